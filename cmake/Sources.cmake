@@ -1,0 +1,25 @@
+# A file's name decides where it is built, so a new function needs no change to the build:
+#   *Test.cpp, *Bench.cpp                              the tests, the benchmark
+#   *.cu, *Gpu.cpp, *GpuTest.cpp, *GpuBench.cpp        only with a CUDA toolkit
+#   *Stub.cpp                                          only without one
+#
+# collect_sources(<variable> LIBRARY|Test|Bench <folder>...)
+function(collect_sources variable kind)
+  set(found "")
+  foreach(folder ${ARGN})
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS
+         "${PROJECT_SOURCE_DIR}/${folder}/*.cpp" "${PROJECT_SOURCE_DIR}/${folder}/*.cu")
+    list(APPEND found ${files})
+  endforeach()
+  if(kind STREQUAL "LIBRARY")
+    list(FILTER found EXCLUDE REGEX "(Test|Bench)\\.cpp$")
+  else()
+    list(FILTER found INCLUDE REGEX "${kind}\\.cpp$")
+  endif()
+  if(has_cuda)
+    list(FILTER found EXCLUDE REGEX "Stub\\.cpp$")
+  else()
+    list(FILTER found EXCLUDE REGEX "(\\.cu|Gpu(Test|Bench)?\\.cpp)$")
+  endif()
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()

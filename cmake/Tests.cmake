@@ -1,0 +1,31 @@
+find_package(benchmark REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_library(paddle_like_test_support INTERFACE)
+target_compile_definitions(paddle_like_test_support INTERFACE PADDLE_LIKE_SHARED="${PADDLE_LIKE_SHARED}")
+target_link_libraries(paddle_like_test_support INTERFACE
+  paddle_like::testing fmt::fmt hwy::hwy nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX ${cuda_libraries})
+
+collect_sources(test_sources Test math function testing tools)
+add_executable(paddle_like_test testing/Main.cpp ${test_sources})
+target_link_libraries(paddle_like_test PRIVATE paddle_like_test_support)
+add_dependencies(paddle_like_test paddle_like_command)
+add_test(NAME paddle_like_test COMMAND paddle_like_test --gtest_brief=1)
+
+# Code in Paddle's style is a program of its own, because it is built with paddle_like::compat.
+collect_sources(compat_sources Test paddle_like/compat)
+add_executable(paddle_like_compat_test ${compat_sources})
+target_link_libraries(paddle_like_compat_test PRIVATE paddle_like_test_support paddle_like::compat)
+add_test(NAME paddle_like_compat_test COMMAND paddle_like_compat_test --gtest_brief=1)
+
+if(EXISTS "${PADDLE_LIKE_SHARED}/compat/MulOpTest.cpp")
+  add_executable(paddle_upstream_test testing/UpstreamMain.cpp "${PADDLE_LIKE_SHARED}/compat/MulOpTest.cpp")
+  target_link_libraries(paddle_upstream_test PRIVATE paddle_like::testing paddle_like::compat)
+  add_test(NAME paddle_upstream_test COMMAND paddle_upstream_test --gtest_brief=1)
+  set_tests_properties(paddle_upstream_test PROPERTIES SKIP_REGULAR_EXPRESSION "\n0 passed, 0 failed")
+endif()
+
+collect_sources(bench_sources Bench function)
+add_executable(paddle_like_bench tools/BenchMain.cpp testing/BenchRunner.cpp ${bench_sources})
+target_link_libraries(paddle_like_bench PRIVATE
+  paddle_like benchmark::benchmark fmt::fmt OpenMP::OpenMP_CXX PkgConfig::OpenBLAS ${cuda_libraries})

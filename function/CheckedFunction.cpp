@@ -1,0 +1,120 @@
+#include "paddle/function/CheckedFunction.h"
+
+#include <chrono>
+
+#include "paddle/math/Fail.h"
+#include "paddle/math/Runtime.h"
+
+namespace paddle {
+namespace {
+
+std::string listed(const BufferArgs& args) {
+  std::string text;
+  for (size_t i = 0; i < args.size(); ++i) text += (i > 0 ? "; " : "") + args[i].toString();
+  return "[" + text + "]";
+}
+
+class CheckedFunction final : public FunctionBase {
+ public:
+  CheckedFunction(std::string name, std::unique_ptr<FunctionBase> inner)
+      : name_(std::move(name)),
+        device_(deviceOfFunction(name_)),
+        inner_(std::move(inner)),
+        schema_(inner_->schema()) {
+    countArguments();
+  }
+
+  void init(const FuncConfig& config) override {
+    named([&] { configure(config); });
+  }
+
+  void calc(const BufferArgs& inputs, const BufferArgs& outputs) override {
+    named([&] {
+      if (schema_ != nullptr) {
+        const Place place = Place::current(device_);
+        checkSignature(inputs, outputs);
+        schema_->checkMemory(inputs, outputs, place);
+      }
+      VLOG(1) << name_ << " " << listed(inputs) << " -> " << listed(outputs) << " "
+              << config_.toString();
+      if (VLOG_IS_ON(2)) return calcTimed(inputs, outputs);
+      inner_->calc(inputs, outputs);
+    });
+  }
+
+  void check(const BufferArgs& inputs, const BufferArgs& outputs) override {
+    named([&] {
+      if (schema_ != nullptr) checkSignature(inputs, outputs);
+      inner_->check(inputs, outputs);
+    });
+  }
+
+  size_t ops(const BufferArgs& inputs, const BufferArgs& outputs) override {
+    size_t count = 0;
+    named([&] {
+      if (schema_ != nullptr) checkSignature(inputs, outputs);
+      count = inner_->ops(inputs, outputs);
+    });
+    return count;
+  }
+
+  const FunctionSchema* schema() const override { return schema_; }
+
+ private:
+  template <class Work>
+  void named(const Work& work) const {
+    try {
+      work();
+    } catch (const Exception& error) {
+      fail("{}: {}", name_, error.what());
+    } catch (const std::bad_alloc&) {
+      fail("{}: out of memory on the host", name_);
+    }
+  }
+
+  void countArguments() {
+    numInputs_ = schema_ != nullptr ? schema_->inputs.size() : inner_->getNumInputs();
+    numOutputs_ = schema_ != nullptr ? schema_->outputs.size() : inner_->getNumOutputs();
+  }
+
+  void configure(const FuncConfig& config) {
+    if (schema_ != nullptr) schema_->checkConfig(config);
+    inner_->init(config);
+    config_ = config;
+    configured_ = true;
+    countArguments();
+  }
+
+  void checkSignature(const BufferArgs& inputs, const BufferArgs& outputs) {
+    if (!configured_) configure(FuncConfig());
+    schema_->checkInputs(inputs);
+    schema_->checkOutputs(outputs);
+  }
+
+  void calcTimed(const BufferArgs& inputs, const BufferArgs& outputs) {
+    const bool wait = device_ == DEVICE_TYPE_GPU && !runtime::isCapturing(Stream().handle());
+    if (wait) Stream().synchronize();
+    const auto start = std::chrono::steady_clock::now();
+    inner_->calc(inputs, outputs);
+    if (wait) Stream().synchronize();
+    const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+    VLOG(2) << name_ << " took " << time.count() << " ms";
+  }
+
+  std::string name_;
+  DeviceType device_;
+  std::unique_ptr<FunctionBase> inner_;
+  const FunctionSchema* schema_;
+  FuncConfig config_;
+  bool configured_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<FunctionBase> checkedFunction(std::string name,
+                                              std::unique_ptr<FunctionBase> inner) {
+  if (!inner) fail("the creator of {} returned null", name);
+  return std::make_unique<CheckedFunction>(std::move(name), std::move(inner));
+}
+
+}  // namespace paddle

@@ -1,0 +1,73 @@
+// What a function takes. It drives the checks on every call, the command, and the sweep.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "paddle/function/Case.h"
+
+namespace paddle {
+
+/// Read them as bool, int64_t, double, complex128, std::vector<int64_t> and std::string.
+enum class KeyType { kBool, kInteger, kReal, kComplex, kIntegerList, kText };
+
+const char* keyTypeName(KeyType type);
+
+struct KeySchema {
+  std::string name;
+  KeyType type;
+  /// The default, in words. Empty for a key that must be given.
+  std::string fallback;
+  std::string help;
+};
+
+struct ArgSchema {
+  enum Trait : unsigned {
+    kMayBeSparse = 1,
+    /// A GPU function also takes this input from host memory.
+    kMayBeOnHost = 2,
+    /// The function reads this output and changes it, whatever its ArgType.
+    kInPlace = 4,
+  };
+
+  std::string name;
+  std::vector<ValueType> types;
+  std::string help;
+  unsigned traits = 0;
+
+  bool has(Trait trait) const { return (traits & trait) != 0; }
+};
+
+struct OutputSpec {
+  ValueType type;
+  TensorShape shape;
+};
+
+struct FunctionSchema {
+  std::string help;
+  std::vector<KeySchema> keys;
+  std::vector<ArgSchema> inputs;
+  std::vector<ArgSchema> outputs;
+  /// The dense outputs that fit these inputs. Null if the caller must bring the outputs.
+  std::function<std::vector<OutputSpec>(const FuncConfig&, const BufferArgs& inputs)> outputSpecs;
+  /// Null for a function that the sweep does not cover.
+  std::function<std::vector<Case>()> cases;
+
+  /// Throws for an unknown key, and suggests the nearest.
+  const KeySchema& key(const std::string& name) const;
+
+  // Each check throws with the argument's name, to which the caller adds the function's.
+  /// Known keys, of the right types, with none missing.
+  void checkConfig(const FuncConfig& config) const;
+  /// Numbers and value types of arguments.
+  void checkInputs(const BufferArgs& args) const;
+  void checkOutputs(const BufferArgs& args) const;
+  /// Every argument has data, aligned and in `place`, and no output overlaps anything.
+  void checkMemory(const BufferArgs& inputArgs, const BufferArgs& outputArgs, Place place) const;
+};
+
+/// Such as "float32, float64".
+std::string typeNames(const std::vector<ValueType>& types);
+
+}  // namespace paddle

@@ -1,0 +1,36 @@
+#include "paddle/function/Suggest.h"
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+
+namespace paddle {
+namespace {
+
+// Levenshtein's distance, ignoring case.
+size_t editDistance(const std::string& a, const std::string& b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const unsigned char letter : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 0; j < b.size(); ++j) {
+      const bool same = std::tolower(letter) == std::tolower(static_cast<unsigned char>(b[j]));
+      const size_t best = std::min({diagonal + (same ? 0 : 1), row[j] + 1, row[j + 1] + 1});
+      diagonal = row[j + 1];
+      row[j + 1] = best;
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string suggest(const std::string& unknown, const std::vector<std::string>& known) {
+  const std::string start = unknown.substr(0, 100);
+  const auto nearest = std::min_element(known.begin(), known.end(), [&](auto& a, auto& b) {
+    return editDistance(start, a) < editDistance(start, b);
+  });
+  return nearest == known.end() ? "" : "; did you mean " + *nearest + "?";
+}
+
+}  // namespace paddle

@@ -1,0 +1,33 @@
+// Fits a dense product of any layout and size to a BLAS, shared by OpenBLAS and cuBLAS.
+#pragma once
+
+#include <climits>
+
+#include "paddle/function/mul/MulOp.h"
+
+namespace paddle {
+
+/// How a row-major GEMM reads an operand.
+struct GemmLayout {
+  bool trans = false;
+  int leading = 0;
+};
+using GemmLayouts = std::array<GemmLayout, 3>;
+
+struct GemmLibrary {
+  /// Runs the whole batch. C is not transposed, and every extent fits an int.
+  void (*gemm)(const MulProblem&, const GemmLayouts&, Workspace&);
+  /// Whether it can conjugate without transposing, follow negative batch strides, and take a
+  /// complex number at an address aligned only to its parts.
+  bool lenient;
+  /// The largest extent and leading dimension that it takes.
+  size_t limit = INT_MAX;
+};
+
+/// Copies only those operands that the library cannot read where they are.
+void multiplyDense(MulProblem problem, const GemmLibrary& library, Workspace& workspace);
+
+/// Defined with the CPU back end.
+GemmLibrary openBlasLibrary();
+
+}  // namespace paddle

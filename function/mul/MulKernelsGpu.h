@@ -1,0 +1,19 @@
+// Our own GPU kernels for MulOp. All are deterministic: no two threads add to one element.
+#pragma once
+
+#include "paddle/function/mul/MulOp.h"
+
+namespace paddle {
+
+void scaleOnGpu(const MulProblem& problem, const Loops& loops);
+
+/// Writes sparse A's values to `values` in the order of `lines`, conjugated if A is.
+void gatherValuesOnGpu(const MulProblem& problem, const SparseLines& lines, void* values);
+
+/// A's data are its values as gathered. B is aligned, with contiguous rows.
+void sparseTimesDenseKernel(const MulProblem& problem, const SparseLines& lines);
+
+/// A and B are aligned, with contiguous rows and columns respectively.
+void sampledKernel(const MulProblem& problem, const SparseLines& lines);
+
+}  // namespace paddle

@@ -1,0 +1,115 @@
+#include "paddle/function/mul/MulLayout.h"
+
+#include "paddle/math/Copy.h"
+
+namespace paddle {
+namespace {
+
+bool hasEntries(const MulOperand& operand) {
+  return operand.sparse == nullptr || operand.sparse->nnz() > 0;
+}
+
+Loops outputLoops(const MulProblem& problem) {
+  const MulOperand& c = problem.c();
+  if (c.sparse != nullptr) return {{c.sparse->nnz(), {1}}};
+  Loops loops;
+  for (const Loop& loop : problem.batch) appendLoop(loops, {loop.extent, {loop.strides[kSlotC]}});
+  const MulOperand byRow = std::abs(c.rowStride) >= std::abs(c.colStride) ? c : c.transposed();
+  appendLoop(loops, {byRow.rows, {byRow.rowStride}});
+  appendLoop(loops, {byRow.cols, {byRow.colStride}});
+  return loops;
+}
+
+void makeContiguous(MulProblem& problem, MulSlot slot, CompactCopy::Order order,
+                    Workspace& workspace) {
+  const MulOperand& operand = problem.operands[slot];
+  if (hasContiguousRows(order == CompactCopy::kRowMajor ? operand : operand.transposed()) &&
+      (workspace.device() == DEVICE_TYPE_CPU ||
+       isAligned(operand.data, sizeOfValuType(problem.type)))) {
+    return;
+  }
+  VLOG(1) << "  copying a dense factor: the kernel needs another layout";
+  const CompactCopy copy(problem, slot, order, workspace);
+}
+
+}  // namespace
+
+MulProblem transposed(const MulProblem& problem) {
+  MulProblem result = problem;
+  result.operands = {problem.b().transposed(), problem.a().transposed(), problem.c().transposed()};
+  for (Loop& loop : result.batch) std::swap(loop.strides[kSlotA], loop.strides[kSlotB]);
+  return result;
+}
+
+MulProblem batchItem(const MulProblem& problem, const LoopOffsets& offsets) {
+  MulProblem item{problem.type,    problem.operands, {},
+                  problem.scaleAB, problem.scaleT,   problem.pattern};
+  for (const MulSlot slot : {kSlotA, kSlotB, kSlotC}) {
+    item.operands[slot].data = advanced(item.operands[slot].data, offsets[slot], item.type);
+  }
+  return item;
+}
+
+CompactCopy::CompactCopy(MulProblem& problem, MulSlot slot, Order order, Workspace& workspace)
+    : device_(workspace.device()),
+      elementBytes_(sizeOfValuType(problem.type)),
+      original_(problem.operands[slot].data) {
+  MulOperand& operand = problem.operands[slot];
+  const int64_t rowStride = order == kRowMajor ? static_cast<int64_t>(operand.cols) : 1;
+  const int64_t colStride = order == kRowMajor ? 1 : static_cast<int64_t>(operand.rows);
+  loops_ = {{operand.rows, {rowStride, operand.rowStride}},
+            {operand.cols, {colStride, operand.colStride}}};
+  // A dimension along which the operand is broadcast stays so.
+  for (auto loop = problem.batch.rbegin(); loop != problem.batch.rend(); ++loop) {
+    if (loop->strides[slot] == 0) continue;
+    const auto stride = static_cast<int64_t>(loopCount(loops_));
+    loops_.push_back({loop->extent, {stride, loop->strides[slot]}});
+    loop->strides[slot] = stride;
+  }
+  copy_ = workspace.take(loopCount(loops_) * elementBytes_);
+  if (slot != kSlotC || problem.scaleT != 0.0) {
+    copyElements(device_, copy_, original_, elementBytes_, loops_);
+  }
+  operand.data = copy_;
+  operand.rowStride = rowStride;
+  operand.colStride = colStride;
+}
+
+void CompactCopy::store() const {
+  Loops back = loops_;
+  for (Loop& loop : back) std::swap(loop.strides[0], loop.strides[1]);
+  copyElements(device_, original_, copy_, elementBytes_, back);
+}
+
+void makeRowsContiguous(MulProblem& problem, MulSlot slot, Workspace& workspace) {
+  makeContiguous(problem, slot, CompactCopy::kRowMajor, workspace);
+}
+
+void makeColumnsContiguous(MulProblem& problem, MulSlot slot, Workspace& workspace) {
+  makeContiguous(problem, slot, CompactCopy::kColumnMajor, workspace);
+}
+
+void routeProduct(const MulProblem& problem, const MulKernels& kernels, Workspace& workspace) {
+  const size_t count = loopCount(problem.batch);
+  if (count == 0 || problem.m() == 0 || problem.n() == 0 || !hasEntries(problem.c())) return;
+
+  if (problem.k() == 0 || problem.scaleAB == 0.0 || !hasEntries(problem.a()) ||
+      !hasEntries(problem.b())) {
+    VLOG(1) << "  only scaling C: the product is empty, or scaleAB is 0";
+    if (problem.scaleT != 1.0) kernels.scale(problem, outputLoops(problem));
+  } else if (problem.c().sparse != nullptr) {
+    const bool byRow = problem.c().sparse->format() == SPARSE_CSR;
+    kernels.sampled(byRow ? problem : transposed(problem), workspace);
+  } else if (problem.pattern) {
+    const MulProblem sparseFirst = problem.a().sparse != nullptr ? problem : transposed(problem);
+    for (size_t step = 0; step < count; ++step) {
+      const Workspace::Reuse reuse(workspace);
+      kernels.sparseTimesDense(batchItem(sparseFirst, loopOffsets(sparseFirst.batch, step)),
+                               workspace);
+    }
+  } else {
+    kernels.dense(problem, workspace);
+  }
+}
+
+}  // namespace paddle

@@ -1,0 +1,77 @@
+// MulOp: C = scaleAB op(A) op(B) + scaleT C.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "paddle/function/Schema.h"
+#include "paddle/math/Loops.h"
+#include "paddle/math/Workspace.h"
+
+namespace paddle {
+
+/// One of op(A), op(B) and C.
+struct MulOperand {
+  /// The first element, or a sparse matrix's values.
+  void* data = nullptr;
+  size_t rows = 0;
+  size_t cols = 0;
+  int64_t rowStride = 0;
+  int64_t colStride = 0;
+  bool conj = false;
+  /// Null if dense.
+  const SparseArray* sparse = nullptr;
+  /// Whether the operand is the transpose of `*sparse`.
+  bool sparseTrans = false;
+
+  MulOperand transposed() const {
+    return {data, cols, rows, colStride, rowStride, conj, sparse, !sparseTrans};
+  }
+  /// The format in which `*sparse` lists the operand's rows.
+  SparseFormat rowFormat() const { return sparseTrans ? SPARSE_CSC : SPARSE_CSR; }
+};
+
+/// Indexes `MulProblem::operands` and the strides of `MulProblem::batch`.
+enum MulSlot : size_t { kSlotA, kSlotB, kSlotC };
+
+struct MulProblem {
+  ValueType type = VALUE_TYPE_FLOAT;
+  std::array<MulOperand, 3> operands;
+  Loops batch;
+  complex128 scaleAB;
+  complex128 scaleT;
+  /// Of the sparse operand, if there is one.
+  std::shared_ptr<const SparsePattern> pattern;
+
+  const MulOperand& a() const { return operands[kSlotA]; }
+  const MulOperand& b() const { return operands[kSlotB]; }
+  const MulOperand& c() const { return operands[kSlotC]; }
+  size_t m() const { return c().rows; }
+  size_t n() const { return c().cols; }
+  size_t k() const { return a().cols; }
+};
+
+class MulOp {
+ public:
+  static const FunctionSchema& schema();
+  void configure(const FuncConfig& config);
+  MulProblem validate(const BufferArgs& inputs, const BufferArgs& outputs) const;
+  /// The shape of a dense C.
+  TensorShape productShape(const BufferArg& a, const BufferArg& b) const;
+
+  static size_t ops(const MulProblem& problem);
+  static void reference(const MulProblem& problem);
+  static void cpu(const MulProblem& problem, Workspace& workspace);
+  static void gpu(const MulProblem& problem, Workspace& workspace);
+  static std::vector<Case> cases();
+
+ private:
+  MulOperand factor(const BufferArg& arg, MulSlot slot) const;
+
+  complex128 scaleAB_ = 1;
+  std::optional<complex128> scaleT_;
+  std::array<std::optional<bool>, 2> trans_;
+  std::array<bool, 2> conj_{};
+};
+
+}  // namespace paddle

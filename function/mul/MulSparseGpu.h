@@ -1,0 +1,11 @@
+// The GPU's sparse products. MulKernels says what each may assume.
+#pragma once
+
+#include "paddle/function/mul/MulOp.h"
+
+namespace paddle {
+
+void sparseTimesDenseOnGpu(MulProblem problem, Workspace& workspace);
+void sampledOnGpu(MulProblem problem, Workspace& workspace);
+
+}  // namespace paddle

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "paddle/math/MemoryHandle.h"
+#include "paddle/math/TensorShape.h"
+#include "paddle/math/ValueType.h"
+
+namespace paddle {
+
+/// In elements, one for each dimension. They may be zero or negative.
+using Strides = std::vector<int64_t>;
+
+Strides rowMajorStrides(const TensorShape& shape);
+
+/// A dense tensor of any rank and value type, on the host or a GPU. It either shares ownership of
+/// its memory or views the caller's. Copies are shallow, and `const` does not protect the data.
+class Array {
+ public:
+  Array() = default;
+  /// Row-major, with undefined contents.
+  Array(ValueType type, TensorShape shape, Place place = Place::cpu());
+  static Array pinned(ValueType type, TensorShape shape);
+
+  /// Views the caller's memory, wherever it lies. `data` is the element whose indices are all 0.
+  static Array view(void* data, ValueType type, TensorShape shape);
+  static Array view(void* data, ValueType type, TensorShape shape, Strides strides);
+  template <class T>
+  static Array view(T* data, TensorShape shape) {
+    return view(data, DataType<T>::value, std::move(shape));
+  }
+  template <class T>
+  static Array view(T* data, TensorShape shape, Strides strides) {
+    return view(data, DataType<T>::value, std::move(shape), std::move(strides));
+  }
+
+  /// A new host array of `values`, in row-major order.
+  template <class T>
+  static Array of(const TensorShape& shape, std::vector<T> values) {
+    return view(values.data(), {values.size()}).reshape(shape).to(Place::cpu());
+  }
+
+  void* data() const { return data_; }
+  template <class T>
+  T* data() const {
+    requireType(DataType<std::remove_const_t<T>>::value);
+    return static_cast<T*>(data_);
+  }
+  ValueType valueType() const { return type_; }
+  const TensorShape& shape() const { return shape_; }
+  const Strides& strides() const { return strides_; }
+  Place place() const { return place_; }
+  size_t ndims() const { return shape_.ndims(); }
+  size_t size() const { return shape_.getElements(); }
+  /// The bytes that the elements take, without any gaps between them.
+  size_t bytes() const;
+  /// Row-major without gaps.
+  bool isContiguous() const;
+  /// Such as "float32 (2, 3)".
+  std::string toString() const;
+
+  // These four share the memory.
+  /// Dimension i of the result is dimension `order[i]` of this.
+  Array permute(const std::vector<size_t>& order) const;
+  /// Exchanges the last two dimensions.
+  Array transposed() const;
+  /// Every `step`th index of [begin, end) in `dim`. A negative step starts from `end - 1`.
+  Array slice(size_t dim, size_t begin, size_t end, int64_t step = 1) const;
+  /// Needs a contiguous array with as many elements.
+  Array reshape(TensorShape shape) const;
+
+  /// Copies the elements of an array of the same type and shape, from any place and layout, and
+  /// is complete on return.
+  void copyFrom(const Array& source) const;
+  /// The same, but it may run until `stream` is synchronised.
+  void copyFrom(const Array& source, Stream stream) const;
+  /// A new row-major copy.
+  Array to(Place place) const;
+  /// This array if it is contiguous and on the host, and else such a copy.
+  Array hostContiguous() const;
+  /// A new row-major host copy, rounded to a floating-point type. Imaginary parts are never
+  /// dropped: a complex array needs a complex type.
+  Array convert(ValueType type) const;
+
+  /// The elements in row-major order.
+  template <class T>
+  std::vector<T> toVector() const {
+    std::vector<T> values(size());
+    view(values.data(), shape_).copyFrom(*this);
+    return values;
+  }
+
+  /// Throws unless the elements have this type.
+  void requireType(ValueType type) const;
+
+ private:
+  void adopt(const MemoryHandle& memory);
+
+  void* data_ = nullptr;
+  ValueType type_ = VALUE_TYPE_FLOAT;
+  TensorShape shape_;
+  Strides strides_;
+  Place place_;
+  std::shared_ptr<void> owner_;
+};
+
+}  // namespace paddle

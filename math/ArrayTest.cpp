@@ -1,0 +1,198 @@
+#include "paddle/math/Array.h"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+#include "paddle/math/Overlap.h"
+#include "paddle/testing/Support.h"
+
+namespace paddle {
+namespace {
+
+using Ints = std::vector<int>;
+
+Array counting(const TensorShape& shape) {
+  Ints values(shape.getElements());
+  std::iota(values.begin(), values.end(), 0);
+  return Array::of(shape, values);
+}
+
+// Each element's distance in bytes from `base`, in row-major order.
+std::vector<ptrdiff_t> byteOffsets(const Array& view, const Array& base) {
+  std::vector<ptrdiff_t> offsets;
+  for (size_t flat = 0; flat < view.size(); ++flat) {
+    ptrdiff_t elements = 0;
+    size_t rest = flat;
+    for (size_t dim = view.ndims(); dim-- > 0; rest /= view.shape()[dim]) {
+      elements += static_cast<ptrdiff_t>(rest % view.shape()[dim]) * view.strides()[dim];
+    }
+    offsets.push_back(static_cast<char*>(view.data()) - static_cast<char*>(base.data()) +
+                      elements * sizeOfValuType(view.valueType()));
+  }
+  return offsets;
+}
+
+// A view of `shape` into a cube, with its dimensions in any order, direction and step.
+Array randomView(const Array& cube, const TensorShape& shape, Random& random) {
+  std::vector<size_t> order = {0, 1, 2};
+  for (size_t turns = random.below(6); turns > 0; --turns)
+    std::next_permutation(order.begin(), order.end());
+  Array view = cube.permute(order);
+  for (size_t dim = 0; dim < 3; ++dim) {
+    const auto step = static_cast<int64_t>(1 + random.below(2));
+    const size_t span = (shape[dim] - 1) * step + 1;
+    const size_t begin = random.below(view.shape()[dim] - span + 1);
+    view = view.slice(dim, begin, begin + span, random.below(3) == 0 ? -step : step);
+  }
+  return view;
+}
+
+TEST(TensorShape, FollowsPaddle) {
+  EXPECT_EQ(TensorShape().getElements(), 0U);
+  EXPECT_EQ(TensorShape::scalar().getElements(), 1U);
+  EXPECT_NE(TensorShape(), TensorShape::scalar());
+  EXPECT_EQ(TensorShape(3), TensorShape({1, 1, 1}));
+  TensorShape shape{8, 10};
+  shape.setDim(1, 3);
+  EXPECT_EQ(shape.getElements(), 24U);
+  shape.reshape({2, 3, 5});
+  EXPECT_EQ(shape.toString(), "(2, 3, 5)");
+  EXPECT_REFUSED(shape[3], "(2, 3, 5)", "dimension 3");
+  EXPECT_REFUSED(TensorShape({size_t{1} << 40, 0, size_t{1} << 40}), "too large");
+}
+
+TEST(Float16, RoundsToNearestEven) {
+  EXPECT_EQ(float16(1.0).bits, 0x3c00);
+  EXPECT_EQ(float16(-2.5).bits, 0xc100);
+  EXPECT_EQ(float16(2049.0).bits, float16(2048.0).bits);
+  EXPECT_EQ(float16(2051.0).bits, float16(2052.0).bits);
+  EXPECT_EQ(float16(65519.0).bits, 0x7bff);
+  EXPECT_EQ(float16(65520.0).bits, 0x7c00);
+  EXPECT_EQ(float16(0x1p-24).bits, 1);
+  EXPECT_EQ(float16(0x1p-25).bits, 0);
+  for (int bits = 0; bits <= UINT16_MAX; ++bits) {
+    float16 half;
+    half.bits = bits;
+    ASSERT_EQ(std::isnan(half), (bits & 0x7fff) > 0x7c00);
+    ASSERT_TRUE(std::isnan(half) || float16(static_cast<double>(half)).bits == bits) << bits;
+  }
+}
+
+TEST(Array, ViewsShareAndKeepTheMemory) {
+  const Array view = counting({2, 3}).transposed().slice(0, 0, 3, -2);
+  EXPECT_EQ(view.toVector<int>(), Ints({2, 5, 0, 3}));
+  const Array base = counting({2, 3, 2});
+  EXPECT_EQ(base.permute({2, 0, 1}).toVector<int>(), Ints({0, 2, 4, 6, 8, 10, 1, 3, 5, 7, 9, 11}));
+  base.reshape({12}).slice(0, 11, 12).data<int>()[0] = -1;
+  EXPECT_EQ(base.toVector<int>().back(), -1);
+  EXPECT_EQ(reinterpret_cast<uintptr_t>(base.data()) % 64, 0U);
+}
+
+TEST(Array, BroadcastsASourceButNotADestination) {
+  int seven = 7;
+  const Array repeated = Array::view(&seven, {2, 2}, {0, 0});
+  EXPECT_EQ(repeated.toVector<int>(), Ints({7, 7, 7, 7}));
+  EXPECT_REFUSED(repeated.copyFrom(counting({2, 2})), "overlap each other");
+}
+
+TEST(Array, RefusesMistakes) {
+  const Array array = counting({2, 3});
+  EXPECT_REFUSED(array.data<float>(), "int32 (2, 3)", "float32");
+  EXPECT_REFUSED(array.copyFrom(counting({3, 2})), "(3, 2)", "(2, 3)");
+  EXPECT_REFUSED(array.transposed().reshape({6}), "not contiguous");
+  EXPECT_REFUSED(array.permute({0, 0}), "(0, 0)");
+  EXPECT_REFUSED(array.slice(1, 2, 4), "[2, 4)");
+  EXPECT_REFUSED(Array::view(array.data<int>(), {2, 3}, {1}), "2 strides");
+  EXPECT_REFUSED(Array(VALUE_TYPE_COMPLEX64, {1}).convert(VALUE_TYPE_FLOAT), "lose");
+  EXPECT_REFUSED(Array(VALUE_TYPE_DOUBLE, {size_t{1} << 57}), "out of memory",
+                 "1152921504606846976");
+  EXPECT_REFUSED(Array(VALUE_TYPE_DOUBLE, {size_t{1} << 62}), "out of memory");
+}
+
+TEST(Overlap, AgreesWithListingEveryElement) {
+  Random random(testSeed());
+  const Array cube(VALUE_TYPE_FLOAT, {7, 8, 9});
+  int overlapping = 0;
+  for (int round = 0; round < 2000; ++round) {
+    const Array a = randomView(cube, {3, 4, 2}, random);
+    const Array b = randomView(cube, {4, 2, 3}, random);
+    const std::vector<ptrdiff_t> inA = byteOffsets(a, cube);
+    const std::vector<ptrdiff_t> inB = byteOffsets(b, cube);
+    const bool expected =
+        std::find_first_of(inA.begin(), inA.end(), inB.begin(), inB.end()) != inA.end();
+    ASSERT_EQ(overlaps(a, b), expected) << "round " << round;
+    ASSERT_FALSE(overlapsItself(a));
+    overlapping += expected ? 1 : 0;
+  }
+  EXPECT_GT(overlapping, 100);
+  EXPECT_LT(overlapping, 1900);
+}
+
+TEST(Overlap, SeesHalfAnElement) {
+  std::vector<float> parts(5);
+  const Array one = Array::view(parts.data(), VALUE_TYPE_COMPLEX64, {1});
+  EXPECT_TRUE(overlaps(one, Array::view(&parts[1], {1})));
+  EXPECT_FALSE(overlaps(one, Array::view(&parts[2], {1})));
+}
+
+class ArrayCopy : public BackendTest {};
+INSTANTIATE_FOR(ArrayCopy, "CPU", "GPU");
+
+TEST_P(ArrayCopy, MovesAnyViewInAnyDirectionAndNothingElse) {
+  Random random(testSeed());
+  for (size_t round = 0; round < 192; ++round) {
+    const ValueType type = kValueTypes[round % kValueTypes.size()];
+    const size_t direction = round / kValueTypes.size() % 3;
+    const TensorShape shape{1 + random.below(4), 1 + random.below(4), 1 + random.below(4)};
+    const Array source = random.array(type, {7, 8, 9}, 1, 100);
+    const Array expected = random.array(type, {7, 8, 9}, 1, 100);
+    const Array fromCube = source.to(direction == 0 ? Place::cpu() : place());
+    const Array toCube = expected.to(direction == 1 ? Place::cpu() : place());
+    const Array from = randomView(fromCube, shape, random);
+    const Array to = randomView(toCube, shape, random);
+    const std::vector<ptrdiff_t> fromOffsets = byteOffsets(from, fromCube);
+    const std::vector<ptrdiff_t> toOffsets = byteOffsets(to, toCube);
+    for (size_t i = 0; i < to.size(); ++i) {
+      std::memcpy(static_cast<char*>(expected.data()) + toOffsets[i],
+                  static_cast<char*>(source.data()) + fromOffsets[i], sizeOfValuType(type));
+    }
+    to.copyFrom(from, HPPL_STREAM_1);
+    hl_stream_synchronize(HPPL_STREAM_1);
+    TensorCheckEqual(expected, toCube);
+  }
+}
+
+TEST_P(ArrayCopy, TransposesALargeMatrix) {
+  const Ints values = counting({301, 1003}).to(place()).transposed().toVector<int>();
+  for (int at = 0; at < 301 * 1003; ++at) ASSERT_EQ(values[at], at % 301 * 1003 + at / 301);
+}
+
+TEST_P(ArrayCopy, KeepsALeadingDimension) {
+  const Array wide = counting({3, 4}).to(place());
+  wide.slice(1, 1, 3).copyFrom(counting({3, 5}).slice(1, 3, 5));
+  EXPECT_EQ(wide.toVector<int>(), Ints({0, 3, 4, 3, 4, 8, 9, 7, 8, 13, 14, 11}));
+}
+
+TEST_P(ArrayCopy, SeesTheOldValuesOfAnOverlappingSource) {
+  const Array square = counting({2, 2}).to(place());
+  square.copyFrom(square.transposed());
+  EXPECT_EQ(square.toVector<int>(), Ints({0, 2, 1, 3}));
+}
+
+TEST_P(ArrayCopy, UsesPinnedMemory) {
+  Ints mine = {4, 5, 6};
+  const PinnedRange pinned(mine.data(), mine.size() * sizeof(int));
+  const Array middle(VALUE_TYPE_INT32, {3}, place());
+  const Array back = Array::pinned(VALUE_TYPE_INT32, {3});
+  middle.copyFrom(Array::view(mine.data(), {3}), HPPL_THREAD_STREAM_2);
+  back.copyFrom(middle, HPPL_THREAD_STREAM_2);
+  hl_stream_synchronize(HPPL_THREAD_STREAM_2);
+  EXPECT_EQ(back.toVector<int>(), mine);
+  EXPECT_EQ(Place::of(back.data()), Place::cpu());
+  EXPECT_EQ(Place::of(mine.data()), Place::cpu());
+  EXPECT_EQ(Place::of(middle.data()), place());
+}
+
+}  // namespace
+}  // namespace paddle

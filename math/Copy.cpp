@@ -1,0 +1,158 @@
+#include "paddle/math/Copy.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "paddle/math/Fail.h"
+#include "paddle/math/Overlap.h"
+#include "paddle/math/Parallel.h"
+#include "paddle/math/Runtime.h"
+
+namespace paddle {
+namespace {
+
+// The same walk in the order of the destination's memory, with as few loops as possible.
+Loops inDestinationOrder(Loops loops) {
+  std::stable_sort(loops.begin(), loops.end(), [](const Loop& a, const Loop& b) {
+    return std::abs(a.strides[0]) > std::abs(b.strides[0]);
+  });
+  Loops merged;
+  for (const Loop& loop : loops) appendLoop(merged, loop);
+  return merged;
+}
+
+Loop takeInnermost(Loops& loops) {
+  if (loops.empty()) return {1, {1, 1}};
+  const Loop inner = loops.back();
+  loops.pop_back();
+  return inner;
+}
+
+bool isRun(const Loop& loop) { return loop.strides[0] == 1 && loop.strides[1] == 1; }
+
+// Works on tiles of the two innermost loops, so that a transposition uses whole cache lines.
+template <int64_t kBytes>
+void copyOnHost(char* to, const char* from, Loops loops) {
+  const size_t elements = loopCount(loops);
+  const Loop inner = takeInnermost(loops);
+  const Loop outer = takeInnermost(loops);
+  constexpr size_t kHeight = 32;
+  const size_t width = isRun(inner) || outer.extent == 1 ? size_t{1} << 16 : kHeight;
+  const size_t across = (inner.extent + width - 1) / width;
+  const size_t down = (outer.extent + kHeight - 1) / kHeight;
+
+  parallelRanges(loopCount(loops) * down * across, elements / 4, [&](size_t begin, size_t end) {
+    for (size_t tile = begin; tile < end; ++tile) {
+      const LoopOffsets base = loopOffsets(loops, tile / across / down);
+      const size_t top = tile / across % down * kHeight;
+      const size_t left = tile % across * width;
+      const auto count = static_cast<int64_t>(std::min(width, inner.extent - left));
+      for (size_t row = top; row < std::min(top + kHeight, outer.extent); ++row) {
+        const auto start = [&](size_t side) {
+          return kBytes * (base[side] + static_cast<int64_t>(row) * outer.strides[side] +
+                           static_cast<int64_t>(left) * inner.strides[side]);
+        };
+        char* target = to + start(0);
+        const char* source = from + start(1);
+        if (isRun(inner)) {
+          std::memcpy(target, source, count * kBytes);
+          continue;
+        }
+        const int64_t targetStep = inner.strides[0] * kBytes;
+        const int64_t sourceStep = inner.strides[1] * kBytes;
+        for (int64_t i = 0; i < count; ++i) {
+          std::memcpy(target + i * targetStep, source + i * sourceStep, kBytes);
+        }
+      }
+    }
+  });
+}
+
+// Hands the copy to the copy engine if it is evenly spaced runs, as with a leading dimension.
+bool copyAsRows(void* to, const void* from, size_t elementBytes, Loops loops) {
+  const Loop run = takeInnermost(loops);
+  if (!isRun(run) || loops.size() > 1) return false;
+  const auto length = static_cast<int64_t>(run.extent);
+  const Loop rows = loops.empty() ? Loop{1, {length, length}} : loops[0];
+  if (rows.strides[0] < length || rows.strides[1] < length) return false;
+  runtime::copyRows(to, rows.strides[0] * elementBytes, from, rows.strides[1] * elementBytes,
+                    run.extent * elementBytes, rows.extent, Stream().handle());
+  return true;
+}
+
+Loops loopsOf(const Array& to, const Array& from) {
+  Loops loops;
+  for (size_t dim = 0; dim < to.ndims(); ++dim) {
+    appendLoop(loops, {to.shape()[dim], {to.strides()[dim], from.strides()[dim]}});
+  }
+  return inDestinationOrder(std::move(loops));
+}
+
+void checkCopy(const Array& to, const Array& from) {
+  const char* fault = nullptr;
+  if (to.valueType() != from.valueType() || to.shape() != from.shape()) {
+    fault = "types and shapes must be equal";
+  } else if (to.size() > 0 && (to.data() == nullptr || from.data() == nullptr)) {
+    fault = "one of them has no data";
+  } else if (overlapsItself(to)) {
+    fault = "the destination's elements overlap each other";
+  }
+  if (fault != nullptr) fail("cannot copy {} to {}: {}", from.toString(), to.toString(), fault);
+}
+
+// For layouts that no single transfer covers. It waits, because the temporaries then go.
+void copyThroughTemporaries(const Array& to, const Array& from) {
+  const Array packed = from.isContiguous() ? from : from.to(from.place());
+  to.copyFrom(to.isContiguous() ? packed : packed.to(to.place()));
+}
+
+void copyInScope(const Array& to, const Array& from) {
+  const size_t elementBytes = sizeOfValuType(to.valueType());
+  const Loops loops = loopsOf(to, from);
+  if (to.place() == from.place()) {
+    if (to.data() == from.data() && to.strides() == from.strides()) return;
+    if (!overlaps(to, from)) {
+      copyElements(to.place().type, to.data(), from.data(), elementBytes, loops);
+      return;
+    }
+    to.copyFrom(from.to(from.place()));
+  } else if (!copyAsRows(to.data(), from.data(), elementBytes, loops)) {
+    // The host may be about to read what earlier work on the stream writes.
+    Stream().synchronize();
+    copyThroughTemporaries(to, from);
+  }
+}
+
+}  // namespace
+
+void copyElements(DeviceType device, void* to, const void* from, size_t elementBytes,
+                  const Loops& loops) {
+  if (loopCount(loops) == 0) return;
+  Loops ordered = inDestinationOrder(loops);
+  if (device == DEVICE_TYPE_GPU) {
+    if (ordered.size() > 1 || !copyAsRows(to, from, elementBytes, ordered)) {
+      runtime::copyStrided(to, from, elementBytes, ordered, Stream().handle());
+    }
+    return;
+  }
+  const auto copy = elementBytes == 16  ? copyOnHost<16>
+                    : elementBytes == 8 ? copyOnHost<8>
+                    : elementBytes == 4 ? copyOnHost<4>
+                    : elementBytes == 2 ? copyOnHost<2>
+                                        : copyOnHost<1>;
+  copy(static_cast<char*>(to), static_cast<const char*>(from), std::move(ordered));
+}
+
+void copyArray(const Array& to, const Array& from, Stream stream, bool wait) {
+  checkCopy(to, from);
+  if (to.size() == 0) return;
+  if (!to.place().isGpu() && !from.place().isGpu()) {
+    copyInScope(to, from);
+    return;
+  }
+  const GpuScope scope((from.place().isGpu() ? from : to).place().id, stream);
+  copyInScope(to, from);
+  if (wait) Stream().synchronize();
+}
+
+}  // namespace paddle

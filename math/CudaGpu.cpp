@@ -1,0 +1,62 @@
+#include <glog/logging.h>
+
+#include <map>
+#include <memory>
+
+#include "paddle/math/Cuda.h"
+#include "paddle/math/Fail.h"
+#include "paddle/math/Place.h"
+#include "paddle/math/Stream.h"
+
+namespace paddle {
+namespace {
+
+template <class Context, class Status>
+Context* threadHandle(Status (*create)(Context**), Status (*destroy)(Context*),
+                      Status (*setStream)(Context*, cudaStream_t), const char* action) {
+  thread_local std::map<int, std::shared_ptr<Context>> handles;
+  std::shared_ptr<Context>& handle = handles[Place::gpu().id];
+  if (!handle) {
+    Context* created = nullptr;
+    checkCuda(create(&created), action);
+    handle.reset(created, destroy);
+  }
+  checkCuda(setStream(handle.get(), Stream().handle()), action);
+  return handle.get();
+}
+
+}  // namespace
+
+void checkCuda(cudaError_t status, const char* action) {
+  if (status == cudaSuccess) return;
+  // The exception reports it; left in place, the host's next check would report it again.
+  cudaGetLastError();
+  fail("{} failed: {}", action, cudaGetErrorString(status));
+}
+
+void checkCuda(cublasStatus_t status, const char* action) {
+  if (status != CUBLAS_STATUS_SUCCESS) fail("{} failed: {}", action, cublasGetStatusString(status));
+}
+
+void checkCuda(cusparseStatus_t status, const char* action) {
+  if (status != CUSPARSE_STATUS_SUCCESS) {
+    fail("{} failed: {}", action, cusparseGetErrorString(status));
+  }
+}
+
+cublasHandle_t cublasHandle() {
+  return threadHandle(cublasCreate, cublasDestroy, cublasSetStream, "starting cuBLAS");
+}
+
+cusparseHandle_t cusparseHandle() {
+  return threadHandle(cusparseCreate, cusparseDestroy, cusparseSetStream, "starting cuSPARSE");
+}
+
+cudaDataType cudaTypeOf(ValueType type) {
+  if (type == VALUE_TYPE_FLOAT) return CUDA_R_32F;
+  if (type == VALUE_TYPE_DOUBLE) return CUDA_R_64F;
+  CHECK(isComplexType(type)) << valueTypeName(type);
+  return type == VALUE_TYPE_COMPLEX64 ? CUDA_C_32F : CUDA_C_64F;
+}
+
+}  // namespace paddle

@@ -1,0 +1,106 @@
+// What every kernel file needs: complex numbers on the device, and a checked launch.
+#pragma once
+
+#include <algorithm>
+#include <climits>
+#include <cstdint>
+
+#include "paddle/math/Cuda.h"
+#include "paddle/math/Stream.h"
+
+namespace paddle {
+
+/// Aligned to its size by default, so that it loads in one access. A caller's array promises only
+/// `kAlignment = sizeof(R)`.
+template <class R, size_t kAlignment = 2 * sizeof(R)>
+struct alignas(kAlignment) GpuComplex {
+  R re;
+  R im;
+
+  template <size_t kOther>
+  __host__ __device__ operator GpuComplex<R, kOther>() const {
+    return {re, im};
+  }
+};
+
+/// `Value` is T as kernels compute with it; `Loose` is the same at any address that C++ allows T.
+template <class T>
+struct GpuType {
+  using Value = T;
+  using Loose = T;
+  static Value from(complex128 value) { return static_cast<T>(value.real()); }
+};
+template <class R>
+struct GpuType<std::complex<R>> {
+  using Value = GpuComplex<R>;
+  using Loose = GpuComplex<R, sizeof(R)>;
+  static Value from(complex128 value) {
+    return {static_cast<R>(value.real()), static_cast<R>(value.imag())};
+  }
+};
+
+template <class R>
+__device__ R multiplyAdd(R a, R b, R sum) {
+  return fma(a, b, sum);
+}
+template <class R>
+__device__ GpuComplex<R> multiplyAdd(GpuComplex<R> a, GpuComplex<R> b, GpuComplex<R> sum) {
+  return {fma(-a.im, b.im, fma(a.re, b.re, sum.re)), fma(a.im, b.re, fma(a.re, b.im, sum.im))};
+}
+
+template <class R>
+__device__ GpuComplex<R> operator*(GpuComplex<R> a, GpuComplex<R> b) {
+  return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+template <class R>
+__device__ GpuComplex<R> operator+(GpuComplex<R> a, GpuComplex<R> b) {
+  return {a.re + b.re, a.im + b.im};
+}
+
+template <class R>
+__device__ R conjugateIf(bool /*conjugate*/, R value) {
+  return value;
+}
+template <class R>
+__device__ GpuComplex<R> conjugateIf(bool conjugate, GpuComplex<R> value) {
+  return {value.re, conjugate ? -value.im : value.im};
+}
+
+constexpr int kWarpSize = 32;
+
+/// The value of lane `own ^ laneMask`. The whole warp must call it.
+template <class R>
+__device__ R shuffleXor(R value, int laneMask) {
+  return __shfl_xor_sync(~0U, value, laneMask);
+}
+template <class R>
+__device__ GpuComplex<R> shuffleXor(GpuComplex<R> value, int laneMask) {
+  return {shuffleXor(value.re, laneMask), shuffleXor(value.im, laneMask)};
+}
+
+__device__ inline uint64_t gridThread() { return uint64_t{blockIdx.x} * blockDim.x + threadIdx.x; }
+__device__ inline uint64_t gridThreads() { return uint64_t{gridDim.x} * blockDim.x; }
+
+/// Blocks for `items` at `perBlock` each. Past the grid's limit a kernel must loop, which only
+/// matters where it can have more items than a GPU has bytes.
+inline unsigned blocksFor(uint64_t items, uint64_t perBlock) {
+  return static_cast<unsigned>(std::min<uint64_t>((items + perBlock - 1) / perBlock, INT_MAX));
+}
+
+template <class... Parameters, class... Args>
+void launchOn(cudaStream_t stream, void (*kernel)(Parameters...), unsigned blocks, unsigned threads,
+              const Args&... args) {
+  cudaLaunchConfig_t config{};
+  config.gridDim = blocks;
+  config.blockDim = threads;
+  config.stream = stream;
+  checkCuda(cudaLaunchKernelEx(&config, kernel, args...), "launching a kernel");
+}
+
+/// Launches on the current stream.
+template <class... Parameters, class... Args>
+void launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, const Args&... args) {
+  launchOn(Stream().handle(), kernel, blocks, threads, args...);
+}
+
+}  // namespace paddle

@@ -1,0 +1,63 @@
+// Nested loops that walk up to three strided arrays together.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace paddle {
+
+/// In elements, one for each array.
+using LoopOffsets = std::array<int64_t, 3>;
+
+struct Loop {
+  size_t extent = 1;
+  LoopOffsets strides{};
+};
+
+/// Outermost first. No loop at all means one step.
+using Loops = std::vector<Loop>;
+
+/// Adds an innermost loop, merged with the one before it where every array continues evenly.
+inline void appendLoop(Loops& loops, const Loop& inner) {
+  if (inner.extent == 1) return;
+  LoopOffsets span = inner.strides;
+  for (int64_t& stride : span) stride *= static_cast<int64_t>(inner.extent);
+  if (!loops.empty() && loops.back().strides == span) {
+    loops.back() = {loops.back().extent * inner.extent, inner.strides};
+  } else {
+    loops.push_back(inner);
+  }
+}
+
+/// Removes the longest loop, for a library or a kernel to run. No loop gives one of extent 1.
+inline Loop takeLongestLoop(Loops& loops) {
+  if (loops.empty()) return {};
+  auto longest = loops.begin();
+  for (auto loop = loops.begin(); loop != loops.end(); ++loop) {
+    if (loop->extent >= longest->extent) longest = loop;
+  }
+  const Loop taken = *longest;
+  loops.erase(longest);
+  return taken;
+}
+
+inline size_t loopCount(const Loops& loops) {
+  size_t count = 1;
+  for (const Loop& loop : loops) count *= loop.extent;
+  return count;
+}
+
+/// Where each array stands at `step`, which is below `loopCount(loops)`.
+inline LoopOffsets loopOffsets(const Loops& loops, size_t step) {
+  LoopOffsets offsets{};
+  for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
+    const auto index = static_cast<int64_t>(step % loop->extent);
+    step /= loop->extent;
+    for (size_t i = 0; i < offsets.size(); ++i) offsets[i] += index * loop->strides[i];
+  }
+  return offsets;
+}
+
+}  // namespace paddle

@@ -1,0 +1,27 @@
+#include "paddle/math/Machine.h"
+
+#include <cblas.h>
+
+#include <omp.h>
+
+#include "paddle/math/Fail.h"
+#include "paddle/math/Simd.h"
+
+#include <hwy/highway.h>
+
+namespace paddle {
+
+void requireGpu() {
+  if (gpuCount() == 0) fail("no GPU: {}", whyNoGpu());
+}
+
+CpuInfo cpuInfo() {
+  // Highway gives better instruction sets lower bits.
+  const int64_t usable = hwy::SupportedTargets() & HWY_TARGETS;
+  return {openblas_get_corename(), openblas_get_config(), hwy::TargetName(usable & -usable),
+          omp_get_max_threads()};
+}
+
+const char* libraryVersion() { return PADDLE_LIKE_VERSION; }
+
+}  // namespace paddle

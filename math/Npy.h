@@ -1,0 +1,19 @@
+// NumPy's .npy files.
+#pragma once
+
+#include <ostream>
+#include <string>
+
+#include "paddle/math/Array.h"
+
+namespace paddle {
+
+/// Reads header versions 1, 2 and 3 and either byte order. A file in Fortran order comes back
+/// with column-major strides.
+Array readNpy(const std::string& path);
+
+/// Writes an array from any place and layout, in C order. The file appears whole or not at all.
+void writeNpy(const std::string& path, const Array& array);
+void writeNpy(std::ostream& stream, const Array& array);
+
+}  // namespace paddle

@@ -1,0 +1,38 @@
+// The thin layer over the CUDA runtime. RuntimeGpu.cpp implements it, or else RuntimeStub.cpp.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "paddle/math/Loops.h"
+#include "paddle/math/Place.h"
+#include "paddle/math/Stream.h"
+
+struct CUevent_st;
+
+namespace paddle::runtime {
+
+void selectGpu(int id);
+void restoreGpu(int id) noexcept;
+
+std::shared_ptr<CUstream_st> createStream();
+void synchronize(CUstream_st* stream);
+bool isCapturing(CUstream_st* stream);
+
+std::shared_ptr<CUevent_st> createEvent();
+void record(CUevent_st* event, CUstream_st* stream);
+void wait(CUstream_st* stream, CUevent_st* event);
+
+// Each pointer undoes its call when the last copy goes.
+std::shared_ptr<void> allocate(size_t bytes);
+std::shared_ptr<void> allocatePinned(size_t bytes);
+std::shared_ptr<void> pin(void* data, size_t bytes);
+
+/// Copies `rows` runs of `rowBytes` between any two places. Pitches are in bytes.
+void copyRows(void* to, size_t toPitch, const void* from, size_t fromPitch, size_t rowBytes,
+              size_t rows, CUstream_st* stream);
+/// Copies within one GPU. Stride 0 of a loop is the destination's, and stride 1 the source's.
+void copyStrided(void* to, const void* from, size_t elementBytes, const Loops& loops,
+                 CUstream_st* stream);
+
+}  // namespace paddle::runtime

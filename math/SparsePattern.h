@@ -1,0 +1,51 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "paddle/math/Array.h"
+
+namespace paddle {
+
+enum SparseFormat { SPARSE_CSR = 0, SPARSE_CSC };
+
+inline const char* sparseFormatName(SparseFormat format) {
+  return format == SPARSE_CSR ? "CSR" : "CSC";
+}
+
+/// A pattern as lines of entries: its rows or its columns. The arrays are int32, in the matrix's
+/// place.
+struct SparseLines {
+  /// A line with more entries than this is too much for one GPU thread.
+  static constexpr int kLongLine = 256;
+
+  Array offsets;
+  Array indices;
+  /// Where each entry's value is stored. Without data, that is the entry's own position.
+  Array positions;
+  /// The numbers of the long lines, ascending.
+  Array longLines;
+  /// Whether each line's indices ascend without a repeat.
+  bool canonical = false;
+};
+
+/// A pattern that has been checked, and what has been worked out about it. Threads may share it.
+class SparsePattern {
+ public:
+  /// Throws unless the offsets rise from 0 to the number of indices and each index is below
+  /// `lineLength`. It reads the pattern on the host, so on a GPU it synchronises.
+  SparsePattern(const Array& offsets, const Array& indices, size_t lineLength, SparseFormat format);
+
+  /// The rows for SPARSE_CSR and the columns for SPARSE_CSC. The first request for the form that
+  /// is not stored builds it, which synchronises.
+  const SparseLines& lines(SparseFormat format) const;
+
+ private:
+  SparseFormat format_;
+  size_t lineLength_;
+  SparseLines stored_;
+  mutable std::mutex mutex_;
+  mutable std::optional<SparseLines> transposed_;
+};
+
+}  // namespace paddle

@@ -1,0 +1,61 @@
+#include "paddle/math/Stream.h"
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "paddle/math/Fail.h"
+#include "paddle/math/Machine.h"
+#include "paddle/math/Runtime.h"
+
+namespace paddle {
+namespace {
+
+thread_local CUstream_st* currentStream = nullptr;
+
+using StreamTable = std::map<std::pair<int, hl_stream_t>, std::shared_ptr<CUstream_st>>;
+
+CUstream_st* findOrCreate(StreamTable& table, hl_stream_t name) {
+  std::shared_ptr<CUstream_st>& stream = table[{Place::gpu().id, name}];
+  if (!stream) stream = runtime::createStream();
+  return stream.get();
+}
+
+}  // namespace
+
+CUstream_st* Stream::handle() const {
+  if (name_ == HPPL_STREAM_END) return handle_;
+  if (name_ == HPPL_STREAM_DEFAULT) return currentStream;
+  if (name_ >= HPPL_THREAD_STREAM_1) {
+    thread_local StreamTable ownStreams;
+    return findOrCreate(ownStreams, name_);
+  }
+  static std::mutex mutex;
+  static StreamTable sharedStreams;
+  const std::lock_guard<std::mutex> lock(mutex);
+  return findOrCreate(sharedStreams, name_);
+}
+
+void Stream::synchronize() const {
+  if (gpuCount() > 0) runtime::synchronize(handle());
+}
+
+GpuScope::GpuScope(Stream stream) : GpuScope(Place::gpu().id, stream) {}
+
+GpuScope::GpuScope(int gpu) : outerGpu_(Place::gpu().id), gpu_(gpu), outerStream_(currentStream) {
+  if (gpu == outerGpu_) return;
+  if (gpu < 0 || gpu >= gpuCount()) {
+    fail("there is no GPU {}: this machine has {}, numbered from 0", gpu, gpuCount());
+  }
+  runtime::selectGpu(gpu);
+  currentStream = nullptr;
+}
+
+GpuScope::GpuScope(int gpu, Stream stream) : GpuScope(gpu) { currentStream = stream.handle(); }
+
+GpuScope::~GpuScope() {
+  currentStream = outerStream_;
+  if (gpu_ != outerGpu_) runtime::restoreGpu(outerGpu_);
+}
+
+}  // namespace paddle

@@ -1,0 +1,137 @@
+#pragma once
+
+#include <array>
+#include <complex>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+
+#include "paddle/math/Exception.h"
+#include "paddle/math/Float16.h"
+
+namespace paddle {
+
+#ifdef PADDLE_TYPE_DOUBLE
+using real = double;
+#else
+using real = float;
+#endif
+using complex64 = std::complex<float>;
+using complex128 = std::complex<double>;
+
+enum ValueType {
+  VALUE_TYPE_INT32 = 0,
+  VALUE_TYPE_FLOAT,
+  VALUE_TYPE_DOUBLE,
+  VALUE_TYPE_BYTE,
+  VALUE_TYPE_FLOAT16,
+  VALUE_TYPE_COMPLEX64,
+  VALUE_TYPE_COMPLEX128,
+  VALUE_TYPE_INT64,
+};
+
+inline constexpr std::array<ValueType, 8> kValueTypes = {
+    VALUE_TYPE_FLOAT16,    VALUE_TYPE_FLOAT, VALUE_TYPE_DOUBLE, VALUE_TYPE_COMPLEX64,
+    VALUE_TYPE_COMPLEX128, VALUE_TYPE_INT32, VALUE_TYPE_INT64,  VALUE_TYPE_BYTE};
+
+/// `DataType<T>::value` is the ValueType of T, and `name` is what NumPy calls it.
+template <class T>
+struct DataType;
+
+#define PADDLE_DATA_TYPE(T, kValue, kName)     \
+  template <>                                  \
+  struct DataType<T> {                         \
+    static constexpr ValueType value = kValue; \
+    static constexpr const char* name = kName; \
+  }
+PADDLE_DATA_TYPE(int32_t, VALUE_TYPE_INT32, "int32");
+PADDLE_DATA_TYPE(float, VALUE_TYPE_FLOAT, "float32");
+PADDLE_DATA_TYPE(double, VALUE_TYPE_DOUBLE, "float64");
+PADDLE_DATA_TYPE(uint8_t, VALUE_TYPE_BYTE, "uint8");
+PADDLE_DATA_TYPE(float16, VALUE_TYPE_FLOAT16, "float16");
+PADDLE_DATA_TYPE(complex64, VALUE_TYPE_COMPLEX64, "complex64");
+PADDLE_DATA_TYPE(complex128, VALUE_TYPE_COMPLEX128, "complex128");
+PADDLE_DATA_TYPE(int64_t, VALUE_TYPE_INT64, "int64");
+#undef PADDLE_DATA_TYPE
+
+template <class T>
+inline constexpr bool kIsComplex = false;
+template <class R>
+inline constexpr bool kIsComplex<std::complex<R>> = true;
+
+/// The type of a complex number's parts; any other type is its own.
+template <class T>
+struct PartType {
+  using Type = T;
+};
+template <class R>
+struct PartType<std::complex<R>> {
+  using Type = R;
+};
+template <class T>
+using PartOf = typename PartType<T>::Type;
+
+/// Calls `visit(T())` for the one among `T, Rest...` that `type` names.
+template <class T, class... Rest, class Visitor>
+auto visitTypeAmong(ValueType type, Visitor&& visit) {
+  if (type == DataType<T>::value) return visit(T());
+  if constexpr (sizeof...(Rest) > 0) {
+    return visitTypeAmong<Rest...>(type, visit);
+  } else {
+    throw Exception("unsupported value type " + std::to_string(type));
+  }
+}
+
+template <class Visitor>
+auto visitType(ValueType type, Visitor&& visit) {
+  return visitTypeAmong<float, double, complex64, complex128, int32_t, int64_t, uint8_t, float16>(
+      type, visit);
+}
+
+template <class Visitor>
+auto visitBlasType(ValueType type, Visitor&& visit) {
+  return visitTypeAmong<float, double, complex64, complex128>(type, visit);
+}
+
+inline int sizeOfValuType(ValueType type) {
+  return visitType(type, [](auto zero) { return static_cast<int>(sizeof(zero)); });
+}
+
+/// The alignment that C++ gives the type: a complex number is aligned as its parts are.
+inline size_t alignOfValueType(ValueType type) {
+  return visitType(type, [](auto zero) { return sizeof(PartOf<decltype(zero)>); });
+}
+
+inline const char* valueTypeName(ValueType type) {
+  return visitType(type, [](auto zero) { return DataType<decltype(zero)>::name; });
+}
+
+inline bool isComplexType(ValueType type) {
+  return type == VALUE_TYPE_COMPLEX64 || type == VALUE_TYPE_COMPLEX128;
+}
+
+inline bool isIntegerType(ValueType type) {
+  return visitType(type, [](auto zero) { return std::is_integral_v<decltype(zero)>; });
+}
+
+template <class T>
+complex128 widenValue(T value) {
+  if constexpr (kIsComplex<T>) {
+    return complex128(value);
+  } else {
+    return static_cast<double>(value);
+  }
+}
+
+/// Rounds to T. A real T takes the real part.
+template <class T>
+T narrowValue(complex128 value) {
+  if constexpr (kIsComplex<T>) {
+    return T(value);
+  } else {
+    return static_cast<T>(value.real());
+  }
+}
+
+}  // namespace paddle

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "paddle/math/MemoryHandle.h"
+
+struct CUevent_st;
+
+namespace paddle {
+
+/// Scratch memory that a function object keeps, so that a warm call allocates nothing.
+class Workspace {
+ public:
+  explicit Workspace(DeviceType device) : device_(device) {}
+
+  DeviceType device() const { return device_; }
+
+  /// Runs one call. What `work` takes is free for the next call, even one on another stream.
+  template <class Work>
+  void run(const Work& work) {
+    taken_ = 0;
+    usedGpu_ = false;
+    work();
+    if (usedGpu_) markEndOfUse();
+  }
+
+  /// A block of its own for the rest of this call, aligned for any library.
+  void* take(size_t bytes);
+
+  /// Frees what was taken during its life, so that each turn of a loop uses the same blocks.
+  class Reuse {
+   public:
+    explicit Reuse(Workspace& workspace) : workspace_(workspace), taken_(workspace.taken_) {}
+    ~Reuse() { workspace_.taken_ = taken_; }
+    Reuse(const Reuse&) = delete;
+    Reuse& operator=(const Reuse&) = delete;
+
+   private:
+    Workspace& workspace_;
+    size_t taken_;
+  };
+
+ private:
+  struct Block {
+    MemoryHandle memory;
+    bool inGraph = false;
+  };
+
+  void awaitLastUse(Place place, bool capturing);
+  void markEndOfUse();
+
+  DeviceType device_;
+  std::vector<Block> blocks_;
+  /// Outgrown blocks whose addresses a captured CUDA graph may still hold.
+  std::vector<MemoryHandle> retired_;
+  size_t taken_ = 0;
+  bool usedGpu_ = false;
+  std::shared_ptr<CUevent_st> lastUse_;
+  Place lastPlace_;
+};
+
+}  // namespace paddle

@@ -1,0 +1,10 @@
+// Everything that a host program needs.
+#pragma once
+
+#include "paddle/function/Function.h"
+#include "paddle/math/Compare.h"
+#include "paddle/math/Machine.h"
+#include "paddle/math/MatrixMarket.h"
+#include "paddle/math/Npy.h"
+#include "paddle/math/Random.h"
+#include "paddle/math/Workspace.h"

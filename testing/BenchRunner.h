@@ -1,0 +1,48 @@
+// What the benchmarks share. Each times warm calls on the wall clock, and reports a median.
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "paddle/function/Function.h"
+
+namespace paddle {
+
+/// What a benchmark found. Counters are further figures, such as a peer's time.
+struct Measurement {
+  double seconds = 0;
+  std::map<std::string, double> counters;
+};
+
+/// Registers a benchmark. One whose name does not start with "cpu/" needs a GPU. If `measure`
+/// throws, as it should for a wrong result, the program fails.
+void addBenchmark(const std::string& name, const std::function<Measurement()>& measure);
+
+/// Runs the benchmarks that the flags select, and returns the exit status.
+int runBenchmarks(int argc, char** argv);
+
+/// The median seconds of each action, until the device has finished it. After a round of warming
+/// up they take turns, so that a drifting clock speed is fair to all.
+std::vector<double> medianSeconds(DeviceType device, int rounds,
+                                  const std::vector<std::function<void()>>& actions);
+
+/// Throws if the two differ.
+void requireAgreement(const Array& expected, const Array& actual, const Tolerance& tolerance);
+
+/// A function together with its arguments.
+class BoundCall {
+ public:
+  BoundCall(const std::string& name, const FuncConfig& config, const std::vector<AnyArray>& inputs,
+            const AnyArray& output);
+  void operator()() const { function_->calc(inputs_, outputs_); }
+
+ private:
+  std::shared_ptr<FunctionBase> function_;
+  BufferArgs inputs_;
+  BufferArgs outputs_;
+};
+
+}  // namespace paddle

@@ -1,0 +1,3 @@
+#include "paddle/testing/BenchRunner.h"
+
+int main(int argc, char** argv) { return paddle::runBenchmarks(argc, argv); }

@@ -1,0 +1,114 @@
+#include <gflags/gflags.h>
+#include <glog/logging.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "paddle/function/Suggest.h"
+#include "paddle/math/Fail.h"
+#include "paddle/math/Machine.h"
+#include "paddle/tools/command/Command.h"
+
+namespace paddle {
+namespace {
+
+using Words = std::vector<std::string>;
+
+bool asksForHelp(const std::string& word) { return word == "--help" || word == "-h"; }
+
+void printOverview(std::FILE* to, const std::vector<Command>& commands) {
+  fmt::print(to, "Usage: paddle_like COMMAND [ARGUMENTS]\n\n");
+  for (const Command& command : commands)
+    fmt::print(to, "  {:9} {}\n", command.name, command.summary);
+  fmt::print(to, "\n`paddle_like COMMAND --help` shows a command's flags and an example.\n");
+}
+
+void printHelp(const Command& command) {
+  fmt::print("Usage: paddle_like {} {}\n{}\n\n", command.name, command.operands, command.summary);
+  for (const std::string& name : command.flags) {
+    fmt::print("  --{:12} {}\n", name,
+               gflags::GetCommandLineFlagInfoOrDie(name.c_str()).description);
+  }
+  fmt::print("  --{:12} {}\n\nExample:\n  {}\n", "v",
+             "1 logs each call and its path, 2 adds timings, and 3 each case of the sweep",
+             command.example);
+}
+
+// Sets the flags and returns the other words. gflags' own parser would take any subcommand's flags,
+// and exit with 1, which here means a failed comparison.
+Words takeFlags(const Words& words, const Command& command) {
+  Words known = command.flags;
+  known.insert(known.end(), {"v", "logtostderr", "log_dir", "minloglevel"});
+  Words operands;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    if (word->size() < 2 || (*word)[0] != '-') {
+      operands.push_back(*word);
+      continue;
+    }
+    const size_t start = (*word)[1] == '-' ? 2 : 1;
+    const size_t equals = word->find('=');
+    const std::string name = word->substr(start, equals - start);
+    if (std::count(known.begin(), known.end(), name) == 0) {
+      for (std::string& flag : known) flag.insert(0, "--");
+      fail("{} has no flag --{}{}", command.name, name, suggest("--" + name, known));
+    }
+    const std::string type = gflags::GetCommandLineFlagInfoOrDie(name.c_str()).type;
+    std::string value = "true";
+    if (equals != std::string::npos) {
+      value = word->substr(equals + 1);
+    } else if (type != "bool") {
+      if (++word == words.end()) fail("--{} needs a value", name);
+      value = *word;
+    }
+    if (gflags::SetCommandLineOption(name.c_str(), value.c_str()).empty()) {
+      fail("--{} takes a value of type {}, not {:?}", name, type, value);
+    }
+  }
+  return operands;
+}
+
+int dispatch(Words words) {
+  const std::vector<Command> commands = {listCommand(), infoCommand(), runCommand(),
+                                         checkCommand()};
+  if (words.empty() || asksForHelp(words[0])) {
+    printOverview(words.empty() ? stderr : stdout, commands);
+    return words.empty() ? kExitBadInput : 0;
+  }
+  if (words[0] == "--version") {
+    fmt::print("paddle_like {}\n", libraryVersion());
+    return 0;
+  }
+  // Flags such as --v=1 may come before the command too.
+  const auto name = std::find_if(words.begin(), words.end() - 1,
+                                 [](const std::string& word) { return word[0] != '-'; });
+  Words names;
+  for (const Command& command : commands) {
+    names.push_back(command.name);
+    if (command.name != *name) continue;
+    words.erase(name);
+    if (std::any_of(words.begin(), words.end(), asksForHelp)) {
+      printHelp(command);
+      return 0;
+    }
+    return command.run(takeFlags(words, command));
+  }
+  fail("unknown command {:?}{}", *name, suggest(*name, names));
+}
+
+}  // namespace
+}  // namespace paddle
+
+int main(int argc, char** argv) {
+  FLAGS_logtostderr = true;
+  google::InitGoogleLogging(argv[0]);
+  try {
+    const int status = paddle::dispatch({argv + 1, argv + argc});
+    if (std::fflush(stdout) != 0) paddle::fail("cannot write to standard output");
+    return status;
+  } catch (const std::bad_alloc&) {
+    std::fputs("paddle_like: out of memory on the host\n", stderr);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "paddle_like: %s\n", error.what());
+  }
+  return paddle::kExitBadInput;
+}

@@ -1,0 +1,109 @@
+#include <gflags/gflags.h>
+
+#include <cstring>
+
+#include "paddle/function/Function.h"
+#include "paddle/math/Fail.h"
+#include "paddle/tools/command/Command.h"
+#include "paddle/tools/command/Files.h"
+#include "paddle/tools/command/Progress.h"
+#include "paddle/tools/command/Text.h"
+
+DEFINE_string(in, "", "the input files, in order, separated by commas: .npy or .mtx");
+DEFINE_string(out, "", "the output files");
+DEFINE_string(init, "", "the outputs' starting contents: a C to scale, a sparse pattern, a state");
+DEFINE_bool(add_to, false, "adds to the outputs, instead of assigning them");
+
+namespace paddle {
+namespace {
+
+using Paths = std::vector<std::string>;
+
+void checkCount(const char* flag, const Paths& paths, const std::vector<ArgSchema>& args) {
+  if (paths.size() == args.size()) return;
+  std::string names;
+  for (const ArgSchema& arg : args) names += (names.empty() ? "" : ", ") + arg.name;
+  fail("--{} must name {} file{} ({}), but names {}", flag, args.size(),
+       args.size() == 1 ? "" : "s", args.empty() ? "none" : names, paths.size());
+}
+
+BufferArgs argsOf(const std::vector<AnyArray>& arrays, ArgType argType) {
+  BufferArgs args;
+  for (const AnyArray& array : arrays) args.addArg(array, argType);
+  return args;
+}
+
+std::vector<AnyArray> zeroOutputs(const FunctionSchema& schema, const FuncConfig& config,
+                                  const BufferArgs& inputs) {
+  schema.checkInputs(inputs);
+  std::vector<AnyArray> outputs;
+  for (const OutputSpec& spec : schema.outputSpecs(config, inputs)) {
+    const Array output(spec.type, spec.shape);
+    std::memset(output.data(), 0, output.bytes());
+    outputs.emplace_back(output);
+  }
+  return outputs;
+}
+
+// Errors from the function itself already start with its name.
+template <class Work>
+auto naming(const std::string& name, const Work& work) {
+  try {
+    return work();
+  } catch (const Exception& error) {
+    fail("{}: {}", name, error.what());
+  }
+}
+
+int run(const std::vector<std::string>& operands) {
+  if (operands.empty()) fail("run needs a function's name, such as MulOp-CPU");
+  const std::string& name = operands[0];
+  const auto function = FunctionBase::funcRegistrar_.createByType(name);
+  if (function->schema() == nullptr) fail("{} has no schema, so it cannot run on files", name);
+  const FunctionSchema& schema = *function->schema();
+  const FuncConfig config = naming(name, [&] {
+    return parseConfig({operands.begin() + 1, operands.end()}, schema);
+  });
+  function->init(config);
+
+  Paths sources = splitList(FLAGS_in);
+  const Paths starts = splitList(FLAGS_init);
+  const Paths targets = splitList(FLAGS_out);
+  const Place place = naming(name, [&] {
+    checkCount("in", sources, schema.inputs);
+    checkCount("out", targets, schema.outputs);
+    if (!starts.empty() || !schema.outputSpecs) checkCount("init", starts, schema.outputs);
+    return Place::current(deviceOfFunction(name));
+  });
+
+  Progress progress;
+  sources.insert(sources.end(), starts.begin(), starts.end());
+  std::vector<AnyArray> inputs = readArrays(sources);
+  std::vector<AnyArray> outputs(inputs.end() - static_cast<ptrdiff_t>(starts.size()), inputs.end());
+  inputs.resize(schema.inputs.size());
+  progress.show("computing", 1, 3);
+  naming(name, [&] {
+    if (starts.empty()) outputs = zeroOutputs(schema, config, argsOf(inputs, UNSPECIFIED));
+    for (size_t i = 0; i < targets.size(); ++i) checkFormatFits(targets[i], outputs[i]);
+    if (!place.isGpu()) return;
+    for (AnyArray& array : inputs) array = copyTo(array, place);
+    for (AnyArray& array : outputs) array = copyTo(array, place);
+  });
+  function->calc(argsOf(inputs, UNSPECIFIED), argsOf(outputs, FLAGS_add_to ? ADD_TO : ASSIGN_TO));
+  progress.show("writing", 2, 3);
+  writeArrays(targets, outputs);
+  return 0;
+}
+
+}  // namespace
+
+Command runCommand() {
+  return {"run",
+          "NAME --in=FILE,... --out=FILE,... [--init=FILE,...] [KEY=VALUE ...]",
+          "Calls one function of the registry on files.",
+          {"in", "out", "init", "add_to"},
+          "paddle_like run MulOp-CPU --in=a.mtx,b.npy --out=c.npy scaleAB=1.5 aTrans=true",
+          run};
+}
+
+}  // namespace paddle

@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# Packs the built programs for a GPU host that has CUDA and none of our other libraries.
+#
+#   tools/pack.sh [--host-blas] FOLDER
+#
+# Run them there as FOLDER/paddle_like, FOLDER/paddle_like_test and so on. --host-blas leaves
+# OpenBLAS out, so that the host's own is used. BUILD_DIR names the build (default: build).
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+build=${BUILD_DIR:-$root/build}
+
+from_host='libcu.*|libnv.*|ld-linux.*|libc|libm|libdl|librt|libpthread|libstdc\+\+|libgcc_s'
+if [[ ${1:-} == --host-blas ]]; then
+  from_host+='|libopenblas|libgfortran|libquadmath'
+  shift
+fi
+if [[ $# -ne 1 || $1 == -* ]]; then
+  echo "usage: tools/pack.sh [--host-blas] FOLDER" >&2
+  exit 2
+fi
+if [[ ! -x $build/bin/paddle_like ]]; then
+  echo "pack.sh: nothing is built in $build; run tools/test.sh first" >&2
+  exit 2
+fi
+pack=$1
+mkdir -p "$pack/bin" "$pack/lib"
+
+for program in "$build"/bin/*; do
+  name=$(basename "$program")
+  strip -o "$pack/bin/$name" "$program"
+  cat >"$pack/$name" <<'LAUNCHER'
+#!/bin/sh
+here=$(dirname "$(readlink -f "$0")")
+export LD_LIBRARY_PATH="$here/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+export PADDLE_LIKE_SHARED="${PADDLE_LIKE_SHARED:-$here/shared}"
+exec "$here/bin/$(basename "$0")" "$@"
+LAUNCHER
+  chmod +x "$pack/$name"
+done
+
+ldd "$build"/bin/* | awk '$2 == "=>" && $3 ~ /^\// { print $3 }' | sort -u |
+  grep -Ev "/($from_host)\.so" | xargs -d '\n' cp --dereference --target-directory="$pack/lib"
+
+shared=$(sed -n 's/^PADDLE_LIKE_SHARED:PATH=//p' "$build/CMakeCache.txt")
+if [[ -d $shared/matrices ]]; then
+  mkdir -p "$pack/shared"
+  cp -r --no-preserve=mode "$shared/matrices" "$pack/shared/"
+fi
+echo "packed $(du -sh "$pack" | cut -f1) into $pack"
