@@ -75,13 +75,18 @@ TEST(Registry, ChecksAHostsFunctionAgainstItsSchema) {
   EXPECT_EQ(Split<DEVICE_TYPE_CPU>::calls, before + 1);
 }
 
+// In a fresh process, which can still hide the machine's GPUs from itself.
 TEST(Registry, SaysWhyThereIsNoGpu) {
-  if (gpuCount() > 0) GTEST_SKIP() << "this test needs a machine without a GPU";
-  EXPECT_FALSE(whyNoGpu().empty());
-  EXPECT_REFUSED(
-      makeFunction("MulOp-GPU")->calc(argsOf({floats(1), floats(1)}), argsOf({floats(1)})),
-      "MulOp-GPU: no GPU", whyNoGpu());
-  EXPECT_REFUSED(GpuMatrix(1, 1), "no GPU");
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto withoutGpu = [] {
+    setenv("CUDA_VISIBLE_DEVICES", "", 1);
+    EXPECT_FALSE(whyNoGpu().empty());
+    EXPECT_REFUSED(makeFunction("MulOp-GPU")->calc(argsOf({floats(1), floats(1)}), argsOf({floats(1)})),
+                   "MulOp-GPU: no GPU", whyNoGpu());
+    EXPECT_REFUSED(GpuMatrix(1, 1), "no GPU");
+    std::exit(HasFailure() ? 1 : 0);
+  };
+  EXPECT_EXIT(withoutGpu(), ::testing::ExitedWithCode(0), "");
 }
 
 class Threads : public BackendTest {};

@@ -45,6 +45,8 @@ inline void hl_stream_synchronize(hl_stream_t stream) { Stream(stream).synchroni
 class GpuScope {
  public:
   explicit GpuScope(Stream stream);
+  /// Without this, a stream's name would convert to a GPU's number.
+  explicit GpuScope(hl_stream_t stream) : GpuScope(Stream(stream)) {}
   /// Keeps the current stream if `gpu` is already current, and else takes its default stream.
   explicit GpuScope(int gpu);
   GpuScope(int gpu, Stream stream);

@@ -26,7 +26,7 @@ void applyScalar(const GateProblem& problem, const GateRows& rows, Workspace& wo
   }
   forEachGroupRun<T>(problem, rows.fixedMask, size_t{4} * count * count, [&](GroupRun<T> run) {
     std::array<T, kMaxGateRows> old;
-    for (uint64_t group = 0; group < run.count; ++group) {
+    while (run.count > 0) {
       const uint64_t index = run.next();
       const auto amplitude = [&](int row) -> T& {
         return run.state[static_cast<int64_t>(index | rows.bits[row]) * problem.stride];

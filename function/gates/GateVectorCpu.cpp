@@ -2,6 +2,7 @@
 // says how a gate maps to vectors and shuffles. Lanes that must not change are read as zero and
 // stored back as they were.
 #include "paddle/function/gates/GateLanes.h"
+#include "paddle/function/gates/GatePrefetcher.h"
 #include "paddle/function/gates/GateWalk.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -113,71 +114,87 @@ class VectorGate {
     return reinterpret_cast<R*>(state + index + plan_.offsets[vector]);
   }
 
+  // Replaces the changing lanes of each step's vectors by what `change(old, result)` gives.
+  template <int kVectors, class Change>
+  HWY_INLINE void stream(GroupRun<T> run, const Change& change) const {
+    // Whole cache lines are loaded before any store. On AMD's processors, lines that are 256 MB
+    // apart evict each other from the first cache.
+    constexpr int kSteps = (kVectors <= 2 ? 128 : 64) / sizeof(Vec);
+    Prefetcher<T, kVectors> prefetcher(run, plan_);
+    R* starts[kVectors];
+    Mask changing[kVectors];
+    for (int v = 0; v < kVectors; ++v) {
+      starts[v] = address(run.state, 0, v);
+      changing[v] = changingLanes(v);
+    }
+    while (run.count > 0) {
+      const auto index = run.template take<kSteps>();
+      Vec values[kSteps][kVectors];
+      for (int v = 0; v < kVectors; ++v) {
+        for (int i = 0; i < kSteps; ++i) values[i][v] = hn::LoadU(d, starts[v] + 2 * index[i]);
+      }
+      prefetcher.template advance<kSteps * sizeof(Vec)>();
+      for (auto& step : values) {
+        Vec live[kVectors];
+        Vec result[kVectors];
+        for (int v = 0; v < kVectors; ++v) live[v] = hn::IfThenElseZero(changing[v], step[v]);
+        change(live, result);
+        for (int v = 0; v < kVectors; ++v)
+          step[v] = hn::IfThenElse(changing[v], result[v], step[v]);
+      }
+      for (int v = kVectors - 1; v >= 0; --v) {
+        for (int i = 0; i < kSteps; ++i) hn::StoreU(values[i][v], d, starts[v] + 2 * index[i]);
+      }
+    }
+  }
+
   // X, Y, Z and swap: one shuffle and a change of signs.
   template <int kVectors>
   void move(GroupRun<T> run) const {
     const auto laneFlip = static_cast<int>((rows_.bits[0] ^ rows_.bits[rows_.count - 1]) % kLanes);
     const Shuffle shuffle = shuffleOf(2 * laneFlip + rows_.quarterTurns(0) % 2);
-    R* starts[kVectors];
-    Mask changing[kVectors];
     Vec signs[kVectors];
     for (int v = 0; v < kVectors; ++v) {
-      starts[v] = address(run.state, 0, v);
-      changing[v] = changingLanes(v);
       signs[v] = vectorOf([&](int i) {
         // A factor of i negates the new real part, -i the new imaginary part, and -1 both.
         const int turns = rows_.quarterTurns(plan_.rowAt[v][i / 2]);
         return turns == 2 || turns == (i % 2 == 0 ? 1 : 3) ? -0.0 : 0.0;
       });
     }
-    for (uint64_t step = 0; step < run.count; ++step) {
-      const uint64_t at = 2 * run.next();
-      Vec old[kVectors];
-      for (int v = 0; v < kVectors; ++v) old[v] = hn::LoadU(d, starts[v] + at);
+    stream<kVectors>(run, [&](const Vec* old, Vec* result) HWY_ATTR {
       for (int v = 0; v < kVectors; ++v) {
-        const Vec moved = hn::Xor(hn::TableLookupLanes(old[kVectors - 1 - v], shuffle), signs[v]);
-        hn::StoreU(hn::IfThenElse(changing[v], moved, old[v]), d, starts[v] + at);
+        result[v] = hn::Xor(hn::TableLookupLanes(old[kVectors - 1 - v], shuffle), signs[v]);
       }
-    }
+    });
   }
 
-  // Gates of one and two targets, with everything in registers.
+  // Gates of one and two targets.
   template <int kVectors, int kShuffles>
   void mix(GroupRun<T> run) const {
     constexpr int kSources = kVectors * kShuffles;
-    R* starts[kVectors];
-    Mask changing[kVectors];
     Shuffle shuffles[kShuffles];
     Vec re[kVectors * kSources];
     Vec im[kVectors * kSources];
-    for (int v = 0; v < kVectors; ++v) {
-      starts[v] = address(run.state, 0, v);
-      changing[v] = changingLanes(v);
-    }
     for (int s = 0; s < kShuffles; ++s) shuffles[s] = shuffleOf(2 * plan_.shuffles[s]);
     for (int t = 0; t < kVectors * kSources; ++t) {
       re[t] = hn::LoadU(d, terms_[t].re);
       im[t] = hn::LoadU(d, terms_[t].im);
     }
-    for (uint64_t step = 0; step < run.count; ++step) {
-      const uint64_t at = 2 * run.next();
-      Vec old[kVectors];
+    stream<kVectors>(run, [&](const Vec* old, Vec* result) HWY_ATTR {
       Vec sources[kSources];
-      for (int v = 0; v < kVectors; ++v) {
-        old[v] = hn::LoadU(d, starts[v] + at);
-        const Vec live = hn::IfThenElseZero(changing[v], old[v]);
-        for (int s = 0; s < kShuffles; ++s) {
-          sources[v * kShuffles + s] = s == 0 ? live : hn::TableLookupLanes(live, shuffles[s]);
-        }
+      for (int s = 0; s < kSources; ++s) {
+        sources[s] = old[s / kShuffles];
+        if (s % kShuffles > 0)
+          sources[s] = hn::TableLookupLanes(sources[s], shuffles[s % kShuffles]);
       }
       for (int v = 0; v < kVectors; ++v) {
         Vec sum = hn::Mul(im[v * kSources], sources[0]);
         for (int s = 1; s < kSources; ++s) sum = hn::MulAdd(im[v * kSources + s], sources[s], sum);
         sum = hn::Reverse2(d, sum);
         for (int s = 0; s < kSources; ++s) sum = hn::MulAdd(re[v * kSources + s], sources[s], sum);
-        hn::StoreU(hn::IfThenElse(changing[v], sum, old[v]), d, starts[v] + at);
+        result[v] = sum;
       }
-    }
+    });
   }
 
   // Gates of three to six targets. Arithmetic bounds them, so each term that is loaded serves
@@ -188,10 +205,8 @@ class VectorGate {
     Shuffle shuffles[kLanes];
     for (int s = 0; s < plan_.shuffleCount; ++s) shuffles[s] = shuffleOf(2 * plan_.shuffles[s]);
     Vec sources[kMaxGateRows][kSteps];
-    for (uint64_t step = 0; step < run.count; step += kSteps) {
-      // Past the end, the last step is repeated, which stores the same values again.
-      uint64_t index[kSteps];
-      for (int i = 0; i < kSteps; ++i) index[i] = step + i < run.count ? run.next() : index[i - 1];
+    while (run.count > 0) {
+      const auto index = run.template take<kSteps>();
       int sourceCount = 0;
       for (int v = 0; v < plan_.vectorCount; ++v) {
         for (int s = 0; s < plan_.shuffleCount; ++s, ++sourceCount) {

@@ -18,7 +18,19 @@ struct GroupRun {
   uint64_t skipMask;
 
   /// Returns the index and moves on. Setting the skipped bits makes the carry jump over them.
-  uint64_t next() { return std::exchange(index, ((index | skipMask) + 1) & ~skipMask); }
+  uint64_t next() {
+    --count;
+    return std::exchange(index, ((index | skipMask) + 1) & ~skipMask);
+  }
+
+  /// The next few. Past the end it repeats the last, which is harmless to a kernel that loads them
+  /// all before it stores any.
+  template <int kCount>
+  std::array<uint64_t, kCount> take() {
+    std::array<uint64_t, kCount> indices;
+    for (int i = 0; i < kCount; ++i) indices[i] = i == 0 || count > 0 ? next() : indices[i - 1];
+    return indices;
+  }
 };
 
 /// Shares the groups out among threads, and calls `body(run)`. A group takes `cost` operations.

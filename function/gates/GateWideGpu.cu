@@ -1,14 +1,14 @@
 // Gates of three to six targets, as a matrix product on tiles in shared memory.
 #include <algorithm>
 #include <numeric>
-#include <utility>
 
 #include "paddle/function/gates/GateGpu.cuh"
 
 namespace paddle {
 namespace {
 
-constexpr int kThreads = 256;
+constexpr int kThreadBits = 8;
+constexpr int kThreads = 1 << kThreadBits;
 constexpr int kRowsPerThread = 4;
 // Small enough for the 4 KB of kernel arguments that every GPU takes.
 constexpr int kEntriesPerLaunch = 128;
@@ -65,55 +65,61 @@ template <class T>
 constexpr int kTile = 32768 / sizeof(T);
 
 // A tile's elements are numbered in the order of memory, so that neighbouring threads load
-// neighbouring amplitudes. Each bit of that number belongs either to the row or to the group.
-struct TileOrder {
-  /// For each bit, what it adds to `row << 16 | group`.
-  unsigned bits[12];
-  int64_t rowOffsets[kMaxGateRows];
+// neighbouring amplitudes. Each bit of that number belongs to the row or to the group, and adds its
+// own step to where the element lies.
+struct TileStep {
+  int64_t inState;
+  int inTile;
+  int group;
 
-  __device__ unsigned place(unsigned element, int fromBit, int toBit) const {
-    unsigned sum = 0;
-    for (int bit = fromBit; bit < toBit; ++bit) sum |= (element >> bit & 1) != 0 ? bits[bit] : 0;
-    return sum;
+  __host__ __device__ void operator+=(const TileStep& other) {
+    inState += other.inState;
+    inTile += other.inTile;
+    group += other.group;
   }
 };
+
+struct TileOrder {
+  /// What the controls add to every element's place in the state.
+  int64_t start;
+  /// For each bit of a thread's number.
+  TileStep ofThreadBit[kThreadBits];
+  /// For each of a thread's elements.
+  TileStep ofElement[16];
+};
+
+// The padding spreads a group's rows over the banks, for when the targets are the low bits.
+constexpr int kTilePadding = 1;
 
 // A block loads kSide rows of kGroups groups. Each thread then computes four rows of a few groups,
 // with neighbouring threads on neighbouring groups, and the block stores the tile as it loaded it.
 template <class T, class A, int kSide>
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, 3)
     applyByTile(const __grid_constant__ GroupMap<A> map, const __grid_constant__ TileOrder order,
                 const typename GpuType<T>::Value* __restrict__ matrix) {
   using Value = typename GpuType<T>::Value;
   constexpr int kGroups = kTile<T> / kSide;
+  constexpr int kPitch = kGroups + kTilePadding;
   constexpr int kPerThread = kTile<T> / kThreads;
   constexpr int kGroupsPerThread = kPerThread / kRowsPerThread;
   constexpr int kAcross = kGroups / kGroupsPerThread;
-  // The padding spreads a group's rows over the banks, for when the targets are the low bits.
-  __shared__ Value tile[kSide][kGroups + 1];
-  __shared__ A* firsts[kGroups];
-  __shared__ int64_t rowOffsets[kSide];
+  __shared__ Value tile[kSide * kPitch];
 
   const int thread = static_cast<int>(threadIdx.x);
-  for (int g = thread; g < kGroups; g += kThreads) {
-    const uint64_t group = uint64_t{blockIdx.x} * kGroups + g;
-    firsts[g] = group < map.groups ? map.first(group) : nullptr;
+  TileStep own{order.start, 0, 0};
+  for (int bit = 0; bit < kThreadBits; ++bit) {
+    if ((thread >> bit & 1) != 0) own += order.ofThreadBit[bit];
   }
-  if (thread < kSide) rowOffsets[thread] = order.rowOffsets[thread];
-  const unsigned own = order.place(thread, 0, 8);
-  const auto forEachElement = [&](const auto& visit) {
-#pragma unroll
-    for (int i = 0; i < kPerThread; ++i) {
-      const unsigned place = own | order.place(i * kThreads, 8, 12);
-      A* first = firsts[place & 0xffff];
-      visit(i, tile[place >> 16][place & 0xffff],
-            first == nullptr ? nullptr : first + rowOffsets[place >> 16]);
-    }
-  };
-  __syncthreads();
-  Value loaded[kPerThread];
-  forEachElement([&](int i, Value&, A* at) { loaded[i] = at != nullptr ? Value(*at) : Value{}; });
-  forEachElement([&](int i, Value& slot, A*) { slot = loaded[i]; });
+  const uint64_t firstGroup = uint64_t{blockIdx.x} * kGroups;
+  A* const amplitudes = map.first(firstGroup) + own.inState;
+  const uint64_t remaining = map.groups - firstGroup;
+  const int groupsLeft = (remaining < kGroups ? static_cast<int>(remaining) : kGroups) - own.group;
+
+  Value loaded[kPerThread]{};
+  for (int i = 0; i < kPerThread; ++i) {
+    if (order.ofElement[i].group < groupsLeft) loaded[i] = amplitudes[order.ofElement[i].inState];
+  }
+  for (int i = 0; i < kPerThread; ++i) tile[own.inTile + order.ofElement[i].inTile] = loaded[i];
   __syncthreads();
 
   const int top = thread / kAcross * kRowsPerThread;
@@ -126,7 +132,7 @@ __global__ void __launch_bounds__(kThreads)
     };
     const Entries entries = *reinterpret_cast<const Entries*>(matrix + col * kSide + top);
     for (int g = 0; g < kGroupsPerThread; ++g) {
-      const Value amplitude = tile[col][left + g * kAcross];
+      const Value amplitude = tile[col * kPitch + left + g * kAcross];
       for (int r = 0; r < kRowsPerThread; ++r) {
         sums[r][g] = multiplyAdd(entries.at[r], amplitude, sums[r][g]);
       }
@@ -134,33 +140,44 @@ __global__ void __launch_bounds__(kThreads)
   }
   __syncthreads();
   for (int r = 0; r < kRowsPerThread; ++r) {
-    for (int g = 0; g < kGroupsPerThread; ++g) tile[top + r][left + g * kAcross] = sums[r][g];
-  }
-  __syncthreads();
-  forEachElement([&](int, Value& slot, A* at) {
-    if (at != nullptr) *at = slot;
-  });
-}
-
-TileOrder tileOrder(const GateProblem& problem, const GateRows& rows, const std::vector<int>& order,
-                    int tileSize) {
-  TileOrder tile{};
-  for (int r = 0; r < rows.count; ++r) {
-    tile.rowOffsets[r] = static_cast<int64_t>(rows.bits[order[r]]) * problem.stride;
-  }
-  // Past the state's own bits, the free bits count the states of the batch.
-  int used = 0;
-  int row = 1;
-  int group = 1;
-  for (int bit = 0; (1 << used) < tileSize; ++bit) {
-    const bool fixed = bit < problem.qubits && (rows.fixedMask >> bit & 1) != 0;
-    if (!fixed && group < tileSize / rows.count) {
-      tile.bits[used++] = std::exchange(group, 2 * group);
-    } else if (fixed && (problem.controlMask >> bit & 1) == 0) {
-      tile.bits[used++] = std::exchange(row, 2 * row) << 16;
+    for (int g = 0; g < kGroupsPerThread; ++g) {
+      tile[(top + r) * kPitch + left + g * kAcross] = sums[r][g];
     }
   }
-  return tile;
+  __syncthreads();
+  for (int i = 0; i < kPerThread; ++i) {
+    const TileStep& step = order.ofElement[i];
+    if (step.group < groupsLeft) amplitudes[step.inState] = tile[own.inTile + step.inTile];
+  }
+}
+
+TileOrder tileOrder(const GateProblem& problem, const GateRows& rows, int64_t stateStride,
+                    int tileSize) {
+  const int groups = tileSize / rows.count;
+  std::vector<TileStep> ofBit;
+  int row = 1;
+  int group = 1;
+  for (int bit = 0; row < rows.count || group < groups; ++bit) {
+    // Past the state's own bits, the free bits count the states of the batch.
+    const bool inState = bit < problem.qubits;
+    const int64_t step = inState ? problem.stride * (int64_t{1} << bit)
+                                 : stateStride * (int64_t{1} << (bit - problem.qubits));
+    if (!inState || (rows.fixedMask >> bit & 1) == 0) {
+      if (group < groups) ofBit.push_back({step, group, group});
+      group = std::min(2 * group, groups);
+    } else if ((problem.controlMask >> bit & 1) == 0) {
+      ofBit.push_back({step, row * (groups + kTilePadding), 0});
+      row *= 2;
+    }
+  }
+  TileOrder order{static_cast<int64_t>(problem.controlMask) * problem.stride};
+  std::copy_n(ofBit.begin(), kThreadBits, order.ofThreadBit);
+  for (int i = 0; i < tileSize / kThreads; ++i) {
+    for (int bit = 0; (i >> bit) != 0; ++bit) {
+      if ((i >> bit & 1) != 0) order.ofElement[i] += ofBit[kThreadBits + bit];
+    }
+  }
+  return order;
 }
 
 }  // namespace
@@ -174,13 +191,13 @@ void applyWideGateOnGpu(const GateProblem& problem, const GateRows& rows, Worksp
     using T = decltype(zero);
     using A = decltype(amplitude);
     const auto* matrix = placeMatrix<T>(problem, order, workspace);
-    const TileOrder tile = tileOrder(problem, rows, order, kTile<T>);
     const auto kernel = rows.count == 8    ? applyByTile<T, A, 8>
                         : rows.count == 16 ? applyByTile<T, A, 16>
                         : rows.count == 32 ? applyByTile<T, A, 32>
                                            : applyByTile<T, A, 64>;
     forEachStateRun<A>(problem, rows, [&](const GroupMap<A>& map) {
-      launch(kernel, blocksFor(map.groups, kTile<T> / rows.count), kThreads, map, tile, matrix);
+      launch(kernel, blocksFor(map.groups, kTile<T> / rows.count), kThreads, map,
+             tileOrder(problem, rows, map.stateStride, kTile<T>), matrix);
     });
   });
 }

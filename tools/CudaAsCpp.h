@@ -1,0 +1,18 @@
+// Lets clang-tidy read a .cu file as plain C++, since it cannot parse a current toolkit as CUDA.
+// The toolkit's headers already drop __global__ and its kin for a host compiler.
+#pragma once
+
+#include <cuda_runtime.h>
+#include <device_launch_parameters.h>
+
+#include <cmath>
+
+#undef __launch_bounds__
+#define __launch_bounds__(...)
+#undef __shared__
+#define __shared__ static
+
+using std::fma;
+void __syncthreads();
+template <class T>
+T __shfl_xor_sync(unsigned mask, T value, int laneMask);

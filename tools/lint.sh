@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Runs clang-format, shellcheck and clang-tidy on source and tests, with warnings as errors.
+# It needs a configured build, which tools/test.sh leaves. Arguments limit clang-tidy to those files.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+build=${BUILD_DIR:-$PWD/build}
+
+# Other versions lay code out differently.
+version=14
+tools/install-packages.sh clang-format-$version clang-tidy-$version libomp-$version-dev shellcheck git
+
+git ls-files -z '*.h' '*.cpp' '*.cu' '*.cuh' | xargs -0 clang-format-$version --dry-run --Werror
+git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+
+# Files that this build leaves out, such as the stub in a CUDA build, borrow a neighbour's flags.
+toolkit=$(sed -n 's|^CMAKE_CUDA_COMPILER:[A-Z]*=\(.*\)/bin/nvcc$|\1|p' "$build/CMakeCache.txt")
+tidy() {
+  local flags=(-p "$build")
+  if [[ -z $toolkit && $1 =~ (\.cu|Gpu(Test|Bench)?\.cpp)$ ]]; then
+    echo "skipped, for want of a CUDA toolkit: $1"
+    return
+  elif [[ $1 == *.cu ]]; then
+    flags=(-- -xc++ -std=c++17 "-I$build/include" -isystem "$toolkit/include" -include tools/CudaAsCpp.h)
+  fi
+  "clang-tidy-$version" --quiet "$1" "${flags[@]}" 2> >(grep -v 'warnings\? generated' >&2)
+}
+export -f tidy
+export build toolkit version
+[[ $# -gt 0 ]] || set -- '*.cpp' '*.cu'
+git ls-files -z -- "$@" | xargs -0 -n 1 -P "$(nproc)" bash -c 'tidy "$@"' tidy
+echo "lint: clean"
