@@ -9,6 +9,8 @@ set(PADDLE_LIKE_SHARED "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
+# A host project without a build type would otherwise get the kernels unoptimised.
+add_compile_options("$<$<CONFIG:>:-O3>")
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

@@ -1,4 +1,5 @@
 find_package(benchmark REQUIRED)
+find_package(GTest 1.12 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_library(paddle_like_test_support INTERFACE)

@@ -27,6 +27,16 @@ SparseArray rawView(void* values, ValueType type, const TensorShape& shape, cons
 
 }  // namespace
 
+BufferArg::BufferArg(const MatrixBase& matrix, const TensorShape& shape, ArgType argType)
+    : BufferArg(matrix.array().reshape(shape), argType, matrix.isTransposed()) {
+  const size_t rank = shape.ndims();
+  if (trans_ &&
+      (rank < 2 || shape[rank - 2] != matrix.getHeight() || shape[rank - 1] != matrix.getWidth())) {
+    fail("{} has the transposed flag, which would mean nothing under the shape {}",
+         matrix.array().toString(), shape.toString());
+  }
+}
+
 const SparseMatrixArg& BufferArg::sparse() const {
   if (!isSparseArg()) fail("a sparse argument is needed, but this is dense {}", toString());
   return static_cast<const SparseMatrixArg&>(*this);

@@ -38,10 +38,8 @@ class BufferArg {
       : BufferArg(Array::view(data, type, shape), argType) {}
   BufferArg(const MatrixBase& matrix, ArgType argType = UNSPECIFIED)
       : BufferArg(matrix.array(), argType, matrix.isTransposed()) {}
-  /// The matrix's elements under another shape. The transposed flag holds only for its own shape.
-  BufferArg(const MatrixBase& matrix, const TensorShape& shape, ArgType argType = UNSPECIFIED)
-      : BufferArg(matrix.array().reshape(shape), argType,
-                  matrix.isTransposed() && shape == matrix.array().shape()) {}
+  /// The matrix's elements under another shape. A transposed one must keep its last two extents.
+  BufferArg(const MatrixBase& matrix, const TensorShape& shape, ArgType argType = UNSPECIFIED);
   template <class T>
   BufferArg(const VectorT<T>& vector, ArgType argType = UNSPECIFIED)
       : BufferArg(vector.array(), argType) {}

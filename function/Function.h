@@ -30,7 +30,8 @@ class ClassRegistrar<FunctionBase> {
   /// Calls `visit` with each name, in sorted order.
   void forEachType(const std::function<void(const std::string&)>& visit) const;
 
-  /// A name ends in -CPU, -GPU or -REF. Throws if it is taken.
+  /// Throws if the name is taken. Only a name that ends in -GPU runs on a GPU, and the sweep pairs
+  /// those that end in -REF, -CPU and -GPU.
   void registerClass(const std::string& name, Creator creator) const;
   template <class Class>
   void registerClass(const std::string& name) const {

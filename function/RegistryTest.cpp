@@ -81,8 +81,9 @@ TEST(Registry, SaysWhyThereIsNoGpu) {
   const auto withoutGpu = [] {
     setenv("CUDA_VISIBLE_DEVICES", "", 1);
     EXPECT_FALSE(whyNoGpu().empty());
-    EXPECT_REFUSED(makeFunction("MulOp-GPU")->calc(argsOf({floats(1), floats(1)}), argsOf({floats(1)})),
-                   "MulOp-GPU: no GPU", whyNoGpu());
+    EXPECT_REFUSED(
+        makeFunction("MulOp-GPU")->calc(argsOf({floats(1), floats(1)}), argsOf({floats(1)})),
+        "MulOp-GPU: no GPU", whyNoGpu());
     EXPECT_REFUSED(GpuMatrix(1, 1), "no GPU");
     std::exit(HasFailure() ? 1 : 0);
   };

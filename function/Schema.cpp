@@ -143,8 +143,14 @@ void FunctionSchema::checkMemory(const BufferArgs& inputArgs, const BufferArgs& 
     const BufferArg& output = outputArgs[o];
     checkReachable("output", outputs[o], output, place);
     if (overlapsItself(output.array())) {
-      fail("output {} ({}) has the strides ({}), so its elements overlap each other",
+      fail("output {} ({}) has the strides ({}), so its elements overlap each other or interleave",
            outputs[o].name, output.toString(), fmt::join(output.array().strides(), ", "));
+    }
+    if (output.isSparseArg() &&
+        (overlaps(output.array(), output.sparse().sparseArray().offsets()) ||
+         overlaps(output.array(), output.sparse().sparseArray().indices()))) {
+      fail("the values of output {} ({}) overlap its own pattern", outputs[o].name,
+           output.toString());
     }
     for (size_t i = 0; i < inputs.size(); ++i) {
       checkApart(outputs[o], output, "input", inputs[i], inputArgs[i]);

@@ -46,6 +46,10 @@ class CudaHost : public ::testing::Test {
     EXPECT_NO_THROW(function->calc(inputs, outputs));
     checkCuda(cudaStreamEndCapture(stream_, &graph), "ending a capture");
     TensorCheckEqual(valuesOf(start), outputs[0].array());
+    // This drops a sparse input's analysis, which the graph still needs.
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (inputs[i].isSparseArg()) inputs[i].sparse().sparseArray().patternChanged();
+    }
     // A graph that allocates cannot be cloned.
     cudaGraph_t clone = nullptr;
     checkCuda(cudaGraphClone(&clone, graph), "cloning a graph");

@@ -26,15 +26,19 @@ class Array {
   static Array pinned(ValueType type, TensorShape shape);
 
   /// Views the caller's memory, wherever it lies. `data` is the element whose indices are all 0.
+  /// A view of const memory is for inputs and sources only.
   static Array view(void* data, ValueType type, TensorShape shape);
   static Array view(void* data, ValueType type, TensorShape shape, Strides strides);
   template <class T>
   static Array view(T* data, TensorShape shape) {
-    return view(data, DataType<T>::value, std::move(shape));
+    Strides strides = rowMajorStrides(shape);
+    return view(data, std::move(shape), std::move(strides));
   }
   template <class T>
   static Array view(T* data, TensorShape shape, Strides strides) {
-    return view(data, DataType<T>::value, std::move(shape), std::move(strides));
+    using Value = std::remove_const_t<T>;
+    return view(const_cast<Value*>(data), DataType<Value>::value, std::move(shape),
+                std::move(strides));
   }
 
   /// A new host array of `values`, in row-major order.

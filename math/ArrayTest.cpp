@@ -90,7 +90,7 @@ TEST(Array, ViewsShareAndKeepTheMemory) {
 }
 
 TEST(Array, BroadcastsASourceButNotADestination) {
-  int seven = 7;
+  const int seven = 7;
   const Array repeated = Array::view(&seven, {2, 2}, {0, 0});
   EXPECT_EQ(repeated.toVector<int>(), Ints({7, 7, 7, 7}));
   EXPECT_REFUSED(repeated.copyFrom(counting({2, 2})), "overlap each other");

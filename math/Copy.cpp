@@ -95,7 +95,7 @@ void checkCopy(const Array& to, const Array& from) {
   } else if (to.size() > 0 && (to.data() == nullptr || from.data() == nullptr)) {
     fault = "one of them has no data";
   } else if (overlapsItself(to)) {
-    fault = "the destination's elements overlap each other";
+    fault = "the destination's elements overlap each other or interleave";
   }
   if (fault != nullptr) fail("cannot copy {} to {}: {}", from.toString(), to.toString(), fault);
 }
@@ -149,6 +149,17 @@ void copyArray(const Array& to, const Array& from, Stream stream, bool wait) {
   if (!to.place().isGpu() && !from.place().isGpu()) {
     copyInScope(to, from);
     return;
+  }
+  // A stream belongs to the current GPU, so a copy that involves another one waits for them all.
+  const auto isElsewhere = [](Place place) { return place.isGpu() && place != Place::gpu(); };
+  if (isElsewhere(to.place()) || isElsewhere(from.place())) {
+    stream.synchronize();
+    if (to.place().isGpu()) {
+      const GpuScope destination(to.place().id);
+      Stream().synchronize();
+    }
+    stream = Stream();
+    wait = true;
   }
   const GpuScope scope((from.place().isGpu() ? from : to).place().id, stream);
   copyInScope(to, from);

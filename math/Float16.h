@@ -5,7 +5,7 @@
 namespace paddle {
 
 /// An IEEE 754 half-precision number. It is for storage: arithmetic goes through float.
-struct float16 {
+struct float16 {  // NOLINT(readability-identifier-naming): spelled like the other value types
   uint16_t bits = 0;
 
   float16() = default;

@@ -55,8 +55,7 @@ Array MatrixBase::element(size_t row, size_t col) const {
   }
   if (!sparse_) return array_.slice(0, row, row + 1).slice(1, col, col + 1).to(Place::cpu());
 
-  // Makes a dense row of the one line that holds the element.
-  sparse_->checkedPattern();
+  // Makes a dense row of the one line that holds the element, which checks that line.
   const bool byRow = sparse_->format() == SPARSE_CSR;
   const size_t line = byRow ? row : col;
   const size_t index = byRow ? col : row;

@@ -17,6 +17,7 @@ struct Header {
   bool coordinate = false;
   /// 0 for a pattern, 1 for real or integer, 2 for complex.
   size_t valueWords = 1;
+  bool integer = false;
   Symmetry symmetry = Symmetry::kGeneral;
   size_t rows = 0;
   size_t cols = 0;
@@ -56,6 +57,7 @@ void readBanner(WordReader& reader, Header& header) {
   const size_t field =
       choose(words[3], "field", {"pattern", "real", "complex", "integer", "double"});
   header.valueWords = field <= 2 ? field : 1;
+  header.integer = field == 3;
   header.symmetry = static_cast<Symmetry>(
       choose(words[4], "symmetry", {"general", "symmetric", "skew-symmetric", "hermitian"}));
   if (header.valueWords == 0 && !header.coordinate) fail("an array file cannot be a pattern");
@@ -106,8 +108,12 @@ void readEntries(WordReader& reader, const Header& header, const Take& take) {
       fail("an entry of this file has {} numbers, but the line has {}", first + header.valueWords,
            reader.words().size());
     }
-    take(narrowValue<T>({header.valueWords > 0 ? reader.number(first, "the value") : 1,
-                         header.valueWords > 1 ? reader.number(first + 1, "the value") : 0}));
+    const complex128 value(header.valueWords > 0 ? reader.number(first, "the value") : 1,
+                           header.valueWords > 1 ? reader.number(first + 1, "the value") : 0);
+    if (header.integer && value.real() != std::trunc(value.real())) {
+      fail("the value {} is not an integer, as the header says it is", value.real());
+    }
+    take(narrowValue<T>(value));
   }
   if (reader.next('%')) fail("there are more entries than the header's {}", header.entries);
 }
@@ -118,10 +124,29 @@ T mirrored(T value, Symmetry symmetry) {
   return symmetry == Symmetry::kHermitian ? narrowValue<T>(std::conj(value)) : value;
 }
 
+void checkDiagonal(complex128 value, size_t index, Symmetry symmetry) {
+  if (symmetry == Symmetry::kSkew && value != 0.0) {
+    fail("a skew-symmetric matrix has zeros on its diagonal, but ({0}, {0}) is not", index + 1);
+  }
+  // Programs that compute such a matrix leave rounding there.
+  if (symmetry == Symmetry::kHermitian &&
+      std::abs(value.imag()) > 1e-5 * std::max(1.0, std::abs(value.real()))) {
+    fail("a hermitian matrix has a real diagonal, but ({0}, {0}) is not real", index + 1);
+  }
+}
+
 template <class T>
 Array readDense(WordReader& reader, const Header& header) {
   std::vector<T> values;
-  readEntries<T>(reader, header, [&](T value) { values.push_back(value); });
+  size_t column = 0;
+  size_t nextDiagonal = 0;
+  readEntries<T>(reader, header, [&](T value) {
+    if (header.symmetry == Symmetry::kHermitian && values.size() == nextDiagonal) {
+      checkDiagonal(value, column, header.symmetry);
+      nextDiagonal += header.rows - column++;
+    }
+    values.push_back(value);
+  });
   if (header.symmetry == Symmetry::kGeneral) {
     return Array::view(values.data(), {header.cols, header.rows}).transposed().to(Place::cpu());
   }
@@ -194,9 +219,7 @@ std::vector<Entry<T>> readCoordinates(WordReader& reader, const Header& header) 
   readEntries<T>(reader, header, [&](T value) {
     const int row = readIndex(reader, 0, "the row index", header.rows);
     const int col = readIndex(reader, 1, "the column index", header.cols);
-    if (row == col && header.symmetry == Symmetry::kSkew && value != T()) {
-      fail("a skew-symmetric matrix has zeros on its diagonal, but ({0}, {0}) is not", row + 1);
-    }
+    if (row == col) checkDiagonal(value, row, header.symmetry);
     entries.push_back({row, col, value, reader.lineNumber(), false});
     if (row != col && header.symmetry != Symmetry::kGeneral) {
       entries.push_back({col, row, mirrored(value, header.symmetry), reader.lineNumber(), true});

@@ -53,10 +53,11 @@ TEST_F(MatrixMarket, ReadsAFileAsPeopleSaveIt) {
     return std::regex_replace(clean, std::regex(from), to);
   };
   for (const std::string& text :
-       {clean, "\xEF\xBB\xBF" + clean, with("\n", "\r\n"), with("\n", "\r"), with(" ", "\t"),
-        with("\n", "  \n\n "), clean.substr(0, clean.size() - 1), with("e\\+", "D+"),
-        with("e\\+00", "+000"), with("1\\.5", "+1.5"), with("real general", "REAL General"),
-        with("-2\n", "-2 % last\n% end\n"), "\n% by a script\n" + clean}) {
+       {clean, "\xEF\xBB\xBF" + clean, with("\n", "\r\n"), with("\n", "\r"), with(" ", "\u00a0"),
+        with(" ", "\t"), with("\n", "  \n\n "), clean.substr(0, clean.size() - 1),
+        with("e\\+", "D+"), with("e\\+00", "+000"), with("1\\.5", "+1.5"),
+        with("real general", "REAL General"), with("-2\n", "-2 % last\n% end\n"),
+        "\n% by a script\n" + clean}) {
     EXPECT_EQ(densified(readMatrixMarket(write("m.mtx", text))).toVector<double>(),
               Doubles({1.5, 0, 0, -2}))
         << text;
@@ -76,6 +77,8 @@ TEST_F(MatrixMarket, NamesTheLineOfAFault) {
   EXPECT_REFUSED(parse(start + "2 2 1e999\n"), "line 5", "out of range");
   EXPECT_REFUSED(parse(start + "2 2 1\n1 2 1\n"), "line 6", "more entries");
   EXPECT_REFUSED(parse("coordinate real symmetric\n2 2 2\n2 1 1\n1 2 1\n"), "lines 3 and 4");
+  EXPECT_REFUSED(parse("array integer general\n1 1\n1.5\n"), "line 3", "not an integer");
+  EXPECT_REFUSED(parse("array complex hermitian\n2 2\n1 0\n2 3\n1 5\n"), "line 5", "(2, 2)");
   EXPECT_REFUSED(parse("coordinate real skew-symmetric\n2 2 1\n2 2 1\n"), "line 3", "diagonal");
 }
 

@@ -34,7 +34,7 @@ void write(std::ostream& stream, const Array& array) {
 
 void write(std::ostream& stream, const SparseArray& matrix) {
   const SparseArray host = matrix.place().isGpu() ? matrix.to(Place::cpu()) : matrix;
-  host.checkedPattern();
+  host.checkPattern();
   const bool hasValues = host.valueKind() == FLOAT_VALUE;
   const bool byRow = host.format() == SPARSE_CSR;
   stream << fmt::format("%%MatrixMarket matrix coordinate {} general\n{} {} {}\n",

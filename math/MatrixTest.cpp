@@ -86,6 +86,15 @@ TEST(SparseMatrix, ReadsElements) {
   EXPECT_REFUSED(matrix.getColStartIdx(0), "CSR", "column 0");
 }
 
+TEST(SparseMatrix, ReadingIsNoUse) {
+  const CpuSparseMatrix matrix(jumbled());
+  matrix.getElement(0, 0);
+  matrix.sparseArray().toDense();
+  matrix.getCols()[0] = 1000000000;
+  EXPECT_REFUSED(matrix.sparseArray().checkedPattern(), "1000000000");
+  EXPECT_REFUSED(matrix.getElement(0, 0), "1000000000");
+}
+
 TEST(SparseMatrix, RandomPatternsAreEvenAndCanonical) {
   for (const size_t nnz : {0, 3, 17, 35}) {
     CpuSparseMatrixT<complex128> matrix(5, 7, nnz, FLOAT_VALUE, SPARSE_CSC);

@@ -90,6 +90,10 @@ std::shared_ptr<const SparsePattern> SparseArray::checkedPattern() const {
   return cache_->pattern;
 }
 
+void SparseArray::checkPattern() const {
+  const SparsePattern checked(offsets_, indices_, lineLength(), format_);
+}
+
 void SparseArray::patternChanged() const {
   if (!cache_) return;
   const std::lock_guard<std::mutex> lock(cache_->mutex);
@@ -127,7 +131,7 @@ SparseArray SparseArray::to(Place place) const {
 
 Array SparseArray::toDense() const {
   if (place().isGpu()) return to(Place::cpu()).toDense();
-  checkedPattern();
+  checkPattern();
   Array dense(valueType(), shape_);
   const Strides steps = (format_ == SPARSE_CSR ? dense : dense.transposed()).strides();
   const int* offsets = offsets_.data<int>();

@@ -13,8 +13,8 @@ enum SparseValueType { NO_VALUE = 0, FLOAT_VALUE };
 /// A CSR or CSC matrix of any value type, on the host or a GPU. Copies are shallow.
 ///
 /// Indices are zero-based int32. Within a line they may come in any order, and repeats add up.
-/// A matrix checks and analyses its pattern at first use, and keeps the result until `copyFrom` or
-/// `patternChanged`. Values are never cached.
+/// A matrix checks and analyses its pattern at its first call, and keeps the result until
+/// `copyFrom` or `patternChanged`. Values are never cached.
 class SparseArray {
  public:
   /// Allocates `nnz` entries. The pattern starts as zeros, and the values undefined.
@@ -46,6 +46,8 @@ class SparseArray {
 
   /// Throws if the pattern is invalid.
   std::shared_ptr<const SparsePattern> checkedPattern() const;
+  /// The same check, for code that only reads the matrix: it does not count as a use.
+  void checkPattern() const;
   /// Call this after writing to the offsets or indices of a matrix that has been used.
   void patternChanged() const;
 

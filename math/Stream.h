@@ -64,6 +64,9 @@ class GpuScope {
 
 // Set by the target paddle_like::compat. Every header that Paddle code includes leads here.
 #ifdef PADDLE_LIKE_COMPAT
+#include <algorithm>
+#include <iomanip>
+
 // NOLINTBEGIN(misc-unused-using-decls)
 using paddle::hl_stream_synchronize, paddle::hl_stream_t, paddle::real;
 using paddle::HPPL_STREAM_1, paddle::HPPL_STREAM_2, paddle::HPPL_STREAM_3, paddle::HPPL_STREAM_4;

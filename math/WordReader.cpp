@@ -12,6 +12,7 @@ namespace paddle {
 namespace {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 constexpr size_t kShownBytes = 40;
 
 bool isBlank(char c) { return c == ' ' || c == '\t' || c == '\v' || c == '\f'; }
@@ -51,6 +52,9 @@ bool WordReader::readLine() {
   if (c == '\r' && source_.sgetc() == '\n') source_.sbumpc();
   if (lineNumber_ == 1 && line_.rfind(kByteOrderMark, 0) == 0)
     line_.erase(0, kByteOrderMark.size());
+  for (size_t at = 0; (at = line_.find(kNoBreakSpace, at)) != std::string::npos;) {
+    line_.replace(at, kNoBreakSpace.size(), "  ");
+  }
   return true;
 }
 

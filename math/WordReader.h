@@ -9,7 +9,7 @@
 namespace paddle {
 
 /// Reads a text file as lines of words and numbers, however an editor saved it: with a byte-order
-/// mark, any line ending, tabs, or no final newline.
+/// mark, any line ending, tabs, no-break spaces, or no final newline.
 class WordReader {
  public:
   static constexpr size_t kMaxLineBytes = size_t{1} << 20;

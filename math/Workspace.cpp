@@ -6,23 +6,26 @@ namespace paddle {
 
 void* Workspace::take(size_t bytes) {
   const Place place = Place::current(device_);
-  const bool capturing = place.isGpu() && runtime::isCapturing(Stream().handle());
-  if (place.isGpu() && !usedGpu_) awaitLastUse(place, capturing);
+  if (place.isGpu() && !usedGpu_) awaitLastUse(place);
 
-  if (taken_ == blocks_.size()) blocks_.push_back({MemoryHandle(bytes, place)});
-  Block& block = blocks_[taken_++];
-  if (block.memory.getSize() < bytes || block.memory.place() != place) {
-    if (block.inGraph) retired_.push_back(block.memory);
-    block = {MemoryHandle(0, Place::cpu())};  // so that the old and the new need not both fit
-    block = {MemoryHandle(bytes, place)};
+  if (taken_ == blocks_.size()) blocks_.emplace_back(bytes, place);
+  MemoryHandle& block = blocks_[taken_++];
+  if (block.getSize() < bytes || block.place() != place) {
+    block = MemoryHandle(0, Place::cpu());  // so that the old and the new need not both fit
+    block = MemoryHandle(bytes, place);
   }
-  block.inGraph = block.inGraph || capturing;
-  return block.memory.getBuf();
+  if (place.isGpu()) keepForGraph(block.owner());
+  return block.getBuf();
 }
 
-void Workspace::awaitLastUse(Place place, bool capturing) {
+void Workspace::keepForGraph(std::shared_ptr<const void> memory) {
+  if (runtime::isCapturing(Stream().handle())) keptForGraphs_.insert(std::move(memory));
+}
+
+void Workspace::awaitLastUse(Place place) {
   // A graph cannot wait for an event from outside it.
-  if (lastUse_ && !capturing) runtime::wait(Stream().handle(), lastUse_.get());
+  CUstream_st* stream = Stream().handle();
+  if (lastUse_ && !runtime::isCapturing(stream)) runtime::wait(stream, lastUse_.get());
   if (place != lastPlace_) {
     lastUse_ = runtime::createEvent();
     lastPlace_ = place;

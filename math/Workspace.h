@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "paddle/math/MemoryHandle.h"
@@ -28,6 +29,9 @@ class Workspace {
   /// A block of its own for the rest of this call, aligned for any library.
   void* take(size_t bytes);
 
+  /// If a CUDA graph is being captured, keeps `memory` alive for as long as this workspace.
+  void keepForGraph(std::shared_ptr<const void> memory);
+
   /// Frees what was taken during its life, so that each turn of a loop uses the same blocks.
   class Reuse {
    public:
@@ -42,18 +46,13 @@ class Workspace {
   };
 
  private:
-  struct Block {
-    MemoryHandle memory;
-    bool inGraph = false;
-  };
-
-  void awaitLastUse(Place place, bool capturing);
+  void awaitLastUse(Place place);
   void markEndOfUse();
 
   DeviceType device_;
-  std::vector<Block> blocks_;
-  /// Outgrown blocks whose addresses a captured CUDA graph may still hold.
-  std::vector<MemoryHandle> retired_;
+  std::vector<MemoryHandle> blocks_;
+  /// What captured CUDA graphs may still address.
+  std::set<std::shared_ptr<const void>> keptForGraphs_;
   size_t taken_ = 0;
   bool usedGpu_ = false;
   std::shared_ptr<CUevent_st> lastUse_;

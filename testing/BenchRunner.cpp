@@ -30,8 +30,6 @@ void addBenchmark(const std::string& name, const std::function<Measurement()>& m
     if (!onCpu && gpuCount() == 0) return state.SkipWithError("skipped: no GPU");
     report(state, measure, onCpu);
   };
-  // Google Benchmark owns what it registers.
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks)
   benchmark::RegisterBenchmark(name.c_str(), run)
       ->Iterations(1)
       ->UseManualTime()

@@ -2,9 +2,9 @@
 add_library(paddle_like_sweep GuardedArray.cpp Sweep.cpp)
 target_link_libraries(paddle_like_sweep PUBLIC paddle_like PRIVATE fmt::fmt)
 
-if(PADDLE_LIKE_TESTS)
-  find_package(GTest 1.12 REQUIRED GLOBAL)
-  add_library(paddle_like_testing FunctionCompare.cpp SweepTests.cpp TensorCheck.cpp TestMain.cpp)
+find_package(GTest 1.12 QUIET GLOBAL)
+if(GTest_FOUND)
+  add_library(paddle_like_testing EXCLUDE_FROM_ALL FunctionCompare.cpp SweepTests.cpp TensorCheck.cpp TestMain.cpp)
   add_library(paddle_like::testing ALIAS paddle_like_testing)
   target_link_libraries(paddle_like_testing PUBLIC paddle_like_sweep GTest::gtest PRIVATE gflags)
 endif()

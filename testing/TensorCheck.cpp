@@ -13,7 +13,8 @@ void checkEqual(const paddle::Array& expected, const paddle::Array& actual) {
   const paddle::Array host = actual.hostContiguous();
   const auto nans = visitType(host.valueType(), [&](auto zero) {
     const auto* values = host.data<decltype(zero)>();
-    return std::count_if(values, values + host.size(), [](auto x) { return !(x == x); });
+    return std::count_if(values, values + host.size(),
+                         [](auto x) { return std::isnan(std::abs(paddle::widenValue(x))); });
   });
   if (nans > 0) ADD_FAILURE() << nans << " of " << host.size() << " elements are NaN on both sides";
 }

@@ -1,6 +1,7 @@
 #include "paddle/function/mul/MulOp.h"
 
 #include <algorithm>
+#include <cfloat>
 
 #include "paddle/function/Twins.h"
 #include "paddle/math/Fail.h"
@@ -66,6 +67,12 @@ void checkKinds(const BufferArg& a, const BufferArg& b, const BufferArg& c) {
 }
 
 void checkScale(const char* key, complex128 scale, const BufferArg& c) {
+  const double largest = std::max(std::abs(scale.real()), std::abs(scale.imag()));
+  if (largest > FLT_MAX && std::isfinite(largest) &&
+      alignOfValueType(c.valueType()) < sizeof(double)) {
+    fail("the key {} is {}, which is too large for C, {}", key, ConfigValue(scale).toString(),
+         c.toString());
+  }
   if (scale.imag() != 0 && !isComplexType(c.valueType())) {
     fail("the key {} is {}, which is complex, but C is {}", key, ConfigValue(scale).toString(),
          c.toString());

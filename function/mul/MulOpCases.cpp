@@ -193,8 +193,9 @@ void addLayouts(CaseList& list, const Product& kind) {
     }
     list.add(layoutName(layout), p);
     list.add(layoutName(layout), accumulating(sized(p, 19, 33, 64)));
-    if (p.sparse != kSlotB && p.sparse != kSlotC) list.add(layoutName(layout), sized(p, 19, 1, 64));
-    if (p.sparse != kSlotA && p.sparse != kSlotC) list.add(layoutName(layout), sized(p, 1, 33, 64));
+    if (p.sparse == kSlotC) continue;
+    if (p.sparse != kSlotB) list.add(layoutName(layout), sized(p, 19, 1, 64));
+    if (p.sparse != kSlotA) list.add(layoutName(layout), sized(p, 1, 33, 64));
   }
 }
 

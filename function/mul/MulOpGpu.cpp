@@ -58,6 +58,7 @@ void denseOnGpu(const MulProblem& problem, Workspace& workspace) {
 }  // namespace
 
 void MulOp::gpu(const MulProblem& problem, Workspace& workspace) {
+  if (problem.pattern) workspace.keepForGraph(problem.pattern);
   routeProduct(problem, {scaleOnGpu, denseOnGpu, sparseTimesDenseOnGpu, sampledOnGpu}, workspace);
 }
 

@@ -163,6 +163,13 @@ TEST_P(Mul, RefusesAndLeavesCAlone) {
   EXPECT_REFUSED(product({}, Array(VALUE_TYPE_INT32, {2, 3}, place()), b(), c), "input A is int32");
   EXPECT_REFUSED(product(FuncConfig().set("scaleT", complex64(1, 2)), a(), b(), c),
                  "scaleT is 1+2i");
+  EXPECT_REFUSED(product(FuncConfig().set("scaleAB", 1e300), a(), b(), c), "scaleAB", "too large");
+  const Array indices = placed<int>({1}, {0});
+  EXPECT_REFUSED(
+      product({}, a(), b(),
+              SparseArray(VALUE_TYPE_FLOAT, 2, 2, SPARSE_CSR, placed<int>({3}, {0, 1, 1}), indices,
+                          Array::view(indices.data(), VALUE_TYPE_FLOAT, {1}))),
+      "its own pattern");
   const SparseArray bad = sparse(2, 3, SPARSE_CSR, {0, 1, 2}, {0, 3}, Floats{1, 1});
   EXPECT_REFUSED(product({}, bad, b(), c), name, "input A", "row 1", "column index 3", "3 columns");
   EXPECT_REFUSED(

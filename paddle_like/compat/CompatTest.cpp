@@ -61,6 +61,8 @@ TEST(Arguments, AliasTheirMatricesAndVectors) {
   EXPECT_THROW(Function<DEVICE_TYPE_GPU>(args), Exception);
   EXPECT_THROW(args[0].sparse(), Exception);
   EXPECT_THROW(args[4], Exception);
+  EXPECT_TRUE(BufferArg(CpuMatrix(2, 3, true), TensorShape{1, 2, 3}).isTransposed());
+  EXPECT_THROW(BufferArg(CpuMatrix(2, 3, true), TensorShape{6}), Exception);
 }
 
 TEST(Arguments, StaySparseThroughABaseReference) {

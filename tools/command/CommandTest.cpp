@@ -73,6 +73,7 @@ TEST_F(CommandLine, ListsAndDescribes) {
   EXPECT_TRUE(prints({"list", "MulOp"}, {"scaleT", "default: 1 for ADD_TO", "complex128"}));
   EXPECT_TRUE(prints({"list", "ApplyFsim-GPU"}, {"targets", "required", "five numbers"}));
   EXPECT_TRUE(prints({"info"}, {libraryVersion(), "GPU", cpuInfo().blasCore, "threads"}));
+  EXPECT_TRUE(prints({"--v", "1", "list"}, {"MulOp-REF"}));
   EXPECT_TRUE(prints({"--help"}, {"list", "info", "run", "check"}));
   EXPECT_TRUE(prints({"run", "--help"}, {"--init", "Example"}));
   EXPECT_EQ(read("stdout").find("--seed"), std::string::npos);
@@ -116,7 +117,10 @@ TEST_F(CommandLine, LogsOnlyWhenAsked) {
 
 TEST_F(CommandLine, RefusesWithStatus2AndWritesNothing) {
   const auto mul = [](Words more) {
-    more.insert(more.begin(), {"run", "MulOp-CPU", "--in=a.npy,x.npy", "--out=c.npy"});
+    for (const std::string flag : {"--in=a.npy,x.npy", "--out=c.npy"}) {
+      if (more[0].rfind(flag.substr(0, 5), 0) != 0) more.push_back(flag);
+    }
+    more.insert(more.begin(), {"run", "MulOp-CPU"});
     return more;
   };
   EXPECT_TRUE(rejects({}, {"Usage"}));
@@ -124,7 +128,8 @@ TEST_F(CommandLine, RefusesWithStatus2AndWritesNothing) {
   EXPECT_TRUE(rejects({"list", "Mul"}, {"did you mean MulOp?"}));
   EXPECT_TRUE(rejects({"run", "MulOp"}, {"did you mean MulOp-CPU?"}));
   EXPECT_TRUE(rejects({"check", "--seed=x"}, {"--seed", "\"x\""}));
-  EXPECT_TRUE(rejects(mul({"--seed=1"}), {"run has no flag --seed"}));
+  EXPECT_TRUE(rejects(mul({"--seed=1"}), {"run has no flag --seed", "KEY=VALUE"}));
+  EXPECT_TRUE(rejects(mul({"--out=c.npy", "--out=d.npy"}), {"--out is given twice"}));
   EXPECT_TRUE(rejects(mul({"scaleab=1"}), {"MulOp-CPU", "did you mean scaleAB?"}));
   EXPECT_TRUE(rejects(mul({"aTrans=yes"}), {"aTrans", "true or false", "\"yes\""}));
   EXPECT_TRUE(rejects(mul({"scaleT=1,5"}), {"scaleT", "\"1,5\""}));

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <set>
 
 #include "paddle/function/Suggest.h"
 #include "paddle/math/Fail.h"
@@ -40,6 +41,7 @@ Words takeFlags(const Words& words, const Command& command) {
   Words known = command.flags;
   known.insert(known.end(), {"v", "logtostderr", "log_dir", "minloglevel"});
   Words operands;
+  std::set<std::string> given;
   for (auto word = words.begin(); word != words.end(); ++word) {
     if (word->size() < 2 || (*word)[0] != '-') {
       operands.push_back(*word);
@@ -49,9 +51,11 @@ Words takeFlags(const Words& words, const Command& command) {
     const size_t equals = word->find('=');
     const std::string name = word->substr(start, equals - start);
     if (std::count(known.begin(), known.end(), name) == 0) {
-      for (std::string& flag : known) flag.insert(0, "--");
-      fail("{} has no flag --{}{}", command.name, name, suggest("--" + name, known));
+      fail("{0} has no flag --{1}; its flags are --{2}. Usage: paddle_like {0} {3}", command.name,
+           name, fmt::join(known, ", --"), command.operands);
     }
+    if (!given.insert(name).second)
+      fail("--{} is given twice; separate a list's items by commas", name);
     const std::string type = gflags::GetCommandLineFlagInfoOrDie(name.c_str()).type;
     std::string value = "true";
     if (equals != std::string::npos) {
@@ -70,7 +74,7 @@ Words takeFlags(const Words& words, const Command& command) {
 int dispatch(Words words) {
   const std::vector<Command> commands = {listCommand(), infoCommand(), runCommand(),
                                          checkCommand()};
-  if (words.empty() || asksForHelp(words[0])) {
+  if (words.empty() || asksForHelp(words[0]) || words[0] == "help") {
     printOverview(words.empty() ? stderr : stdout, commands);
     return words.empty() ? kExitBadInput : 0;
   }
@@ -79,8 +83,10 @@ int dispatch(Words words) {
     return 0;
   }
   // Flags such as --v=1 may come before the command too.
-  const auto name = std::find_if(words.begin(), words.end() - 1,
-                                 [](const std::string& word) { return word[0] != '-'; });
+  auto name = words.begin();
+  while (name + 1 < words.end() &&
+         ((*name)[0] == '-' || (name > words.begin() && name[-1] == "--v")))
+    ++name;
   Words names;
   for (const Command& command : commands) {
     names.push_back(command.name);
