@@ -37,7 +37,10 @@ foreach(room math function testing tools)
 endforeach()
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/paddle_like" "${include_root}/paddle_like" SYMBOLIC)
 
-collect_sources(library_sources LIBRARY math function)
+collect_sources(library_sources LIBRARY math function paddle_like)
+# Sampling needs the same rounding on every processor.
+set_source_files_properties(function/measure/MeasureOpsCpu.cpp function/measure/MeasureOpsRef.cpp
+  PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 add_library(paddle_like ${library_sources})
 add_library(paddle_like::paddle_like ALIAS paddle_like)
 target_include_directories(paddle_like PUBLIC "${include_root}")

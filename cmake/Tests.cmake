@@ -9,7 +9,8 @@ target_compile_options(paddle_like_test_support INTERFACE -O1)
 target_link_libraries(paddle_like_test_support INTERFACE
   paddle_like::testing fmt::fmt hwy::hwy nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX ${cuda_libraries})
 
-collect_sources(test_sources Test math function testing tools)
+collect_sources(test_sources Test math function paddle_like testing tools)
+list(FILTER test_sources EXCLUDE REGEX "/paddle_like/compat/[^/]*$")
 add_executable(paddle_like_test testing/Main.cpp ${test_sources})
 target_link_libraries(paddle_like_test PRIVATE paddle_like_test_support)
 add_dependencies(paddle_like_test paddle_like_command)

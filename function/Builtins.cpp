@@ -3,12 +3,16 @@
 namespace paddle {
 
 // Each is in its family's folder.
+void addCircuitOp(FunctionTable& table);
 void addGateOps(FunctionTable& table);
+void addMeasureOps(FunctionTable& table);
 void addMulOp(FunctionTable& table);
 
 FunctionTable builtinFunctions() {
   FunctionTable table;
+  addCircuitOp(table);
   addGateOps(table);
+  addMeasureOps(table);
   addMulOp(table);
   return table;
 }

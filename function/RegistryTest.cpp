@@ -31,7 +31,8 @@ TEST(Registry, ListsEveryBuiltInWithItsThreeBackEnds) {
   FunctionBase::funcRegistrar_.forEachType([&](const std::string& name) { names.push_back(name); });
   EXPECT_TRUE(std::is_sorted(names.begin(), names.end()));
   for (const std::string type : {"MulOp", "ApplyGate", "ApplyX", "ApplyY", "ApplyZ", "ApplyZPow",
-                                 "ApplyTwoQubitGate", "ApplyFsim", "ApplySwap"}) {
+                                 "ApplyTwoQubitGate", "ApplyFsim", "ApplySwap", "ApplyCircuit",
+                                 "Probabilities", "Collapse", "Sample", "Expectation"}) {
     for (const char* suffix : {"-CPU", "-GPU", "-REF"}) {
       EXPECT_EQ(std::count(names.begin(), names.end(), type + suffix), 1) << type << suffix;
     }

@@ -23,7 +23,7 @@ bool hasType(const ConfigValue& value, KeyType type) {
     case KeyType::kBool:
       return value.as<bool>().has_value();
     case KeyType::kInteger:
-      return value.as<int64_t>().has_value();
+      return value.as<int64_t>() || value.as<uint64_t>();
     case KeyType::kReal:
       return value.as<double>().has_value();
     case KeyType::kComplex:
@@ -32,13 +32,15 @@ bool hasType(const ConfigValue& value, KeyType type) {
       return value.as<std::vector<int64_t>>().has_value();
     case KeyType::kText:
       return value.as<std::string>().has_value();
+    case KeyType::kObject:
+      break;
   }
-  return false;
+  return true;
 }
 
 void checkSignature(const char* role, const std::vector<ArgSchema>& schemas,
                     const BufferArgs& args) {
-  if (args.size() != schemas.size()) {
+  if (!takesCount(schemas, args.size())) {
     fail("takes {} {}{} ({}), but got {}", schemas.size(), role, schemas.size() == 1 ? "" : "s",
          schemas.empty() ? "none" : fmt::to_string(fmt::join(namesOf(schemas), ", ")), args.size());
   }
@@ -94,10 +96,14 @@ void checkApart(const ArgSchema& schema, const BufferArg& output, const char* ot
 }  // namespace
 
 const char* keyTypeName(KeyType type) {
-  constexpr std::array<const char*, 6> kNames = {"true or false",      "an integer",
-                                                 "a real number",      "a real or complex number",
-                                                 "a list of integers", "text"};
+  constexpr std::array<const char*, 7> kNames = {
+      "true or false",      "an integer", "a real number", "a real or complex number",
+      "a list of integers", "text",       "a C++ object"};
   return kNames.at(static_cast<size_t>(type));
+}
+
+bool takesCount(const std::vector<ArgSchema>& args, size_t count) {
+  return count == args.size() || (count < args.size() && args[count].has(ArgSchema::kOptional));
 }
 
 std::string typeNames(const std::vector<ValueType>& types) {
@@ -137,7 +143,7 @@ void FunctionSchema::checkOutputs(const BufferArgs& args) const {
 
 void FunctionSchema::checkMemory(const BufferArgs& inputArgs, const BufferArgs& outputArgs,
                                  Place place) const {
-  for (size_t i = 0; i < inputs.size(); ++i)
+  for (size_t i = 0; i < inputArgs.size(); ++i)
     checkReachable("input", inputs[i], inputArgs[i], place);
   for (size_t o = 0; o < outputs.size(); ++o) {
     const BufferArg& output = outputArgs[o];
@@ -152,7 +158,7 @@ void FunctionSchema::checkMemory(const BufferArgs& inputArgs, const BufferArgs& 
       fail("the values of output {} ({}) overlap its own pattern", outputs[o].name,
            output.toString());
     }
-    for (size_t i = 0; i < inputs.size(); ++i) {
+    for (size_t i = 0; i < inputArgs.size(); ++i) {
       checkApart(outputs[o], output, "input", inputs[i], inputArgs[i]);
     }
     for (size_t i = 0; i < o; ++i) {

@@ -9,8 +9,9 @@
 
 namespace paddle {
 
-/// Read them as bool, int64_t, double, complex128, std::vector<int64_t> and std::string.
-enum class KeyType { kBool, kInteger, kReal, kComplex, kIntegerList, kText };
+/// Read them as bool, int64_t, double, complex128, std::vector<int64_t> and std::string. The
+/// function itself checks an object's type.
+enum class KeyType { kBool, kInteger, kReal, kComplex, kIntegerList, kText, kObject };
 
 const char* keyTypeName(KeyType type);
 
@@ -29,6 +30,8 @@ struct ArgSchema {
     kMayBeOnHost = 2,
     /// The function reads this output and changes it, whatever its ArgType.
     kInPlace = 4,
+    /// A call may leave this input out, with all that follow it.
+    kOptional = 8,
   };
 
   std::string name;
@@ -66,6 +69,9 @@ struct FunctionSchema {
   /// Every argument has data, aligned and in `place`, and no output overlaps anything.
   void checkMemory(const BufferArgs& inputArgs, const BufferArgs& outputArgs, Place place) const;
 };
+
+/// Whether a call may give this many of the arguments.
+bool takesCount(const std::vector<ArgSchema>& args, size_t count);
 
 /// Such as "float32, float64".
 std::string typeNames(const std::vector<ValueType>& types);

@@ -28,7 +28,8 @@ size_t editDistance(const std::string& a, const std::string& b) {
 std::string suggest(const std::string& unknown, const std::vector<std::string>& known) {
   const std::string start = unknown.substr(0, 100);
   const auto nearest = std::min_element(known.begin(), known.end(), [&](auto& a, auto& b) {
-    return editDistance(start, a) < editDistance(start, b);
+    return std::pair(editDistance(start, a), a[0] != start[0]) <
+           std::pair(editDistance(start, b), b[0] != start[0]);
   });
   return nearest == known.end() ? "" : "; did you mean " + *nearest + "?";
 }

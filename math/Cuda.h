@@ -5,7 +5,7 @@
 #include <cuda_runtime.h>
 #include <cusparse.h>
 
-#include "paddle/math/ValueType.h"
+#include "paddle/math/Array.h"
 
 namespace paddle {
 
@@ -20,6 +20,14 @@ cusparseHandle_t cusparseHandle();
 
 /// For the four BLAS types.
 cudaDataType cudaTypeOf(ValueType type);
+
+/// A copy of plain structs on the current GPU, as bytes.
+template <class Record>
+Array uploadRecords(const std::vector<Record>& records) {
+  return Array::view(reinterpret_cast<const uint8_t*>(records.data()),
+                     {records.size() * sizeof(Record)})
+      .to(Place::gpu());
+}
 
 /// A scale as the libraries take it: by address, in the type of the data.
 class CudaScale {

@@ -4,6 +4,8 @@
 
 #include <omp.h>
 
+#include <fstream>
+
 #include "paddle/math/Fail.h"
 #include "paddle/math/Simd.h"
 
@@ -13,6 +15,15 @@ namespace paddle {
 
 void requireGpu() {
   if (gpuCount() == 0) fail("no GPU: {}", whyNoGpu());
+}
+
+size_t hostFreeBytes() {
+  std::ifstream table("/proc/meminfo");
+  size_t kibibytes = 0;
+  for (std::string word; table >> word;) {
+    if (word == "MemAvailable:" && table >> kibibytes) return kibibytes << 10;
+  }
+  return SIZE_MAX;
 }
 
 CpuInfo cpuInfo() {

@@ -23,6 +23,9 @@ GpuInfo gpuInfo(int id);
 /// Bytes that are free on the current GPU.
 size_t gpuFreeBytes();
 
+/// Bytes that the host can give without swapping.
+size_t hostFreeBytes();
+
 struct CpuInfo {
   std::string blasCore;
   std::string blasConfig;

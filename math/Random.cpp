@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 
 #include "paddle/math/Fail.h"
@@ -30,6 +31,13 @@ Random& Random::ofThread() {
 
 double Random::uniform(double low, double high) {
   return low + (high - low) * 0x1p-53 * static_cast<double>(engine_() >> 11);
+}
+
+std::vector<int> Random::permutation(int count) {
+  std::vector<int> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  for (size_t i = order.size(); i > 1; --i) std::swap(order[i - 1], order[below(i)]);
+  return order;
 }
 
 void Random::fill(const Array& array, double low, double high) {

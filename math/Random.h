@@ -19,6 +19,9 @@ class Random {
   /// Uniform on 0 to `count - 1`.
   size_t below(size_t count) { return engine_() % count; }
 
+  /// The numbers below `count`, in random order.
+  std::vector<int> permutation(int count);
+
   /// Fills an array in any place and layout from [low, high), each part of a complex number
   /// on its own. Integer types round down.
   void fill(const Array& array, double low = -1, double high = 1);

@@ -8,3 +8,4 @@
 #include "paddle/math/Npy.h"
 #include "paddle/math/Random.h"
 #include "paddle/math/Workspace.h"
+#include "paddle_like/Simulator.h"

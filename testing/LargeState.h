@@ -57,11 +57,7 @@ class LargeState {
     return samples;
   }
 
- private:
-  static constexpr size_t kPeriod = 4194301;
-  static constexpr size_t kSamples = 32;
-
-  // Each group becomes a small state, whose qubit j is `qubits[j]`: as it was, and as it is.
+  /// Each group becomes a small state, whose qubit j is `qubits[j]`: as it was, and as it is.
   Samples sampleGroups(const Qubits& qubits) const {
     const TensorShape shape{kSamples, size_t{1} << qubits.size()};
     const Array before(state_.valueType(), {shape.getElements()});
@@ -80,6 +76,10 @@ class LargeState {
     }
     return {before.reshape(shape), now.reshape(shape)};
   }
+
+ private:
+  static constexpr size_t kPeriod = 4194301;
+  static constexpr size_t kSamples = 32;
 
   Array block_;
   Array placedBlock_;

@@ -14,5 +14,7 @@
 
 using std::fma;
 void __syncthreads();
+int __popcll(unsigned long long value);
+double rsqrt(double value) noexcept;
 template <class T>
 T __shfl_xor_sync(unsigned mask, T value, int laneMask);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs clang-format, shellcheck and clang-tidy on source and tests, with warnings as errors.
+# Runs clang-format, shellcheck, ruff, mypy and clang-tidy, with warnings as errors.
 # It needs a configured build, which tools/test.sh leaves. Arguments limit clang-tidy to those files.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -7,10 +7,16 @@ build=${BUILD_DIR:-$PWD/build}
 
 # Other versions lay code out differently.
 version=14
-tools/install-packages.sh clang-format-$version clang-tidy-$version libomp-$version-dev shellcheck git
+tools/install-packages.sh clang-format-$version clang-tidy-$version libomp-$version-dev shellcheck git \
+  python3-venv
 
 git ls-files -z '*.h' '*.cpp' '*.cu' '*.cuh' | xargs -0 clang-format-$version --dry-run --Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+
+linters=$build/linters/bin
+[[ -x $linters/mypy ]] || { python3 -m venv "$build/linters" && "$linters/pip" install -q ruff==0.6.9 mypy==1.11.2; }
+git ls-files -z '*.py' | xargs -0 "$linters/ruff" check --no-cache
+git ls-files -z '*.py' | xargs -0 "$linters/mypy" --strict --ignore-missing-imports --cache-dir="$build/mypy"
 
 # Files that this build leaves out, such as the stub in a CUDA build, borrow a neighbour's flags.
 toolkit=$(sed -n 's|^CMAKE_CUDA_COMPILER:[A-Z]*=\(.*\)/bin/nvcc$|\1|p' "$build/CMakeCache.txt")

@@ -42,8 +42,9 @@ ldd "$build"/bin/* | awk '$2 == "=>" && $3 ~ /^\// { print $3 }' | sort -u |
   grep -Ev "/($from_host)\.so" | xargs -d '\n' cp --dereference --target-directory="$pack/lib"
 
 shared=$(sed -n 's/^PADDLE_LIKE_SHARED:PATH=//p' "$build/CMakeCache.txt")
-if [[ -d $shared/matrices ]]; then
+for data in matrices circuits; do
+  [[ -d $shared/$data ]] || continue
   mkdir -p "$pack/shared"
-  cp -r --no-preserve=mode "$shared/matrices" "$pack/shared/"
-fi
+  cp -r --no-preserve=mode "$shared/$data" "$pack/shared/"
+done
 echo "packed $(du -sh "$pack" | cut -f1) into $pack"

@@ -53,15 +53,6 @@ std::string keysText(const std::vector<int64_t>& targets, const std::vector<int6
                      fmt::join(controls, ", "));
 }
 
-int qubitsOf(const BufferArg& state) {
-  const TensorShape& shape = state.shape();
-  const size_t length = shape.ndims() > 0 ? shape[shape.ndims() - 1] : 0;
-  if (length == 0 || (length & (length - 1)) != 0) {
-    fail("output state is {}, but its last extent must be a power of two", state.toString());
-  }
-  return __builtin_ctzll(length);
-}
-
 }  // namespace
 
 size_t GateType::numberCount(int targets) const {
@@ -112,17 +103,7 @@ GateNumbers GateOp::checkedNumbers(const BufferArg& numbers, const BufferArg& st
 
 GateProblem GateOp::validate(const BufferArgs& inputs, const BufferArgs& outputs) const {
   const BufferArg& state = outputs[0];
-  GateProblem problem;
-  problem.kind = type_.kind;
-  problem.type = state.valueType();
-  problem.state = state.data();
-  problem.qubits = qubitsOf(state);
-  const Strides& strides = state.array().strides();
-  problem.stride = strides.back();
-  for (size_t dim = 0; dim + 1 < strides.size(); ++dim) {
-    appendLoop(problem.batch, {state.shape()[dim], {strides[dim]}});
-  }
-
+  GateProblem problem{statesOf(state, "output"), type_.kind};
   const auto bitOf = [&](int64_t qubit) {
     if (qubit >= problem.qubits) {
       fail("qubit {} is out of range in {}: output state is {}, which has {} qubits", qubit,

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "paddle/function/Schema.h"
-#include "paddle/math/Loops.h"
+#include "paddle/function/gates/States.h"
 #include "paddle/math/Workspace.h"
 
 namespace paddle {
@@ -39,15 +39,8 @@ struct GateNumbers {
   int64_t offset(int index) const { return index / cols * rowStride + index % cols * colStride; }
 };
 
-struct GateProblem {
+struct GateProblem : States {
   GateKind kind = GateKind::kMatrix;
-  ValueType type = VALUE_TYPE_COMPLEX64;
-  void* state = nullptr;
-  int qubits = 0;
-  /// Between neighbouring amplitudes.
-  int64_t stride = 1;
-  /// Stride 0 leads from one state to the next.
-  Loops batch;
   int targetCount = 0;
   /// Bit j of the matrix's index is bit `targets[j]` of the amplitude's, whatever the convention.
   std::array<int, kMaxGateTargets> targets{};

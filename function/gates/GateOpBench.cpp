@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "paddle/function/circuit/RandomCircuit.h"
 #include "paddle/math/Parallel.h"
 #include "paddle/testing/BenchRunner.h"
 #include "paddle/testing/LargeState.h"
@@ -20,23 +21,6 @@ struct Gate {
   Qubits controls;
   double changedShare = 1;
 };
-
-// A reflection with a phase on each row: dense and unitary, so repeated calls keep the norm.
-Array randomUnitary(ValueType type, size_t side) {
-  Random random(side);
-  const std::vector<complex128> v =
-      random.array(VALUE_TYPE_COMPLEX128, {side}).toVector<complex128>();
-  double squares = 0;
-  for (const complex128 x : v) squares += std::norm(x);
-  std::vector<complex128> matrix;
-  for (size_t r = 0; r < side; ++r) {
-    const complex128 phase = std::polar(1.0, random.uniform(0, 6));
-    for (size_t c = 0; c < side; ++c) {
-      matrix.push_back(phase * ((r == c ? 1.0 : 0.0) - 2.0 * v[r] * std::conj(v[c]) / squares));
-    }
-  }
-  return Array::of({side, side}, matrix).convert(type);
-}
 
 Array hadamard() {
   const auto h = static_cast<float>(std::sqrt(0.5));
@@ -95,7 +79,10 @@ std::vector<Qubits> wideChoices(int width, int qubits) {
 }
 
 Gate denseGate(ValueType type, int width, int qubits) {
-  Gate gate{"ApplyGate", {randomUnitary(type, size_t{1} << width)}};
+  // Unitary, so that repeated calls keep the norm.
+  Random random(width);
+  const size_t side = size_t{1} << width;
+  Gate gate{"ApplyGate", {Array::of({side, side}, randomUnitary(side, random)).convert(type)}};
   const Qubits positions = {0, 1, 3, 5, 15, qubits - 1};
   for (const int64_t first : positions) {
     if (width == 1) gate.targetChoices.push_back({first});

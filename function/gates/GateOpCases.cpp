@@ -49,13 +49,6 @@ class CaseList {
   std::vector<Case>& cases_;
 };
 
-Qubits shuffledQubits(int qubits, Random& random) {
-  Qubits all(qubits);
-  std::iota(all.begin(), all.end(), 0);
-  for (size_t i = all.size(); i > 1; --i) std::swap(all[i - 1], all[random.below(i)]);
-  return all;
-}
-
 // Every mix of bits within and above a vector's lanes, in both orders, with and without controls.
 void addLowQubits(CaseList& list, int width) {
   const Qubits candidates = {0, 1, 2, 3, 8};
@@ -76,7 +69,7 @@ void addWidth(CaseList& list, int width) {
   Random random(width);
   const auto add = [&](const std::string& topic, const std::vector<size_t>& dims, int qubits,
                        int controls, Layout layout = Layout::kRowMajor) {
-    const Qubits all = shuffledQubits(qubits, random);
+    const std::vector<int> all = random.permutation(qubits);
     list.add(topic, dims, qubits, {all.begin(), all.begin() + width},
              {all.begin() + width, all.begin() + width + controls}, layout);
   };

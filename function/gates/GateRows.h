@@ -2,6 +2,7 @@
 #pragma once
 
 #include "paddle/function/gates/GateOp.h"
+#include "paddle/math/Bits.h"
 
 namespace paddle {
 
@@ -60,13 +61,6 @@ T gateEntry(const GateProblem& problem, const GateRows& rows, int row, int col) 
   const int index = rows.numberIndex(row, col);
   return index < 0 ? T()
                    : static_cast<const T*>(problem.numbers.data)[problem.numbers.offset(index)];
-}
-
-/// Spreads the bits of `value` over the positions that `fixedMask` leaves free.
-inline uint64_t spreadBits(uint64_t value, uint64_t fixedMask) {
-  // Adding the part at and above a fixed bit to itself moves that part up by one.
-  for (uint64_t rest = fixedMask; rest != 0; rest &= rest - 1) value += value & (rest | -rest);
-  return value;
 }
 
 }  // namespace paddle

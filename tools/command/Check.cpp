@@ -10,7 +10,7 @@
 #include "paddle/tools/command/Text.h"
 
 DEFINE_bool(require_gpu, false, "fails if there is no GPU, instead of skipping its cases");
-DEFINE_uint64(seed, 1, "seeds the random data");
+DEFINE_uint64(seed, 1, "seeds the random numbers");
 
 namespace paddle {
 namespace {

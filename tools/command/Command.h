@@ -24,5 +24,6 @@ Command listCommand();
 Command infoCommand();
 Command runCommand();
 Command checkCommand();
+Command simulateCommand();
 
 }  // namespace paddle

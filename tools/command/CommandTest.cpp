@@ -110,6 +110,26 @@ TEST_F(CommandLine, AppliesAGate) {
   }
 }
 
+TEST_F(CommandLine, Simulates) {
+  write("flip.inc", "gate flip a { x a; }");
+  write("c.qasm",
+        "OPENQASM 3; include 'stdgates.inc'; include 'flip.inc'; input float a; qubit[2] q; bit[2] "
+        "c; flip q[1]; ry(a) q[0]; c = measure q;");
+  ASSERT_TRUE(prints({"simulate", "c.qasm", "--parameters=a=0", "--json", "--seed=5", "--top=1",
+                      "--observables=Z0,Z1", "--state=s.npy"},
+                     {}));
+  nlohmann::json result = nlohmann::json::parse(read("stdout"));
+  EXPECT_EQ(result.erase("seconds"), 1U);
+  EXPECT_EQ(result, nlohmann::json::parse(R"({"qubits": 2, "clbits": 2, "device": "cpu", "seed": 5,
+      "counts": {"10": 1024}, "top": {"10": 1}, "expectations": [1, -1]})"));
+  EXPECT_EQ(readNpy(path("s.npy")).toVector<complex128>(), std::vector<complex128>({0, 0, 1, 0}));
+  EXPECT_TRUE(prints({"simulate", "c.qasm", "--parameters=a=0", "--shots=7"}, {"10  7", "####"}));
+  EXPECT_TRUE(prints({"simulate", "c.qasm", "--plan_only"}, {"64 bytes", "1 passes"}));
+  EXPECT_TRUE(rejects({"simulate", "c.qasm", "--state=c.npy"}, {"parameter a has no value"}));
+  EXPECT_TRUE(rejects({"simulate", "c.qasm", "--device=tpu"}, {"auto, cpu, gpu"}));
+  EXPECT_TRUE(rejects({"simulate", write("bad.qasm", "qreg q[1];\n  h q;")}, {"bad.qasm:2:3"}));
+}
+
 TEST_F(CommandLine, LogsOnlyWhenAsked) {
   EXPECT_EQ(run({"run", "MulOp-CPU", "--in=a.npy,x.npy", "--out=c.npy", "--v=1"}), 0);
   EXPECT_TRUE(mentions(read("stderr"), {"MulOp-CPU [float32 (2, 2); float32 (2)]", "OpenBLAS"}));

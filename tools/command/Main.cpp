@@ -72,8 +72,8 @@ Words takeFlags(const Words& words, const Command& command) {
 }
 
 int dispatch(Words words) {
-  const std::vector<Command> commands = {listCommand(), infoCommand(), runCommand(),
-                                         checkCommand()};
+  const std::vector<Command> commands = {listCommand(), infoCommand(), runCommand(), checkCommand(),
+                                         simulateCommand()};
   if (words.empty() || asksForHelp(words[0]) || words[0] == "help") {
     printOverview(words.empty() ? stderr : stdout, commands);
     return words.empty() ? kExitBadInput : 0;

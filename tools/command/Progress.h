@@ -16,6 +16,8 @@ class Progress {
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
 
+  bool isOnTerminal() const { return onTerminal_; }
+
   void show(const std::string& label, size_t done, size_t total) {
     constexpr int kWidth = 30;
     const Clock::time_point now = Clock::now();

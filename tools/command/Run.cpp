@@ -20,7 +20,7 @@ namespace {
 using Paths = std::vector<std::string>;
 
 void checkCount(const char* flag, const Paths& paths, const std::vector<ArgSchema>& args) {
-  if (paths.size() == args.size()) return;
+  if (takesCount(args, paths.size())) return;
   std::string names;
   for (const ArgSchema& arg : args) names += (names.empty() ? "" : ", ") + arg.name;
   fail("--{} must name {} file{} ({}), but names {}", flag, args.size(),
@@ -80,7 +80,7 @@ int run(const std::vector<std::string>& operands) {
   sources.insert(sources.end(), starts.begin(), starts.end());
   std::vector<AnyArray> inputs = readArrays(sources);
   std::vector<AnyArray> outputs(inputs.end() - static_cast<ptrdiff_t>(starts.size()), inputs.end());
-  inputs.resize(schema.inputs.size());
+  inputs.resize(inputs.size() - starts.size());
   progress.show("computing", 1, 3);
   naming(name, [&] {
     if (starts.empty()) outputs = zeroOutputs(schema, config, argsOf(inputs, UNSPECIFIED));

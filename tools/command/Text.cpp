@@ -72,6 +72,8 @@ void setKey(FuncConfig& config, const KeySchema& key, const std::string& text) {
       return set(parseIntegers(text));
     case KeyType::kText:
       return set(std::optional(text));
+    case KeyType::kObject:
+      return set(std::optional<bool>());
   }
 }
 
@@ -92,6 +94,18 @@ std::string functionTypeOf(const std::string& word) {
     if (type == (isName ? word.substr(0, word.rfind('-')) : word)) return type;
   }
   fail("unknown function {:?}{}", word, suggest(word, types));
+}
+
+std::map<std::string, double> parseNamedNumbers(const std::string& text) {
+  std::map<std::string, double> numbers;
+  for (const std::string& item : splitList(text)) {
+    const size_t equals = item.find('=');
+    const auto value = parseNumber<double>(item.substr(equals + 1));
+    if (equals == std::string::npos || !value) fail("expected NAME=NUMBER, but got {:?}", item);
+    if (!numbers.emplace(item.substr(0, equals), *value).second)
+      fail("{} is given twice", item.substr(0, equals));
+  }
+  return numbers;
 }
 
 FuncConfig parseConfig(const std::vector<std::string>& words, const FunctionSchema& schema) {

@@ -14,6 +14,9 @@ std::vector<std::string> splitList(const std::string& text);
 /// "MulOp" for "MulOp" or for a registry name such as "MulOp-GPU". Throws for anything else.
 std::string functionTypeOf(const std::string& word);
 
+/// Reads "a=0.3,b=-1".
+std::map<std::string, double> parseNamedNumbers(const std::string& text);
+
 /// Turns KEY=VALUE words into a config, in the types that the schema gives.
 FuncConfig parseConfig(const std::vector<std::string>& words, const FunctionSchema& schema);
 

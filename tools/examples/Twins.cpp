@@ -1,4 +1,5 @@
-// Runs a dense product, a sparse product and a gate on every device, and compares the results.
+// Runs a dense product, a sparse product, a gate and a circuit on every device, and compares the
+// results.
 #include <chrono>
 #include <cmath>
 #include <cstdio>
@@ -52,6 +53,16 @@ bool agreesWithTwins(const Job& job) {
   return agrees;
 }
 
+Circuit fourierTransform(int qubits) {
+  Circuit circuit(qubits);
+  for (int q = qubits - 1; q >= 0; --q) {
+    circuit.add("h", {q});
+    for (int c = q - 1; c >= 0; --c) circuit.add("cp", {c, q}, {std::ldexp(M_PI, c - q)});
+  }
+  for (int q = 0; q < qubits / 2; ++q) circuit.add("swap", {q, qubits - 1 - q});
+  return circuit;
+}
+
 bool runJobs() {
   Random random(1);
   const auto floats = [&](size_t rows, size_t cols) {
@@ -74,6 +85,11 @@ bool runJobs() {
                                   "ApplyGate",
                                   FuncConfig().set("targets", {3}),
                                   {Array::of<complex64>({2, 2}, {h, h, h, -h})},
+                                  random.array(VALUE_TYPE_COMPLEX64, {size_t{1} << 24})},
+                                 {"Quantum Fourier transform on 24 qubits, 312 gates, complex64",
+                                  "ApplyCircuit",
+                                  FuncConfig().set("circuit", fourierTransform(24)),
+                                  {},
                                   random.array(VALUE_TYPE_COMPLEX64, {size_t{1} << 24})}};
 
   const CpuInfo cpu = cpuInfo();

@@ -1,0 +1,42 @@
+#include "paddle/function/circuit/Angle.h"
+
+#include <algorithm>
+
+#include "paddle/math/Fail.h"
+
+namespace paddle {
+
+Angle Angle::parameter(int index) {
+  Angle angle;
+  angle.ops_ = {{AngleOp::kParameter, index}};
+  return angle;
+}
+
+void Angle::append(const Angle& operand) {
+  if (operand.isNumber()) ops_.push_back({AngleOp::kNumber, 0, operand.number_});
+  ops_.insert(ops_.end(), operand.ops_.begin(), operand.ops_.end());
+}
+
+Angle Angle::apply(AngleOp::Kind kind, const Angle& x, const Angle& y) {
+  if (kind == AngleOp::kDivide && y.isNumber() && y.number_ == 0) fail("division by zero");
+  if (x.isNumber() && y.isNumber()) {
+    const double value = applyAngleOp(kind, x.number_, y.number_);
+    if (!std::isfinite(value)) fail("the expression gives {}, not a finite number", value);
+    return value;
+  }
+  Angle result;
+  result.append(x);
+  result.depth_ = x.depth_;
+  if (kind >= AngleOp::kAdd) {
+    result.append(y);
+    result.depth_ = std::max(x.depth_, y.depth_ + 1);
+  }
+  result.ops_.push_back({kind});
+  if (result.ops_.size() > kMaxOps || result.depth_ > kMaxAngleDepth) {
+    fail("an expression in parameters may have at most {} operations, nested {} deep", kMaxOps,
+         kMaxAngleDepth);
+  }
+  return result;
+}
+
+}  // namespace paddle

@@ -1,0 +1,87 @@
+// The operations of a stage on the block that one GPU thread holds. Every index is known at compile
+// time, so the block stays in registers.
+#pragma once
+
+#include "paddle/math/Kernel.cuh"
+
+namespace paddle {
+
+template <class R, int kBits>
+struct RegisterBlock {
+  using Value = GpuComplex<R>;
+  static constexpr int kSize = 1 << kBits;
+
+  Value at[kSize];
+
+  /// The mask is a constant wherever speed matters, and the test then costs nothing.
+  __device__ __forceinline__ void phase(unsigned mask, Value factor) {
+#pragma unroll
+    for (int i = 0; i < kSize; ++i) {
+      if ((i & mask) == mask) at[i] = factor * at[i];
+    }
+  }
+
+  template <int kTarget, bool kShear>
+  __device__ __forceinline__ void rotate(Value factor, R cosine, R sine) {
+    const R c = kShear ? R(1) : cosine;
+#pragma unroll
+    for (int i = 0; i < kSize; ++i) {
+      if ((i & kTarget) != 0) continue;
+      const Value a = at[i];
+      const Value b = factor * at[i | kTarget];
+      at[i | kTarget] = {fma(sine, a.re, c * b.re), fma(sine, a.im, c * b.im)};
+      at[i] = {fma(-sine, b.re, c * a.re), fma(-sine, b.im, c * a.im)};
+    }
+  }
+
+  /// `kHigh` is 0 for a 2 x 2 matrix. If the compiler cannot see that `zero` is 0, it reads the
+  /// matrix again for each group, and needs no registers to keep it.
+  template <int kLow, int kHigh>
+  __device__ __forceinline__ void multiply(const Value* numbers, int zero, unsigned controls,
+                                           bool on) {
+    constexpr int kSide = kHigh == 0 ? 2 : 4;
+    constexpr int kRows[] = {0, kLow, kHigh, kLow | kHigh};
+#pragma unroll
+    for (int i = 0; i < kSize; ++i) {
+      if ((i & (kLow | kHigh)) != 0) continue;
+      const Value* matrix = numbers + i * zero;
+      // Every row's last term is added in place, which saves moving the results.
+      Value sums[kSide];
+#pragma unroll
+      for (int row = 0; row < kSide; ++row) {
+        const Value own = at[i | kRows[row]];
+        const R im = matrix[row * kSide + row].im;
+        sums[row] = {-im * own.im, im * own.re};
+#pragma unroll
+        for (int col = 0; col < kSide; ++col) {
+          if (col != row)
+            sums[row] = multiplyAdd(matrix[row * kSide + col], at[i | kRows[col]], sums[row]);
+        }
+      }
+#pragma unroll
+      for (int row = 0; row < kSide; ++row) {
+        Value& own = at[i | kRows[row]];
+        const R re = matrix[row * kSide + row].re;
+        if (!on || (i & controls) != controls) continue;
+        own = {fma(re, own.re, sums[row].re), fma(re, own.im, sums[row].im)};
+      }
+    }
+  }
+
+  /// Calls `visit(amplitude, place, index)` for each, where the place starts as `first` and
+  /// `flip(place, bit, on)` changes it. In Gray's order that is once for each amplitude.
+  template <class Where, class Flip, class Visit>
+  __device__ __forceinline__ void forEach(Where first, const Flip& flip, const Visit& visit) {
+#pragma unroll
+    for (int step = 0; step < kSize; ++step) {
+      const int i = step ^ (step >> 1);
+#pragma unroll
+      for (int j = 0; j < kBits; ++j) {
+        if ((step & -step) == 1 << j) first = flip(first, j, (i >> j & 1) != 0);
+      }
+      visit(at[i], first, i);
+    }
+  }
+};
+
+}  // namespace paddle

@@ -1,0 +1,198 @@
+// Each thread copies a tile to its second cache, with real and imaginary parts apart. Each stage
+// then copies one block at a time to the first cache, and applies all its operations there.
+#include "paddle/function/circuit/CircuitCpu.h"
+
+#include <algorithm>
+
+#include "paddle/function/ProgressScope.h"
+#include "paddle/math/Bits.h"
+#include "paddle/math/Parallel.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "paddle/function/circuit/CircuitCpu.cpp"
+#include "paddle/math/Simd.h"
+
+#include <hwy/foreach_target.h>
+
+#include "paddle/function/circuit/BlockCpu-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace paddle::HWY_NAMESPACE {
+namespace {
+
+// What `scatterBits` gives for each value.
+std::vector<uint64_t> scatterTable(const std::vector<int>& positions) {
+  std::vector<uint64_t> table = {0};
+  table.reserve(bit(static_cast<int>(positions.size())));
+  for (const int position : positions) {
+    for (size_t i = 0, size = table.size(); i < size; ++i)
+      table.push_back(table[i] | bit(position));
+  }
+  return table;
+}
+
+template <class R, int kLanes>
+class PassRunner {
+  using T = std::complex<R>;
+  using Item = Lanes<R, kLanes>;
+
+ public:
+  PassRunner(const Plan& plan, const Pass& pass, const CircuitRun& run)
+      : plan_(plan),
+        pass_(pass),
+        run_(run),
+        loadIndex_(scatterTable(pass.tile)),
+        storeIndex_(scatterTable(pass.storeTo)) {
+    std::vector<int> lanes = listBits(~maskOf(pass.tile));
+    lanes.resize(lowestBit(kLanes));
+    laneIndex_ = scatterTable(lanes);
+    for (const Stage& stage : pass.stages) {
+      std::vector<int> inTile;
+      for (const int position : stage.block) {
+        inTile.push_back(static_cast<int>(std::find(pass.tile.begin(), pass.tile.end(), position) -
+                                          pass.tile.begin()));
+      }
+      blockItems_.push_back(scatterTable(inTile));
+    }
+  }
+
+  void run(const complex128* bound, Workspace& workspace) const {
+    const uint64_t inside = loadIndex_.back() | laneIndex_.back();
+    const int outerBits = plan_.qubits - countBits(inside);
+    const size_t tiles = loopCount(run_.batch) << outerBits;
+    const size_t perThread = loadIndex_.size() + blockItems_[0].size();
+    const Workspace::Reuse reuse(workspace);
+    auto* buffers =
+        static_cast<Item*>(workspace.take(omp_get_max_threads() * perThread * sizeof(Item)));
+    const bool shared = tiles > 1;
+    parallelRanges(tiles, shared ? kParallelWork : 0, [&](size_t begin, size_t end) HWY_ATTR {
+      Item* tile = buffers + (shared ? omp_get_thread_num() : 0) * perThread;
+      for (size_t number = begin; number < end; ++number) {
+        const size_t item = number >> outerBits;
+        const uint64_t index = spreadBits(number & lowBits(outerBits), inside);
+        T* first = static_cast<T*>(run_.state) + loopOffsets(run_.batch, item)[0] +
+                   static_cast<int64_t>(index) * run_.stride;
+        transfer<true>(first, loadIndex_, tile);
+        for (size_t stage = 0; stage < blockItems_.size(); ++stage) {
+          runStage(stage, tile, index, bound + item * plan_.angles.size());
+        }
+        transfer<false>(first, storeIndex_, tile);
+      }
+    });
+  }
+
+ private:
+  template <bool kLoad>
+  void transfer(T* first, const std::vector<uint64_t>& indices, Item* tile) const {
+    // The lanes' cache lines are far apart and may share a set, so each is used up at once.
+    constexpr size_t kRun = 64 / sizeof(T);
+    constexpr size_t kAhead = 2 * kRun;
+    const int64_t stride = run_.stride;
+    for (size_t start = 0; start < indices.size(); start += kRun) {
+      const size_t count = std::min(kRun, indices.size() - start);
+      const auto ahead =
+          static_cast<int64_t>(indices[(start + kAhead) & (indices.size() - 1)]) * stride;
+      int64_t offsets[kRun];
+      for (size_t i = 0; i < kRun; ++i)
+        offsets[i] = static_cast<int64_t>(indices[start + i % count]) * stride;
+      for (int lane = 0; lane < kLanes; ++lane) {
+        T* inLane = first + static_cast<int64_t>(laneIndex_[lane]) * stride;
+        __builtin_prefetch(inLane + ahead, kLoad ? 0 : 1);
+        for (size_t i = 0; i < count; ++i) {
+          Item& item = tile[start + i];
+          if constexpr (kLoad) {
+            item.re[lane] = inLane[offsets[i]].real();
+            item.im[lane] = inLane[offsets[i]].imag();
+          } else {
+            inLane[offsets[i]] = {item.re[lane], item.im[lane]};
+          }
+        }
+      }
+    }
+  }
+
+  static HWY_INLINE void copyItem(const Item& from, Item& to) {
+    const hn::CappedTag<R, kLanes> d;
+    for (size_t lane = 0; lane < kLanes; lane += hn::MaxLanes(d)) {
+      hn::Store(hn::Load(d, from.re + lane), d, to.re + lane);
+      hn::Store(hn::Load(d, from.im + lane), d, to.im + lane);
+    }
+  }
+
+  void runStage(size_t stage, Item* tile, uint64_t index, const complex128* bound) const {
+    const std::vector<BlockOp>& ops = pass_.stages[stage].ops;
+    const std::vector<uint64_t>& items = blockItems_[stage];
+    const uint64_t skip = items.back();
+    Item* copy = tile + loadIndex_.size();
+    for (uint64_t at = 0; at < loadIndex_.size() && !ops.empty(); at = ((at | skip) + 1) & ~skip) {
+      const Block<R, kLanes> block{copy,
+                                   static_cast<unsigned>(items.size()),
+                                   index | loadIndex_[at],
+                                   laneIndex_.data(),
+                                   plan_.numbers.data(),
+                                   bound};
+      for (size_t i = 0; i < items.size(); ++i) copyItem(tile[at | items[i]], copy[i]);
+      for (const BlockOp& op : ops) block.apply(op);
+      for (size_t i = 0; i < items.size(); ++i) copyItem(copy[i], tile[at | items[i]]);
+    }
+  }
+
+  const Plan& plan_;
+  const Pass& pass_;
+  const CircuitRun& run_;
+  /// What each item of a tile, and each lane, adds to an amplitude's index.
+  std::vector<uint64_t> loadIndex_;
+  std::vector<uint64_t> storeIndex_;
+  std::vector<uint64_t> laneIndex_;
+  /// For each stage, what each item of a block adds to its place in the tile.
+  std::vector<std::vector<uint64_t>> blockItems_;
+};
+
+template <class R>
+void runPassesAs(const Plan& plan, const CircuitRun& run, const complex128* bound,
+                 Workspace& workspace) {
+  constexpr int kLanes = 64 / sizeof(R);
+  for (const Pass& pass : plan.passes) {
+    ProgressScope::report(&pass - plan.passes.data(), plan.passes.size(), DEVICE_TYPE_CPU);
+    if (!pass.wide.targets.empty()) {
+      run.applyWide<std::complex<R>>(pass.wide, GateOp::cpu, workspace);
+    } else if (plan.qubits >= static_cast<int>(pass.tile.size()) + lowestBit(kLanes)) {
+      PassRunner<R, kLanes>(plan, pass, run).run(bound, workspace);
+    } else {
+      PassRunner<R, 1>(plan, pass, run).run(bound, workspace);
+    }
+  }
+}
+
+void runPasses(const Plan& plan, const CircuitRun& run, const complex128* bound,
+               Workspace& workspace) {
+  (run.type == VALUE_TYPE_COMPLEX64 ? runPassesAs<float> : runPassesAs<double>)(plan, run, bound,
+                                                                                workspace);
+}
+
+}  // namespace
+}  // namespace paddle::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace paddle {
+
+HWY_EXPORT(runPasses);
+
+void runPlanOnCpu(const Plan& plan, const CircuitRun& run, Workspace& workspace) {
+  const size_t angles = plan.angles.size();
+  const size_t count = loopCount(run.batch) * angles;
+  auto* bound = static_cast<complex128*>(workspace.take(count * sizeof(complex128)));
+  parallelRanges(count, 32 * count, [&](size_t begin, size_t end) {
+    for (size_t at = begin; at < end; ++at) {
+      const LoopOffsets item = loopOffsets(run.batch, at / angles);
+      const double x =
+          plan.angles[at % angles].evaluate([&](int index) { return run.parameter(item, index); });
+      bound[at] = {std::cos(x), std::sin(x)};
+    }
+  });
+  HWY_DYNAMIC_DISPATCH(runPasses)(plan, run, bound, workspace);
+}
+
+}  // namespace paddle
+#endif

@@ -1,0 +1,339 @@
+// One kernel runs every pass, by reading records. Compiling a kernel for each circuit would cost a
+// hundred times what it saves.
+#include "paddle/function/ProgressScope.h"
+#include "paddle/function/circuit/BlockGpu.cuh"
+#include "paddle/function/circuit/CircuitGpu.h"
+#include "paddle/math/Bits.h"
+
+namespace paddle {
+namespace {
+
+// Kernel arguments may pass 4 KB from CUDA 12.1 on.
+constexpr size_t kRecordBytes = CUDART_VERSION >= 12010 ? 12288 : 3328;
+
+// How far each bit of a thread's number, and of its block's index, moves in the state, in bytes.
+struct Steps {
+  int64_t ofThreadBit[8];
+  int64_t ofBlockBit[5];
+};
+
+template <class T>
+struct PassArgs {
+  char* state;
+  /// In bytes.
+  int64_t stride;
+  int64_t stateStride;
+  /// Whether each amplitude is aligned to its size, and the state fills a block.
+  bool plain;
+  int blockSize;
+  int outerBits;
+  int threadBits;
+  /// The tile's bits in runs: how many bits each has, and a mask of its lowest and all above.
+  int runs;
+  int runLengths[13];
+  uint64_t fromRun[13];
+  const GpuComplex<PartOf<T>>* bound;
+  int64_t angles;
+  Steps load;
+  Steps store;
+  alignas(16) char records[kRecordBytes];
+};
+
+// Calls `visit` with the value as a compile-time constant, found by bisection.
+template <int kBegin, int kEnd, class Visit>
+__device__ __forceinline__ void withConstant(int value, const Visit& visit) {
+  if constexpr (kEnd - kBegin == 1) {
+    visit(std::integral_constant<int, kBegin>());
+  } else if (value < (kBegin + kEnd) / 2) {
+    withConstant<kBegin, (kBegin + kEnd) / 2>(value, visit);
+  } else {
+    withConstant<(kBegin + kEnd) / 2, kEnd>(value, visit);
+  }
+}
+
+// The inverse of `pairNumber`.
+template <int kNumber>
+constexpr int kHighOfPair = kNumber < 1   ? 1
+                            : kNumber < 3 ? 2
+                            : kNumber < 6 ? 3
+                                          : 4;
+template <int kNumber>
+constexpr int kLowOfPair = kNumber - pairNumber(0, kHighOfPair<kNumber>);
+
+template <class T>
+class TileThread {
+  using R = PartOf<T>;
+  using Value = GpuComplex<R>;
+  using Loose = typename GpuType<T>::Loose;
+  static constexpr int kBits = GpuTileSizes<T>::kBlockBits;
+  static constexpr int kPairs = pairNumber(0, kBits);
+
+ public:
+  __device__ __forceinline__ explicit TileThread(const PassArgs<T>& args) : args_(args) {}
+
+  template <bool kStore>
+  __device__ __forceinline__ void transfer() {
+    const Steps& steps = kStore ? args_.store : args_.load;
+    char* const first = firstAddress(blockIdx.x, steps);
+    const auto flip = [&](char* at, int j, bool on) {
+      return on ? at + steps.ofBlockBit[j] : at - steps.ofBlockBit[j];
+    };
+    if (args_.plain) {
+      return block_.forEach(first, flip, [&](Value& value, char* at, int) {
+        auto& stored = *reinterpret_cast<Value*>(at);
+        (kStore ? stored : value) = kStore ? value : stored;
+      });
+    }
+    block_.forEach(first, flip, [&](Value& value, char* at, int i) {
+      auto& stored = *reinterpret_cast<Loose*>(at);
+      if (!kStore) value = i < args_.blockSize ? Value(stored) : Value{};
+      if (kStore && i < args_.blockSize) stored = value;
+    });
+  }
+
+  // No branch here depends on the thread, so the compiler can keep the records in uniform
+  // registers.
+  template <bool kLean>
+  __device__ __forceinline__ void runRecords() {
+    const unsigned id =
+        (blockIdx.x & ((1U << args_.outerBits) - 1)) << args_.threadBits | threadIdx.x;
+    while (true) {
+      const GpuOp<R>& op = *next<GpuOp<R>>(1);
+      const int code = op.code;
+      if (code < kCodeExchange) {
+        Value factor{op.re, op.im};
+#pragma unroll 1
+        for (int left = op.terms; left > 0; --left) {
+          const GpuTerm<R>& term = *next<GpuTerm<R>>(1);
+          const Value product =
+              factor * (term.angle < 0 ? Value{term.re, term.im} : bound(term.angle));
+          factor = choose((~id & term.mask) == 0, product, factor);
+        }
+        applyWithFactor(code, op, factor);
+      } else if (code == kCodeExchange) {
+        exchange(*next<GpuExchange>(1));
+      } else if (!kLean && code < kCodePair) {
+        const Value* matrix = next<Value>(4);
+        const bool on = (~id & op.angleOrControls) == 0;
+        withConstant<0, kBits>(code - kCodeSingle, [&](auto j) {
+          block_.template multiply<1 << decltype(j)::value, 0>(matrix, 0, op.blockMask, on);
+        });
+      } else if (code < kCodeEnd) {
+        const Value* matrix = next<Value>(16);
+        withConstant<0, kPairs>(code - kCodePair, [&](auto j) {
+          constexpr int kNumber = decltype(j)::value;
+          block_.template multiply<1 << kLowOfPair<kNumber>, 1 << kHighOfPair<kNumber>>(
+              matrix, sizeof(T) == 16 ? op.terms : 0, 0, true);
+        });
+      } else {
+        return;
+      }
+    }
+  }
+
+ private:
+  template <class Record>
+  __device__ __forceinline__ const Record* next(unsigned count) {
+    const auto* record = reinterpret_cast<const Record*>(args_.records + read_);
+    read_ += count * static_cast<unsigned>(sizeof(Record));
+    return record;
+  }
+
+  static __device__ __forceinline__ Value choose(bool first, Value a, Value b) {
+    return {first ? a.re : b.re, first ? a.im : b.im};
+  }
+
+  __device__ __forceinline__ char* firstAddress(unsigned tile, const Steps& steps) const {
+    uint64_t index = tile & ((1U << args_.outerBits) - 1);
+#pragma unroll 1
+    for (int run = 0; run < args_.runs; ++run) {
+      index = (index & ~args_.fromRun[run]) | (index & args_.fromRun[run]) << args_.runLengths[run];
+    }
+    char* first = args_.state + (tile >> args_.outerBits) * args_.stateStride +
+                  static_cast<int64_t>(index) * args_.stride;
+    for (int j = 0; j < GpuTileSizes<T>::kThreadBits; ++j)
+      first += (threadIdx.x >> j & 1) != 0 ? steps.ofThreadBit[j] : 0;
+    return first;
+  }
+
+  __device__ __forceinline__ Value bound(int angle) const {
+    return args_.bound[(blockIdx.x >> args_.outerBits) * args_.angles + angle];
+  }
+
+  __device__ __forceinline__ void applyWithFactor(int code, const GpuOp<R>& op, Value factor) {
+    if (code < kCodePhase2) {
+      withConstant<0, kBits>(code - kCodeShear, [&](auto j) {
+        block_.template rotate<1 << decltype(j)::value, true>(factor, 1, op.sine);
+      });
+    } else if (code < kCodePhase1) {
+      withConstant<0, kPairs>(code - kCodePhase2, [&](auto j) {
+        constexpr int kNumber = decltype(j)::value;
+        block_.phase(1 << kLowOfPair<kNumber> | 1 << kHighOfPair<kNumber>, factor);
+      });
+    } else if (code < kCodeRotation) {
+      withConstant<0, kBits>(code - kCodePhase1,
+                             [&](auto j) { block_.phase(1 << decltype(j)::value, factor); });
+    } else if (code < kCodeAnyPhase) {
+      const Value turn =
+          op.angleOrControls < 0 ? Value{op.cosine, op.sine} : bound(op.angleOrControls);
+      withConstant<0, kBits>(code - kCodeRotation, [&](auto j) {
+        block_.template rotate<1 << decltype(j)::value, false>(factor, turn.re, turn.im);
+      });
+    } else {
+      block_.phase(op.blockMask, factor);
+    }
+  }
+
+  __device__ __forceinline__ void exchange(const GpuExchange& record) {
+    extern __shared__ uint4 tile[];
+    const auto slot = [&](unsigned address) -> Value& {
+      return *reinterpret_cast<Value*>(reinterpret_cast<char*>(tile) + address);
+    };
+    unsigned own = 0;
+    for (int j = 0; j < GpuTileSizes<T>::kThreadBits; ++j)
+      own ^= (threadIdx.x >> j & 1) != 0 ? record.ofThreadBit[j] : 0;
+    unsigned steps[kBits];
+    for (int j = 0; j < kBits; ++j) steps[j] = record.ofBlockBit[j];
+    __syncthreads();
+    block_.forEach(
+        own & 0xffff, [&](unsigned address, int j, bool) { return address ^ (steps[j] & 0xffff); },
+        [&](Value& value, unsigned address, int) { slot(address) = value; });
+    __syncthreads();
+    block_.forEach(
+        own >> 16, [&](unsigned address, int j, bool) { return address ^ (steps[j] >> 16); },
+        [&](Value& value, unsigned address, int) { value = slot(address); });
+  }
+
+  const PassArgs<T>& args_;
+  unsigned read_ = 0;
+  RegisterBlock<R, kBits> block_;
+};
+
+// A thread block takes one tile, and each of its threads one block of that. Between stages the
+// threads exchange their amplitudes through shared memory.
+// The lean form leaves out 2 x 2 matrices, which need the most registers, so three blocks fit
+// instead of two. That is tight: after a change, check `-Xptxas -v` for spills in single precision.
+template <class T, bool kLean>
+__global__ void __launch_bounds__(256, kLean ? 3 : 2)
+    runPass(const __grid_constant__ PassArgs<T> args) {
+  TileThread<T> thread(args);
+  thread.template transfer<false>();
+  thread.template runRecords<kLean>();
+  // A pass of one stage may store where another thread loads.
+  __syncthreads();
+  thread.template transfer<true>();
+}
+
+// One thread for each angle of each state.
+template <class R>
+__global__ void bindAngles(GpuComplex<R>* bound, uint64_t count, uint64_t angles,
+                           const AngleOp* code, const int64_t* starts, const double* parameters,
+                           int64_t setStride, int64_t stride) {
+  const uint64_t at = gridThread();
+  if (at >= count) return;
+  const double* own = parameters + static_cast<int64_t>(at / angles) * setStride;
+  const double x = evaluateAngle(code + starts[at % angles], code + starts[at % angles + 1],
+                                 [&](int index) { return own[index * stride]; });
+  bound[at] = {static_cast<R>(cos(x)), static_cast<R>(sin(x))};
+}
+
+Steps stepsOf(const GpuHolding& holding, int64_t stride) {
+  Steps steps{};
+  const auto step = [&](int position) { return stride * (int64_t{1} << position); };
+  std::transform(holding.thread.begin(), holding.thread.end(), steps.ofThreadBit, step);
+  std::transform(holding.block.begin(), holding.block.end(), steps.ofBlockBit, step);
+  return steps;
+}
+
+template <class T>
+void launchPass(const GpuLaunch& launch, int qubits, size_t states, PassArgs<T>& args) {
+  const std::vector<int>& tile = launch.pass->tile;
+  args.blockSize = 1 << launch.load.block.size();
+  args.plain = reinterpret_cast<uintptr_t>(args.state) % sizeof(T) == 0 &&
+               qubits >= GpuTileSizes<T>::kBlockBits;
+  args.outerBits = qubits - static_cast<int>(tile.size());
+  args.threadBits = static_cast<int>(launch.load.thread.size());
+  args.runs = 0;
+  for (size_t j = 0; j < tile.size(); ++j) {
+    if (j == 0 || tile[j] > tile[j - 1] + 1) {
+      args.runLengths[args.runs] = 0;
+      args.fromRun[args.runs++] = ~lowBits(tile[j]);
+    }
+    ++args.runLengths[args.runs - 1];
+  }
+  args.load = stepsOf(launch.load, args.stride);
+  args.store = stepsOf(launch.store, args.stride);
+  std::copy(launch.records.begin(), launch.records.end(), args.records);
+
+  cudaLaunchConfig_t config{};
+  config.gridDim = static_cast<unsigned>(states << args.outerBits);
+  config.blockDim = 1U << args.threadBits;
+  config.dynamicSmemBytes = sizeof(T) << (args.threadBits + GpuTileSizes<T>::kBlockBits);
+  config.stream = Stream().handle();
+  const auto kernel = launch.lean ? runPass<T, true> : runPass<T, false>;
+  checkCuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 65536),
+            "asking for 64 KB of shared memory");
+  checkCuda(cudaLaunchKernelEx(&config, kernel, args), "launching a pass");
+}
+
+// Runs the plan on evenly spaced states.
+template <class T>
+void runStates(const Plan& plan, const GpuProgram& program, const CircuitRun& run,
+               const Loop& states, const double* parameters, Workspace& workspace) {
+  using R = PartOf<T>;
+  constexpr int kBindThreads = 128;
+  constexpr int64_t kBytes = sizeof(T);
+  PassArgs<T> args{static_cast<char*>(run.state), run.stride * kBytes, states.strides[0] * kBytes};
+  args.angles = static_cast<int64_t>(plan.angles.size());
+  if (args.angles > 0) {
+    const uint64_t count = states.extent * plan.angles.size();
+    auto* bound = static_cast<GpuComplex<R>*>(workspace.take(count * sizeof(T)));
+    launch(bindAngles<R>, blocksFor(count, kBindThreads), kBindThreads, bound, count,
+           plan.angles.size(), static_cast<const AngleOp*>(program.angleOps.data()),
+           static_cast<const int64_t*>(program.angleStarts.data()), parameters, states.strides[1],
+           run.parameters->strides().back());
+    args.bound = bound;
+  }
+  for (const GpuLaunch& next : program.launches) {
+    ProgressScope::report(&next - program.launches.data(), program.launches.size(),
+                          DEVICE_TYPE_GPU);
+    if (next.pass->wide.targets.empty()) {
+      launchPass(next, plan.qubits, states.extent, args);
+    } else {
+      run.applyWide<T>(next.pass->wide, GateOp::gpu, workspace);
+    }
+  }
+}
+
+}  // namespace
+
+size_t gpuRecordBytes() { return kRecordBytes; }
+
+void runPlanOnGpu(const Plan& plan, const GpuProgram& program, const CircuitRun& run,
+                  Workspace& workspace) {
+  // Few enough states for one grid of thread blocks.
+  constexpr size_t kMaxStates = size_t{1} << 30;
+  visitTypeAmong<complex64, complex128>(run.type, [&](auto zero) {
+    using T = decltype(zero);
+    Loops outer = run.batch;
+    const Loop all = takeLongestLoop(outer);
+    for (size_t step = 0; step < loopCount(outer); ++step) {
+      for (size_t first = 0; first < all.extent; first += kMaxStates) {
+        const Loop states{std::min(kMaxStates, all.extent - first), all.strides};
+        const auto offset = [&](size_t side) {
+          return loopOffsets(outer, step)[side] + static_cast<int64_t>(first) * all.strides[side];
+        };
+        const CircuitRun part{
+            {run.type, static_cast<T*>(run.state) + offset(0), run.qubits, run.stride, {states}},
+            run.parameters};
+        const Workspace::Reuse reuse(workspace);
+        runStates<T>(
+            plan, program, part, states,
+            run.parameters == nullptr ? nullptr : run.parameters->data<double>() + offset(1),
+            workspace);
+      }
+    }
+  });
+}
+
+}  // namespace paddle

@@ -1,0 +1,91 @@
+// A plan as records for the GPU's one circuit kernel.
+#pragma once
+
+#include "paddle/function/circuit/CircuitRun.h"
+
+namespace paddle {
+
+template <class T>
+struct GpuTileSizes {
+  /// A thread holds 256 bytes of amplitudes in registers, and a tile takes 64 KB.
+  static constexpr int kBlockBits = sizeof(T) == 8 ? 5 : 4;
+  static constexpr int kThreadBits = 8;
+  /// 128 bytes: a line of memory, and also one access to all the banks of shared memory.
+  static constexpr int kLowBits = sizeof(T) == 8 ? 4 : 3;
+};
+
+/// A record's code is one of these, plus its target's number or that of its pair of targets.
+enum GpuCode : int {
+  kCodeShear = 0,
+  kCodePhase2 = 5,
+  kCodePhase1 = 15,
+  kCodeRotation = 20,
+  kCodeAnyPhase = 25,
+  // Those above are followed by their terms, and those below by their own data.
+  kCodeExchange = 26,
+  kCodeSingle = 27,
+  kCodePair = 32,
+  kCodeEnd = 42,
+};
+
+/// Numbers the pairs of bits low < high from 0.
+constexpr int pairNumber(int low, int high) { return high * (high - 1) / 2 + low; }
+
+/// Masks are in bits of a thread's id: its number in the tile, and above that the tile's.
+template <class R>
+struct alignas(16) GpuOp {
+  int code;
+  int terms;
+  unsigned blockMask;
+  /// A bound angle's number or -1, or for a 2 x 2 matrix the mask of its controls.
+  int angleOrControls;
+  R re, im, cosine, sine;
+};
+
+template <class R>
+struct alignas(16) GpuTerm {
+  unsigned mask;
+  int angle;
+  R re, im;
+};
+
+/// Byte addresses in shared memory, as the exclusive or of these parts. In each, the low half is
+/// for writing the old blocks and the high half for reading the new ones.
+struct alignas(16) GpuExchange {
+  unsigned ofThreadBit[8];
+  unsigned ofBlockBit[8];
+};
+
+/// Which position each bit of a thread's number, and of its block's index, stands for.
+struct GpuHolding {
+  std::vector<int> thread;
+  std::vector<int> block;
+};
+
+/// One launch: a pass, or as much of one as fits a kernel's arguments. The records travel there
+/// because all threads then read them as one, and use their numbers without a register.
+struct GpuLaunch {
+  const Pass* pass;
+  GpuHolding load;
+  GpuHolding store;
+  std::vector<char> records;
+  /// Whether the kernel's lean form can run them.
+  bool lean = true;
+};
+
+struct GpuProgram {
+  GpuProgram(const Plan& plan, ValueType type);
+
+  std::vector<GpuLaunch> launches;
+  /// On the current GPU. Angle j is the AngleOps from `angleStarts[j]` to `angleStarts[j + 1]`.
+  Array angleOps;
+  Array angleStarts;
+};
+
+void runPlanOnGpu(const Plan& plan, const GpuProgram& program, const CircuitRun& run,
+                  Workspace& workspace);
+
+/// The most bytes of records in a launch.
+size_t gpuRecordBytes();
+
+}  // namespace paddle

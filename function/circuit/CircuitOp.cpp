@@ -1,0 +1,110 @@
+#include "paddle/function/circuit/CircuitOp.h"
+
+#include "paddle/function/Twins.h"
+#include "paddle/function/circuit/CircuitCpu.h"
+#include "paddle/function/circuit/qasm/Program.h"
+#include "paddle/math/Bits.h"
+#include "paddle/math/Fail.h"
+
+namespace paddle {
+namespace {
+
+FunctionSchema makeSchema() {
+  FunctionSchema schema;
+  schema.help = "Applies a whole circuit. It takes one of the two keys.";
+  schema.keys = {
+      {"circuit", KeyType::kObject, "none", "a paddle::Circuit"},
+      {"qasm", KeyType::kText, "none", "OpenQASM 2 or 3, whose final measurements are left out"}};
+  schema.inputs = {{"parameters",
+                    {VALUE_TYPE_DOUBLE},
+                    "(..., P), a set for each state, or (P) for all of them",
+                    ArgSchema::kMayBeOnHost | ArgSchema::kOptional}};
+  schema.outputs = {
+      {"state", {VALUE_TYPE_COMPLEX64, VALUE_TYPE_COMPLEX128}, "(..., 2^n)", ArgSchema::kInPlace}};
+  schema.cases = CircuitOp::cases;
+  return schema;
+}
+
+Circuit circuitOf(const std::string& text) {
+  const Program program = parseQasm(text, "qasm");
+  if (program.dynamic)
+    fail("the state depends on a measurement or a reset; a Simulator runs such a circuit");
+  return program.circuits[0];
+}
+
+void checkParameters(const BufferArgs& inputs, const BufferArg& state, size_t count) {
+  if (inputs.size() == 0) {
+    if (count > 0) fail("the circuit has {} parameters, so it needs the input parameters", count);
+    return;
+  }
+  std::vector<size_t> each = state.shape().dims();
+  each.back() = count;
+  if (inputs[0].shape() != TensorShape{count} && inputs[0].shape().dims() != each) {
+    fail(
+        "input parameters is {}, but must have the shape ({}) or {}, for {} parameters and the "
+        "state {}",
+        inputs[0].toString(), count, TensorShape(each).toString(), count, state.toString());
+  }
+}
+
+}  // namespace
+
+const Plan& PlannedCircuit::plan(ValueType type, Geometry (*geometry)(ValueType, int)) {
+  auto found = plans.find(type);
+  if (found == plans.end()) {
+    found = plans.emplace(type, planCircuit(circuit, geometry(type, circuit.qubits()))).first;
+    VLOG(2) << "  plan: " << found->second.toString();
+  }
+  VLOG(1) << "  " << circuit.gates().size() << " gates in " << found->second.passes.size()
+          << " passes";
+  return found->second;
+}
+
+const FunctionSchema& CircuitOp::schema() {
+  static const FunctionSchema instance = makeSchema();
+  return instance;
+}
+
+void CircuitOp::configure(const FuncConfig& config) {
+  if (config.has("circuit") == config.has("qasm"))
+    fail("exactly one of the keys circuit and qasm must be set");
+  std::optional<std::string> text = config.find<std::string>("qasm");
+  if (text && text == text_) return;
+  const Circuit circuit = text ? circuitOf(*text) : config.get<Circuit>("circuit");
+  text_ = std::move(text);
+  if (!planned_ || !planned_->circuit.isCopyOf(circuit))
+    planned_ = std::make_shared<PlannedCircuit>(PlannedCircuit{circuit});
+}
+
+CircuitProblem CircuitOp::validate(const BufferArgs& inputs, const BufferArgs& outputs) const {
+  const BufferArg& state = outputs[0];
+  const Circuit& circuit = planned_->circuit;
+  CircuitRun run{statesOf(state, "output")};
+  if (run.qubits != circuit.qubits()) {
+    fail("output state is {}, which has {} qubits, but the circuit has {}", state.toString(),
+         run.qubits, circuit.qubits());
+  }
+  checkParameters(inputs, state, circuit.parameters().size());
+  if (!circuit.parameters().empty()) {
+    run.parameters = &inputs[0].array();
+    if (run.parameters->ndims() > 1) run.batch = batchLoops(state, run.parameters->strides());
+  }
+  return {run, planned_.get()};
+}
+
+// As if the gates ran one by one.
+size_t CircuitOp::ops(const CircuitProblem& problem) {
+  size_t each = 0;
+  for (const CircuitGate& gate : problem.planned->circuit.gates()) {
+    each += size_t{8} << gate.targets.size() << (problem.run.qubits - countBits(gate.controls));
+  }
+  return each * loopCount(problem.run.batch);
+}
+
+void CircuitOp::cpu(const CircuitProblem& problem, Workspace& workspace) {
+  runPlanOnCpu(problem.planned->plan(problem.run.type, cpuGeometry), problem.run, workspace);
+}
+
+void addCircuitOp(FunctionTable& table) { addTwins(table, "ApplyCircuit", CircuitOp()); }
+
+}  // namespace paddle

@@ -1,0 +1,40 @@
+// ApplyCircuit: applies a whole circuit in place, many gates in each pass over the state.
+#pragma once
+
+#include "paddle/function/circuit/CircuitGpu.h"
+#include "paddle/function/circuit/CircuitRun.h"
+
+namespace paddle {
+
+/// A circuit with its plans. They are made at first use, one for each value type.
+struct PlannedCircuit {
+  Circuit circuit;
+  std::map<ValueType, Plan> plans;
+  std::map<std::pair<ValueType, int>, std::shared_ptr<const GpuProgram>> programsByGpu;
+
+  const Plan& plan(ValueType type, Geometry (*geometry)(ValueType, int));
+};
+
+struct CircuitProblem {
+  CircuitRun run;
+  PlannedCircuit* planned;
+};
+
+class CircuitOp {
+ public:
+  static const FunctionSchema& schema();
+  void configure(const FuncConfig& config);
+  CircuitProblem validate(const BufferArgs& inputs, const BufferArgs& outputs) const;
+
+  static size_t ops(const CircuitProblem& problem);
+  static void reference(const CircuitProblem& problem);
+  static void cpu(const CircuitProblem& problem, Workspace& workspace);
+  static void gpu(const CircuitProblem& problem, Workspace& workspace);
+  static std::vector<Case> cases();
+
+ private:
+  std::optional<std::string> text_;
+  std::shared_ptr<PlannedCircuit> planned_;
+};
+
+}  // namespace paddle

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "paddle/function/circuit/Circuit.h"
+#include "paddle/math/Random.h"
+
+namespace paddle {
+
+/// Every kind of gate that fits: each standard one, and matrices of every width, unitary, diagonal
+/// or neither, some with further controls. With `wide` false no matrix has more than two targets.
+Circuit randomCircuit(int qubits, int gates, int parameters, bool wide, Random& random);
+
+/// A reflection with a phase on each row: dense, and unitary.
+std::vector<complex128> randomUnitary(size_t side, Random& random);
+
+}  // namespace paddle

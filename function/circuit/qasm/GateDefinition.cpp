@@ -1,0 +1,39 @@
+#include "paddle/function/circuit/qasm/GateDefinition.h"
+
+#include <algorithm>
+
+#include "paddle/math/Fail.h"
+
+namespace paddle::qasm {
+
+void GateDefinition::addCall(Call call) {
+  // Long expressions are evaluated at every call, so they count too.
+  constexpr double kOpsPerCall = 32;
+  work += call.gate->work;
+  for (const Expression& angle : call.angles)
+    work += std::floor(static_cast<double>(angle.size()) / kOpsPerCall);
+  depth = std::max(depth, call.gate->depth + 1);
+  body.push_back(std::move(call));
+}
+
+void GateDefinition::expand(const std::vector<int>& onQubits, const std::vector<Angle>& withAngles,
+                            std::vector<CircuitGate>& out) const {
+  if (standard != nullptr) {
+    if (name == "u0" && withAngles[0].number() != std::trunc(withAngles[0].number())) {
+      fail("u0 takes a whole number of idle cycles, not {}", withAngles[0].number());
+    }
+    return standard->expand(onQubits, withAngles, 0, out);
+  }
+  if (opaque && name != "delay") fail("the gate {} is opaque, so it cannot be simulated", name);
+  std::vector<int> innerQubits;
+  std::vector<Angle> innerAngles;
+  for (const Call& call : body) {
+    innerQubits.clear();
+    innerAngles.clear();
+    for (const int qubit : call.qubits) innerQubits.push_back(onQubits[qubit]);
+    for (const Expression& angle : call.angles) innerAngles.push_back(evaluate(angle, withAngles));
+    call.gate->expand(innerQubits, innerAngles, out);
+  }
+}
+
+}  // namespace paddle::qasm

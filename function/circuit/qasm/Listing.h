@@ -1,0 +1,22 @@
+#pragma once
+
+#include "paddle/function/circuit/qasm/Program.h"
+
+namespace paddle::qasm {
+
+/// What the parser writes: instructions in the file's order. Each kGates instruction has the gates
+/// from its `operand` to its `target`.
+struct Listing {
+  int qubits = 0;
+  size_t clbits = 0;
+  std::vector<ClassicalRegister> registers;
+  std::vector<std::string> parameters;
+  std::vector<Condition> conditions;
+  std::vector<CircuitGate> gates;
+  std::vector<Instruction> instructions;
+};
+
+/// Moves final measurements to the end, and joins the gates between the others into circuits.
+Program arrange(Listing listing);
+
+}  // namespace paddle::qasm

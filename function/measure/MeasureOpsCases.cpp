@@ -1,0 +1,110 @@
+#include <fmt/format.h>
+
+#include "paddle/function/measure/MeasureOps.h"
+#include "paddle/math/Bits.h"
+
+namespace paddle {
+namespace {
+
+// A config, and the size of a row of results for it.
+using Settings = std::pair<FuncConfig, size_t>;
+using MakeSettings = Settings (*)(int qubits, int variant, Random& random);
+
+// None, one, about half, or all of the qubits, in any order.
+std::vector<int> someQubits(int qubits, int variant, Random& random) {
+  std::vector<int> all = random.permutation(qubits);
+  all.resize(variant == 3 ? qubits : std::min(qubits, variant == 2 ? qubits / 2 : variant));
+  return all;
+}
+
+// Without `resultType` the function changes the state in place.
+std::vector<Case> casesWith(MakeSettings make, std::optional<ValueType> resultType) {
+  Random random(1);
+  std::vector<Case> cases;
+  const auto add = [&](const std::string& topic, ValueType type, int qubits, int variant,
+                       std::vector<size_t> dims, Layout layout) {
+    const auto [config, size] = make(qubits, variant, random);
+    Case item{fmt::format("{}_{}_n{}_v{}", topic, valueTypeName(type), qubits, variant), config};
+    dims.push_back(bit(qubits));
+    CaseArg state = CaseArg::random(type, TensorShape(dims), layout);
+    // About normalised, as the absolute bound assumes.
+    state.generate = [=](Random& source) {
+      const double bound = 1 / std::sqrt(dims.back());
+      return source.array(type, TensorShape(dims), -bound, bound);
+    };
+    state.isRead = true;
+    (resultType ? item.inputs : item.outputs) = {state};
+    dims.back() = size;
+    if (resultType) item.outputs = {CaseArg::random(*resultType, TensorShape(dims), layout)};
+    item.tolerance = Tolerance::of(resultType.value_or(type), 64);
+    cases.push_back(std::move(item));
+  };
+  for (const ValueType type : {VALUE_TYPE_COMPLEX64, VALUE_TYPE_COMPLEX128}) {
+    for (int variant = 0; variant < 4; ++variant) {
+      for (const int qubits : {0, 1, 3, 6, 7, 9, 12, 15, 18})
+        add("single", type, qubits, variant, {}, Layout::kRowMajor);
+    }
+    for (const Layout layout : {Layout::kRowMajor, Layout::kColumnMajor, Layout::kPadded,
+                                Layout::kStrided, Layout::kReversed, Layout::kUnaligned}) {
+      add(layoutName(layout), type, 9, 2, {3, 2}, layout);
+    }
+    add("largeBatch", type, 17, 1, {2}, Layout::kPadded);
+    add("manySmall", type, 2, 1, {300}, Layout::kRowMajor);
+    add("emptyBatch", type, 4, 1, {0}, Layout::kRowMajor);
+  }
+  return cases;
+}
+
+Settings observablesOf(int qubits, int variant, Random& random) {
+  // The identity comes first, so that there is a norm for the errors to be relative to.
+  std::string text = "1";
+  const size_t count = variant == 3 && qubits < 13 ? 150 : 4;
+  for (size_t i = 1; i < count; ++i) {
+    for (int term = 0; term <= variant; ++term) {
+      text += fmt::format("{} {:+.3f}", term == 0 ? "," : "", random.uniform(-1, 1));
+      for (const int qubit : someQubits(qubits, 1 + variant % 3, random))
+        text += fmt::format(" {}{}", "XYZZ"[random.below(4)], qubit);
+    }
+  }
+  return {FuncConfig().set("observables", text), count};
+}
+
+}  // namespace
+
+std::vector<Case> ProbabilitiesOp::cases() {
+  return casesWith(
+      [](int qubits, int variant, Random& random) {
+        const std::vector<int> kept = someQubits(qubits, variant, random);
+        return Settings(FuncConfig().set("qubits", kept), size_t{1} << kept.size());
+      },
+      VALUE_TYPE_DOUBLE);
+}
+
+std::vector<Case> CollapseOp::cases() {
+  return casesWith(
+      [](int qubits, int variant, Random& random) {
+        const std::vector<int> measured = someQubits(qubits, variant, random);
+        const size_t result = random.below(size_t{1} << measured.size());
+        return Settings(FuncConfig()
+                            .set("qubits", measured)
+                            .set("result", result)
+                            .set("normalize", random.below(4) > 0),
+                        0);
+      },
+      std::nullopt);
+}
+
+std::vector<Case> SampleOp::cases() {
+  return casesWith(
+      [](int qubits, int variant, Random& random) {
+        const size_t shots = variant == 1 && qubits == 3 ? 0 : 301;
+        FuncConfig config = FuncConfig().set("shots", shots).set("seed", random.below(SIZE_MAX));
+        if (variant > 0) config.set("qubits", someQubits(qubits, variant, random));
+        return Settings(config, shots);
+      },
+      VALUE_TYPE_INT64);
+}
+
+std::vector<Case> ExpectationOp::cases() { return casesWith(observablesOf, VALUE_TYPE_DOUBLE); }
+
+}  // namespace paddle

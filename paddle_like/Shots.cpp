@@ -1,0 +1,141 @@
+#include "paddle_like/Shots.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "paddle/function/ProgressScope.h"
+#include "paddle/function/measure/SampleTree.h"
+#include "paddle/math/Bits.h"
+
+namespace paddle {
+namespace {
+
+// Shots that have had the same results so far. One that waits keeps no state, and starts again
+// from the beginning with its results known.
+struct History {
+  std::vector<bool> results;
+  size_t shots;
+  uint64_t key;
+};
+
+class ShotRunner {
+ public:
+  ShotRunner(const Program& program, StateVector& state) : program_(program), state_(state) {}
+
+  std::map<std::string, size_t> run(size_t shots, uint64_t seed,
+                                    const std::function<void(double)>& progress) {
+    waiting_ = {{{}, shots, seed}};
+    size_t finished = 0;
+    while (!waiting_.empty()) {
+      History history = std::move(waiting_.back());
+      waiting_.pop_back();
+      std::optional<ProgressScope> scope;
+      if (progress) {
+        scope.emplace([&](double share) {
+          progress(program_.dynamic ? static_cast<double>(finished) / static_cast<double>(shots)
+                                    : share);
+        });
+      }
+      follow(history);
+      count(history);
+      finished += history.shots;
+    }
+    return std::move(counts_);
+  }
+
+ private:
+  void follow(History& history) {
+    state_.setToZeros();
+    bits_.assign(program_.clbits, false);
+    size_t measured = 0;
+    for (size_t next = 0; next < program_.instructions.size();) {
+      const Instruction& instruction = program_.instructions[next++];
+      if (instruction.kind == Instruction::kGates) {
+        state_.apply(instruction.operand);
+      } else if (instruction.kind == Instruction::kJump) {
+        next = instruction.target;
+      } else if (instruction.kind == Instruction::kJumpUnless) {
+        if (!program_.conditions[instruction.operand].holds(bits_)) next = instruction.target;
+      } else {
+        if (measured == history.results.size())
+          split(history, state_.probabilityOfOne(instruction.qubit));
+        const bool result = history.results[measured++];
+        state_.collapse(instruction.qubit, result);
+        if (instruction.kind == Instruction::kMeasure) bits_[instruction.operand] = result;
+        if (instruction.kind == Instruction::kReset && result) state_.flip(instruction.qubit);
+      }
+    }
+  }
+
+  // Gives `history` its next result. Shots that get the other one become a history of their own.
+  void split(History& history, double probabilityOfOne) {
+    size_t ones = 0;
+    for (size_t shot = 0; shot < history.shots; ++shot) {
+      ones += goesRight(mixKey(history.key, 2 + shot), 0, 1 - probabilityOfOne, probabilityOfOne)
+                  ? 1
+                  : 0;
+    }
+    if (ones > 0 && ones < history.shots) {
+      waiting_.push_back({history.results, ones, mixKey(history.key, 1)});
+      waiting_.back().results.push_back(true);
+      history.shots -= std::exchange(ones, 0);
+    }
+    history.results.push_back(ones > 0);
+    history.key = mixKey(history.key, ones > 0 ? 1 : 0);
+  }
+
+  void count(const History& history) {
+    if (history.shots == 0) return;
+    if (program_.clbits > 0 && program_.finalMeasurements.empty()) {
+      counts_[registerText()] += history.shots;
+      return;
+    }
+    uint64_t read = program_.clbits == 0 ? lowBits(program_.qubits) : 0;
+    for (const Instruction& measurement : program_.finalMeasurements)
+      read |= bit(measurement.qubit);
+    std::vector<int64_t> shots = state_.sample(history.shots, history.key);
+    if (shots[0] < 0)
+      throw Exception("the state's norm is 0 or not finite, so it cannot be measured");
+    for (int64_t& shot : shots) shot &= static_cast<int64_t>(read);
+    std::sort(shots.begin(), shots.end());
+    for (auto shot = shots.begin(); shot != shots.end();) {
+      const auto end = std::upper_bound(shot, shots.end(), *shot);
+      for (const Instruction& measurement : program_.finalMeasurements)
+        bits_[measurement.operand] = hasBit(*shot, measurement.qubit);
+      counts_[program_.clbits == 0 ? bitString(*shot, program_.qubits) : registerText()] +=
+          end - shot;
+      shot = end;
+    }
+  }
+
+  std::string registerText() const {
+    std::string text;
+    for (auto bits = program_.registers.rbegin(); bits != program_.registers.rend(); ++bits) {
+      if (!text.empty() && bits->size > 0) text += ' ';
+      for (size_t i = bits->size; i-- > 0;) text += bits_[bits->first + i] ? '1' : '0';
+    }
+    return text;
+  }
+
+  const Program& program_;
+  StateVector& state_;
+  std::vector<History> waiting_;
+  std::vector<bool> bits_;
+  std::map<std::string, size_t> counts_;
+};
+
+}  // namespace
+
+std::map<std::string, size_t> runShots(const Program& program, StateVector& state, size_t shots,
+                                       uint64_t seed, const std::function<void(double)>& progress) {
+  return ShotRunner(program, state).run(shots, seed, progress);
+}
+
+std::string bitString(uint64_t value, int count) {
+  std::string text;
+  for (int position = count - 1; position >= 0; --position)
+    text += hasBit(value, position) ? '1' : '0';
+  return text;
+}
+
+}  // namespace paddle

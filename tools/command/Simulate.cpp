@@ -1,0 +1,148 @@
+#include <gflags/gflags.h>
+
+#include <algorithm>
+#include <iostream>
+#include <iterator>
+#include <utility>
+
+#include "paddle/math/Fail.h"
+#include "paddle/math/File.h"
+#include "paddle/math/Npy.h"
+#include "paddle/tools/command/Command.h"
+#include "paddle/tools/command/Progress.h"
+#include "paddle/tools/command/Text.h"
+#include "paddle_like/Simulator.h"
+
+DEFINE_string(device, "auto", "auto, cpu or gpu; auto takes a GPU if the circuit is large enough");
+DEFINE_string(precision, "double", "double or single");
+DEFINE_uint64(shots, 0, "how many; by default 1024 if the circuit measures");
+DEFINE_uint64(top, 0, "prints this many of the most probable states before the final measurements");
+DEFINE_string(observables, "", "Pauli sums, separated by commas: 'Z0 Z1,0.5 X0 Y2 - 2 Z1'");
+DEFINE_string(state, "", "writes the state before the final measurements to this .npy file");
+DEFINE_string(parameters, "", "values for the circuit's inputs: name=0.3,...");
+DEFINE_bool(plan_only, false, "prints the memory and the passes, and runs nothing");
+DEFINE_bool(json, false, "prints one JSON object");
+DECLARE_uint64(seed);
+
+namespace paddle {
+namespace {
+
+bool isGiven(const char* flag) { return !gflags::GetCommandLineFlagInfoOrDie(flag).is_default; }
+
+size_t choice(const char* flag, const std::string& value, const std::vector<std::string>& choices) {
+  const auto found = std::find(choices.begin(), choices.end(), value);
+  if (found == choices.end())
+    fail("--{} must be one of {}, but is {:?}", flag, fmt::join(choices, ", "), value);
+  return found - choices.begin();
+}
+
+SimulatorOptions optionsFromFlags() {
+  SimulatorOptions options;
+  options.device = static_cast<DeviceType>(choice("device", FLAGS_device, {"auto", "cpu", "gpu"}));
+  if (choice("precision", FLAGS_precision, {"double", "single"}) == 1)
+    options.precision = VALUE_TYPE_COMPLEX64;
+  if (isGiven("shots")) options.shots = FLAGS_shots;
+  if (isGiven("seed")) options.seed = FLAGS_seed;
+  options.parameters = parseNamedNumbers(FLAGS_parameters);
+  options.top = FLAGS_top;
+  options.observables = FLAGS_observables;
+  options.keepState = !FLAGS_state.empty();
+  return options;
+}
+
+template <class Pairs>
+void printJsonObject(const char* name, const Pairs& pairs) {
+  if (pairs.empty()) return;
+  const char* separator = "";
+  fmt::print(", \"{}\": {{", name);
+  for (const auto& [bits, value] : pairs)
+    fmt::print("{}\"{}\": {}", std::exchange(separator, ", "), bits, value);
+  fmt::print("}}");
+}
+
+void printJson(const SimulationResult& result) {
+  fmt::print(R"({{"qubits": {}, "clbits": {}, "device": "{}", "seed": {}, "seconds": {:.6f})",
+             result.qubits, result.clbits, result.place.isGpu() ? "gpu" : "cpu", result.seed,
+             result.seconds);
+  printJsonObject("counts", result.counts);
+  printJsonObject("top", result.top);
+  if (!result.expectations.empty())
+    fmt::print(", \"expectations\": [{}]", fmt::join(result.expectations, ", "));
+  fmt::print("}}\n");
+}
+
+// The rows come with the largest first.
+void printHistogram(const char* title, const std::vector<std::pair<std::string, double>>& rows) {
+  constexpr double kWidth = 40;
+  if (!rows.empty()) fmt::print("\n{}\n", title);
+  for (const auto& [bits, value] : rows) {
+    fmt::print("  {}  {:<16.10g} {}\n", bits, value,
+               std::string(std::lround(kWidth * value / rows[0].second), '#'));
+  }
+}
+
+void printText(const SimulationResult& result) {
+  constexpr size_t kMaxRows = 64;
+  fmt::print("{} qubits on the {}, seed {}, {:.3f} s\n", result.qubits,
+             result.place.isGpu() ? "GPU" : "CPU", result.seed, result.seconds);
+  std::vector<std::pair<std::string, double>> counts(result.counts.begin(), result.counts.end());
+  std::stable_sort(counts.begin(), counts.end(),
+                   [](const auto& a, const auto& b) { return a.second > b.second; });
+  counts.resize(std::min(counts.size(), kMaxRows));
+  printHistogram("Counts", counts);
+  if (result.counts.size() > kMaxRows)
+    fmt::print("  and {} rarer results, which --json lists\n", result.counts.size() - kMaxRows);
+  printHistogram("Most probable states", result.top);
+  if (!result.expectations.empty()) fmt::print("\nExpectation values\n");
+  const std::vector<std::string> names = splitList(FLAGS_observables);
+  for (size_t i = 0; i < result.expectations.size(); ++i)
+    fmt::print("  {:< 20.12g} {}\n", result.expectations[i], names[i]);
+}
+
+int simulate(const std::vector<std::string>& operands) {
+  if (operands.size() != 1) fail("simulate takes one OpenQASM file, or - for standard input");
+  SimulatorOptions options = optionsFromFlags();
+  const Program program = operands[0] == "-"
+                              ? parseQasm({std::istreambuf_iterator<char>(std::cin), {}}, "<stdin>")
+                              : readQasm(operands[0]);
+  if (FLAGS_plan_only) {
+    if (FLAGS_json) fail("--plan_only prints text, so it cannot go with --json");
+    fmt::print("{}", Simulator(options).describePlan(program));
+    return 0;
+  }
+  if (!options.shots && program.clbits == 0 && options.top == 0 && options.observables.empty() &&
+      !options.keepState && !FLAGS_json && !program.dynamic) {
+    options.top = 8;
+  }
+  // Opened first, so that a bad path does not cost a whole run.
+  std::optional<OutputFile> stateFile;
+  if (options.keepState) stateFile.emplace(FLAGS_state);
+  Progress progress;
+  if (progress.isOnTerminal()) {
+    options.progress = [&](double share) {
+      progress.show("simulating", static_cast<size_t>(100 * share), 100);
+    };
+  }
+  const SimulationResult result = Simulator(options).run(program);
+  if (stateFile) {
+    writeNpy(stateFile->stream(), result.state);
+    stateFile->commit();
+  }
+  progress.clear();
+  (FLAGS_json ? printJson : printText)(result);
+  return 0;
+}
+
+}  // namespace
+
+Command simulateCommand() {
+  return {"simulate",
+          "FILE.qasm [FLAGS]",
+          "Runs an OpenQASM circuit.",
+          {"device", "precision", "shots", "seed", "top", "observables", "state", "parameters",
+           "plan_only", "json"},
+          "paddle_like simulate tools/examples/teleport.qasm --shots=10000 --seed=7",
+          simulate};
+}
+
+}  // namespace paddle

@@ -1,0 +1,70 @@
+#!/usr/bin/env python3
+"""Times five circuit families on the CPU, in paddle_like and in qsim, with the same threads.
+
+Needs the packages qsimcirq and ply. Both start from zeros, in single precision. Each side's time
+includes planning or fusion, and leaves out parsing. qsim gets its best fusion width.
+"""
+import argparse
+import json
+import math
+import os
+import random
+import subprocess
+import time
+from pathlib import Path
+
+import circuits
+import qsimcirq
+from cirq.contrib.qasm_import import circuit_from_qasm
+
+
+def time_ours(command: Path, qasm: str, threads: int) -> tuple[float, str, float]:
+    """Returns the seconds, the most probable state and its probability."""
+
+    def run(*flags: str) -> str:
+        return subprocess.run(
+            [command, "simulate", "-", "--device=cpu", "--precision=single", "--json", *flags],
+            input=qasm, text=True, capture_output=True, check=True,
+            env={**os.environ, "OMP_NUM_THREADS": str(threads)},
+        ).stdout
+
+    [(bits, probability)] = json.loads(run("--top=1"))["top"].items()
+    return json.loads(run())["seconds"], bits, probability
+
+
+def time_qsim(qasm: str, threads: int, widths: list[int], bits: str) -> tuple[float, int, float]:
+    """Returns the least seconds, their fusion width, and the probability of `bits`."""
+    circuit = circuit_from_qasm(qasm)
+    # qsim's own entry point is timed, without Cirq's work in Python.
+    translated, _ = qsimcirq.QSimCircuit(circuit).translate_cirq_to_qsim(sorted(circuit.all_qubits()))
+    results = []
+    for width in widths:
+        options = qsimcirq.QSimOptions(cpu_threads=threads, max_fused_gate_size=width).as_dict()
+        start = time.perf_counter()
+        [amplitude] = qsimcirq.qsim_simd.qsim_simulate({**options, "c": translated, "i": bits, "s": 0})
+        results.append((time.perf_counter() - start, width, abs(amplitude) ** 2))
+    return min(results)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--command", type=Path, default=Path(__file__).parent.parent / "build/bin/paddle_like")
+    parser.add_argument("--qubits", type=int, default=26)
+    parser.add_argument("--threads", type=int, default=os.cpu_count())
+    parser.add_argument("--widths", type=int, nargs="+", default=[2, 3, 4, 5, 6])
+    args = parser.parse_args()
+
+    ratios = []
+    for name, family in circuits.FAMILIES.items():
+        qasm = circuits.to_qasm(args.qubits, family(args.qubits, random.Random(1)))
+        ours, bits, probability = time_ours(args.command, qasm, args.threads)
+        theirs, width, their_probability = time_qsim(qasm, args.threads, args.widths, bits)
+        if not math.isclose(probability, their_probability, rel_tol=1e-2):
+            raise SystemExit(f"{name}: {bits} has probability {probability}, but {their_probability} in qsim")
+        ratios.append(theirs / ours)
+        print(f"{name:12} {ours:7.3f} s   qsim {theirs:7.3f} s at width {width}   {ratios[-1]:5.2f}x", flush=True)
+    print(f"geometric mean {math.prod(ratios) ** (1 / len(ratios)):.2f}x, with {args.threads} threads")
+
+
+if __name__ == "__main__":
+    main()
