@@ -86,11 +86,12 @@ class ShotRunner {
 
   void count(const History& history) {
     if (history.shots == 0) return;
-    if (program_.clbits > 0 && program_.finalMeasurements.empty()) {
+    const bool everyQubit = program_.clbits == 0 || !program_.measures();
+    if (!everyQubit && program_.finalMeasurements.empty()) {
       counts_[registerText()] += history.shots;
       return;
     }
-    uint64_t read = program_.clbits == 0 ? lowBits(program_.qubits) : 0;
+    uint64_t read = everyQubit ? lowBits(program_.qubits) : 0;
     for (const Instruction& measurement : program_.finalMeasurements)
       read |= bit(measurement.qubit);
     std::vector<int64_t> shots = state_.sample(history.shots, history.key);
@@ -102,8 +103,7 @@ class ShotRunner {
       const auto end = std::upper_bound(shot, shots.end(), *shot);
       for (const Instruction& measurement : program_.finalMeasurements)
         bits_[measurement.operand] = hasBit(*shot, measurement.qubit);
-      counts_[program_.clbits == 0 ? bitString(*shot, program_.qubits) : registerText()] +=
-          end - shot;
+      counts_[everyQubit ? bitString(*shot, program_.qubits) : registerText()] += end - shot;
       shot = end;
     }
   }

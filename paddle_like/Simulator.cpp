@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <random>
+#include <set>
 
 #include "paddle/function/Suggest.h"
 #include "paddle/function/circuit/Plan.h"
@@ -25,18 +26,11 @@ double bytesNeeded(const Program& program, ValueType type, bool samples) {
   return std::ldexp(sizeOfValuType(type) + (samples ? 0.25 : 0), program.qubits);
 }
 
-bool measures(const Program& program) {
-  return !program.finalMeasurements.empty() ||
-         std::any_of(program.instructions.begin(), program.instructions.end(),
-                     [](const Instruction& instruction) {
-                       return instruction.kind == Instruction::kMeasure;
-                     });
-}
-
 std::vector<double> parameterValues(const Program& program,
                                     const std::map<std::string, double>& given) {
+  const std::set<std::string> known(program.parameters.begin(), program.parameters.end());
   for (const auto& [name, value] : given) {
-    if (std::count(program.parameters.begin(), program.parameters.end(), name) == 0) {
+    if (known.count(name) == 0) {
       fail("the circuit has no parameter {:?}{}", name, suggest(name, program.parameters));
     }
     if (!std::isfinite(value)) fail("the parameter {} is {}, not a finite number", name, value);
@@ -91,7 +85,7 @@ DeviceType Simulator::chooseDevice(const Program& program) const {
 SimulationResult Simulator::run(const Program& program) const {
   checkOptions(program, options_);
   const std::vector<double> parameters = parameterValues(program, options_.parameters);
-  const size_t shots = options_.shots.value_or(measures(program) ? kDefaultShots : 0);
+  const size_t shots = options_.shots.value_or(program.measures() ? kDefaultShots : 0);
   const Place place = Place::current(chooseDevice(program));
   const double needed =
       bytesNeeded(program, options_.precision, shots > 0) + 8 * static_cast<double>(shots);

@@ -118,6 +118,7 @@ TEST_P(Simulate, BranchesOnMeasurements) {
       counts(start +
              "x q; reset q[0]; c[0] = measure q[0]; c[1] = measure q[0]; c[1] = measure q[1];"),
       Counts({{"0 10", 10}}));
+  EXPECT_EQ(counts("qreg q[2]; U(pi,0,0) q; reset q[0];"), Counts({{"10", 10}}));
   // The first measurement changes the register, so the second does not happen.
   EXPECT_EQ(counts("qreg q[2]; creg c[2]; U(pi,0,0) q; if (c == 0) measure q -> c;"),
             Counts({{"01", 10}}));

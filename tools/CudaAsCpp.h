@@ -9,10 +9,12 @@
 
 #undef __launch_bounds__
 #define __launch_bounds__(...)
-#undef __shared__
-#define __shared__ static
 
 using std::fma;
+template <class Kernel>
+cudaError_t cudaFuncSetAttribute(Kernel* kernel, cudaFuncAttribute attribute, int value) {
+  return cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel), attribute, value);
+}
 void __syncthreads();
 int __popcll(unsigned long long value);
 double rsqrt(double value) noexcept;

@@ -41,7 +41,7 @@ def time_qsim(qasm: str, threads: int, widths: list[int], bits: str) -> tuple[fl
     for width in widths:
         options = qsimcirq.QSimOptions(cpu_threads=threads, max_fused_gate_size=width).as_dict()
         start = time.perf_counter()
-        [amplitude] = qsimcirq.qsim_simd.qsim_simulate({**options, "c": translated, "i": bits, "s": 0})
+        [amplitude] = qsimcirq.qsim.qsim_simulate({**options, "c": translated, "i": bits, "s": 0})
         results.append((time.perf_counter() - start, width, abs(amplitude) ** 2))
     return min(results)
 

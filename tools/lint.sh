@@ -19,7 +19,7 @@ git ls-files -z '*.py' | xargs -0 "$linters/ruff" check --no-cache
 git ls-files -z '*.py' | xargs -0 "$linters/mypy" --strict --ignore-missing-imports --cache-dir="$build/mypy"
 
 # Files that this build leaves out, such as the stub in a CUDA build, borrow a neighbour's flags.
-toolkit=$(sed -n 's|^CMAKE_CUDA_COMPILER:[A-Z]*=\(.*\)/bin/nvcc$|\1|p' "$build/CMakeCache.txt")
+toolkit=$(sed -n 's|^CUDAToolkit_NVCC_EXECUTABLE:[A-Z]*=\(.*\)/bin/nvcc$|\1|p' "$build/CMakeCache.txt")
 tidy() {
   local flags=(-p "$build")
   if [[ -z $toolkit && $1 =~ (\.cu|Gpu(Test|Bench)?\.cpp)$ ]]; then

@@ -35,7 +35,8 @@ struct RegisterBlock {
   }
 
   /// `kHigh` is 0 for a 2 x 2 matrix. If the compiler cannot see that `zero` is 0, it reads the
-  /// matrix again for each group, and needs no registers to keep it.
+  /// last two rows again for each group. A whole 4 x 4 matrix in double is too much to keep in
+  /// registers.
   template <int kLow, int kHigh>
   __device__ __forceinline__ void multiply(const Value* numbers, int zero, unsigned controls,
                                            bool on) {
@@ -44,24 +45,25 @@ struct RegisterBlock {
 #pragma unroll
     for (int i = 0; i < kSize; ++i) {
       if ((i & (kLow | kHigh)) != 0) continue;
-      const Value* matrix = numbers + i * zero;
+      const auto entry = [&](int row, int col) {
+        return numbers[row * kSide + col + (row >= 2 ? i * zero : 0)];
+      };
       // Every row's last term is added in place, which saves moving the results.
       Value sums[kSide];
 #pragma unroll
       for (int row = 0; row < kSide; ++row) {
         const Value own = at[i | kRows[row]];
-        const R im = matrix[row * kSide + row].im;
+        const R im = entry(row, row).im;
         sums[row] = {-im * own.im, im * own.re};
 #pragma unroll
         for (int col = 0; col < kSide; ++col) {
-          if (col != row)
-            sums[row] = multiplyAdd(matrix[row * kSide + col], at[i | kRows[col]], sums[row]);
+          if (col != row) sums[row] = multiplyAdd(entry(row, col), at[i | kRows[col]], sums[row]);
         }
       }
 #pragma unroll
       for (int row = 0; row < kSide; ++row) {
         Value& own = at[i | kRows[row]];
-        const R re = matrix[row * kSide + row].re;
+        const R re = entry(row, row).re;
         if (!on || (i & controls) != controls) continue;
         own = {fma(re, own.re, sums[row].re), fma(re, own.im, sums[row].im)};
       }

@@ -22,7 +22,9 @@ Circuit::Data& Circuit::own() {
 }
 
 Angle Circuit::addParameter(const std::string& name) {
-  own().parameters.push_back(name);
+  auto& names = own().parameters;
+  if (names.use_count() > 1) names = std::make_shared<std::vector<std::string>>(*names);
+  names->push_back(name);
   return Angle::parameter(static_cast<int>(parameters().size() - 1));
 }
 

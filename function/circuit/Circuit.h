@@ -49,7 +49,7 @@ class Circuit {
   Circuit& add(CircuitGate gate);
 
   int qubits() const { return data_->qubits; }
-  const std::vector<std::string>& parameters() const { return data_->parameters; }
+  const std::vector<std::string>& parameters() const { return *data_->parameters; }
   const std::vector<CircuitGate>& gates() const { return data_->gates; }
   /// Whether one is an unchanged copy of the other.
   bool isCopyOf(const Circuit& other) const { return data_ == other.data_; }
@@ -57,7 +57,9 @@ class Circuit {
  private:
   struct Data {
     int qubits;
-    std::vector<std::string> parameters;
+    /// Shared on their own, because a program's many circuits all have the same.
+    std::shared_ptr<std::vector<std::string>> parameters =
+        std::make_shared<std::vector<std::string>>();
     std::vector<CircuitGate> gates;
   };
 

@@ -93,7 +93,7 @@ class TileThread {
 
   // No branch here depends on the thread, so the compiler can keep the records in uniform
   // registers.
-  template <bool kLean>
+  template <GpuForm kForm>
   __device__ __forceinline__ void runRecords() {
     const unsigned id =
         (blockIdx.x & ((1U << args_.outerBits) - 1)) << args_.threadBits | threadIdx.x;
@@ -112,14 +112,14 @@ class TileThread {
         applyWithFactor(code, op, factor);
       } else if (code == kCodeExchange) {
         exchange(*next<GpuExchange>(1));
-      } else if (!kLean && code < kCodePair) {
-        const Value* matrix = next<Value>(4);
+      } else if (kForm == GpuForm::kFull && code < kCodePair) {
+        const auto* matrix = next<Value>(4);
         const bool on = (~id & op.angleOrControls) == 0;
         withConstant<0, kBits>(code - kCodeSingle, [&](auto j) {
           block_.template multiply<1 << decltype(j)::value, 0>(matrix, 0, op.blockMask, on);
         });
-      } else if (code < kCodeEnd) {
-        const Value* matrix = next<Value>(16);
+      } else if (kForm >= kFormForPairs<T> && code < kCodeEnd) {
+        const auto* matrix = next<Value>(16);
         withConstant<0, kPairs>(code - kCodePair, [&](auto j) {
           constexpr int kNumber = decltype(j)::value;
           block_.template multiply<1 << kLowOfPair<kNumber>, 1 << kHighOfPair<kNumber>>(
@@ -185,7 +185,7 @@ class TileThread {
   }
 
   __device__ __forceinline__ void exchange(const GpuExchange& record) {
-    extern __shared__ uint4 tile[];
+    extern __shared__ uint4 tile[];  // NOLINT(clang-diagnostic-undefined-internal)
     const auto slot = [&](unsigned address) -> Value& {
       return *reinterpret_cast<Value*>(reinterpret_cast<char*>(tile) + address);
     };
@@ -211,14 +211,15 @@ class TileThread {
 
 // A thread block takes one tile, and each of its threads one block of that. Between stages the
 // threads exchange their amplitudes through shared memory.
-// The lean form leaves out 2 x 2 matrices, which need the most registers, so three blocks fit
-// instead of two. That is tight: after a change, check `-Xptxas -v` for spills in single precision.
-template <class T, bool kLean>
-__global__ void __launch_bounds__(256, kLean ? 3 : 2)
+// The bounds give the three forms 80, 96 and 128 registers. Under the first two the compiler moves
+// matrices to uniform registers, but only just: after a change, check `-Xptxas -v` for spills.
+template <class T, GpuForm kForm>
+__global__ void __launch_bounds__(kForm == GpuForm::kMiddle ? 320 : 256,
+                                  kForm == GpuForm::kLean ? 3 : 2)
     runPass(const __grid_constant__ PassArgs<T> args) {
   TileThread<T> thread(args);
   thread.template transfer<false>();
-  thread.template runRecords<kLean>();
+  thread.template runRecords<kForm>();
   // A pass of one stage may store where another thread loads.
   __syncthreads();
   thread.template transfer<true>();
@@ -270,7 +271,9 @@ void launchPass(const GpuLaunch& launch, int qubits, size_t states, PassArgs<T>&
   config.blockDim = 1U << args.threadBits;
   config.dynamicSmemBytes = sizeof(T) << (args.threadBits + GpuTileSizes<T>::kBlockBits);
   config.stream = Stream().handle();
-  const auto kernel = launch.lean ? runPass<T, true> : runPass<T, false>;
+  const auto kernel = launch.form == GpuForm::kFull   ? runPass<T, GpuForm::kFull>
+                      : launch.form == GpuForm::kLean ? runPass<T, GpuForm::kLean>
+                                                      : runPass<T, kFormForPairs<T>>;
   checkCuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 65536),
             "asking for 64 KB of shared memory");
   checkCuda(cudaLaunchKernelEx(&config, kernel, args), "launching a pass");

@@ -14,6 +14,12 @@ struct GpuTileSizes {
   static constexpr int kLowBits = sizeof(T) == 8 ? 4 : 3;
 };
 
+/// The kernel comes in forms with more and more registers. Only the full one has 2 x 2 matrices,
+/// and only the lean one runs three thread blocks at once, which keeps memory busy.
+enum class GpuForm { kLean, kMiddle, kFull };
+template <class T>
+constexpr GpuForm kFormForPairs = sizeof(T) == 8 ? GpuForm::kLean : GpuForm::kMiddle;
+
 /// A record's code is one of these, plus its target's number or that of its pair of targets.
 enum GpuCode : int {
   kCodeShear = 0,
@@ -69,8 +75,7 @@ struct GpuLaunch {
   GpuHolding load;
   GpuHolding store;
   std::vector<char> records;
-  /// Whether the kernel's lean form can run them.
-  bool lean = true;
+  GpuForm form = GpuForm::kLean;
 };
 
 struct GpuProgram {

@@ -79,7 +79,9 @@ class Encoder {
       endLaunch();
       launches_.push_back({launches_.back().pass, holding_});
     }
-    if (op.code >= kCodeSingle && op.code < kCodePair) launches_.back().lean = false;
+    GpuForm& form = launches_.back().form;
+    if (op.code >= kCodeSingle)
+      form = std::max(form, op.code < kCodePair ? GpuForm::kFull : kFormForPairs<T>);
     append(&op, 1);
     append(data.data(), data.size());
   }

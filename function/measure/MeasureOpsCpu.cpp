@@ -240,8 +240,8 @@ void ExpectationOp::cpu(const ExpectationProblem& problem, Workspace& workspace)
                 });
     forEachTask(problem, states * slots, chunks, [&](auto zero, size_t at) {
       const int64_t target = pass.targets[at % slots];
-      double& result = StateAt<decltype(zero)>(problem, at / slots)
-                           .template result<double>(problem.out, target / 2);
+      auto& result = StateAt<decltype(zero)>(problem, at / slots)
+                         .template result<double>(problem.out, target / 2);
       result = (target % 2 == 1 ? result : 0) + pairwiseSum(partial + at * chunks, chunks);
     });
   }

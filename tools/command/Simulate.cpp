@@ -110,8 +110,8 @@ int simulate(const std::vector<std::string>& operands) {
     fmt::print("{}", Simulator(options).describePlan(program));
     return 0;
   }
-  if (!options.shots && program.clbits == 0 && options.top == 0 && options.observables.empty() &&
-      !options.keepState && !FLAGS_json && !program.dynamic) {
+  if (!options.shots && !program.measures() && options.top == 0 && options.observables.empty() &&
+      !options.keepState && !FLAGS_json) {
     options.top = 8;
   }
   // Opened first, so that a bad path does not cost a whole run.

@@ -24,7 +24,9 @@ void GateDefinition::expand(const std::vector<int>& onQubits, const std::vector<
     }
     return standard->expand(onQubits, withAngles, 0, out);
   }
-  if (opaque && name != "delay") fail("the gate {} is opaque, so it cannot be simulated", name);
+  // Qiskit gives each further duration a name of its own, such as delay_140648070063760.
+  if (opaque && name.substr(0, name.find('_')) != "delay")
+    fail("the gate {} is opaque, so it cannot be simulated", name);
   std::vector<int> innerQubits;
   std::vector<Angle> innerAngles;
   for (const Call& call : body) {

@@ -54,12 +54,20 @@ Range parseOperand(Lexer& lexer, const Symbols& symbols, const Token& name, bool
     number.refuse(fmt::format("the index {} is out of range for {}, which has {} elements",
                               number.text.substr(0, 40), name.shown(), range->size));
   }
+  if (lexer.peek().text == ":") lexer.peek().refuse("a slice of a register is not supported");
   lexer.expect("]");
   return {quantum, range->first + index, 1, false};
 }
 
 Condition parseCondition(Lexer& lexer, const Symbols& symbols) {
   const bool isNot = lexer.version() == 3 && lexer.accept("!");
+  const auto refuseUnless = [&](Token::Kind kind) {
+    if (lexer.version() != 3 || lexer.peek().kind == kind) return;
+    lexer.peek().refuse(
+        lexer.peek().shown() +
+        " is not supported here; a condition compares one register or bit with a number");
+  };
+  refuseUnless(Token::kName);
   const Range bits =
       parseOperand(lexer, symbols, lexer.expect(Token::kName, "a classical register"), false);
   Condition condition{bits.first, bits.size, {}, !isNot};
@@ -68,6 +76,7 @@ Condition parseCondition(Lexer& lexer, const Symbols& symbols) {
     if (lexer.version() == 3 && (lexer.peek().text == "true" || lexer.peek().text == "false")) {
       if (lexer.take().text == "true") condition.value = {true};
     } else {
+      refuseUnless(Token::kInteger);
       condition.value = bitsOfDecimal(lexer.expect(Token::kInteger, "an integer").text, bits.size);
     }
   } else if (lexer.version() != 3) {

@@ -48,6 +48,7 @@ class Parser {
  private:
   void statement(Lexer& lexer) {
     if (lexer.accept(";")) return;
+    if (lexer.peek().text == "@") lexer.peek().refuse("an annotation is not supported");
     const Token word = lexer.expect(Token::kName, "a statement");
     const bool in3 = version_ == 3;
     if (word.text == "if") return ifStatement(lexer, word);
@@ -100,6 +101,7 @@ class Parser {
       lexer.expect("]");
     }
     if (sizeFirst) name = lexer.expect(Token::kName, "a name");
+    if (lexer.peek().text == "=") lexer.peek().refuse("an initial value is not supported");
     lexer.expect(";");
     const size_t limit = quantum ? Circuit::kMaxQubits : kMaxClbits;
     if (range.size > limit - range.first) {
@@ -302,6 +304,8 @@ class Parser {
     }
     operands[0] = operand(lexer, true);
     if (word.text == "measure") {
+      if (lexer.peek().text == ";")
+        word.refuse("a measurement without a classical bit is not supported");
       lexer.expect("->");
       operands[1] = operand(lexer, false);
     }

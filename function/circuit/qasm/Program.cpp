@@ -50,7 +50,8 @@ class Arranger {
   Program run() {
     Program program;
     program.dynamic = !findFinalMeasurements(false);
-    if (program.dynamic) findFinalMeasurements(true);
+    // Without classical bits, shots read every qubit.
+    if (program.dynamic && in_.clbits > 0) findFinalMeasurements(true);
     program.circuits.clear();
     program.instructions.clear();
     Circuit empty(in_.qubits);

@@ -56,6 +56,9 @@ struct Program {
   /// that no measurement depends on. Otherwise it has exactly one circuit.
   bool dynamic = false;
 
+  /// A reset counts as a measurement.
+  bool measures() const { return dynamic || !finalMeasurements.empty(); }
+
   Program() : Program(Circuit()) {}
   /// A program that only applies `circuit`, and perhaps measures every qubit in the end.
   explicit Program(const Circuit& circuit, bool measureAll = false);

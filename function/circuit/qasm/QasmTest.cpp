@@ -42,6 +42,8 @@ TEST(Qasm, AcceptsWhatExportersAndEditorsWrite) {
           "h() q;; cx q[0], q[1],; barrier; qreg none[0]; x none; gate e a { barrier a; } e q;")),
       3U);
   EXPECT_EQ(gatesOf(version2("gphase(1); opaque delay(t) a; delay(3) q; u0(2) q;")), 1U);
+  EXPECT_EQ(gatesOf(version2("opaque delay_1406(t) a; delay_1406(20) q;")), 0U);
+  EXPECT_EQ(gatesOf(version3("gate cu1(t) a, b { x a; x b; } cu1(1) q[0], q[1];")), 2U);
   EXPECT_EQ(gatesOf(version2("gate swap a, b { x a; x a; x b; } swap q[0], q[1];")), 3U);
   EXPECT_EQ(gatesOf(parseQasm("\xEF\xBB\xBF// größe\r\nqreg\tq[1];\r\nU(1,2,3) q; // end")), 1U);
   EXPECT_EQ(parseQasm("OPENQASM 3; bit _b; U(1,0,0) $4; delay[10dt] $0; _b = measure $4;").qubits,
@@ -88,6 +90,10 @@ TEST(Qasm, GivesThePlaceAndCauseOfAnError) {
     EXPECT_REFUSED(version3(word + " x"), "f:2:1: \"" + word + "\" is not supported");
   }
   EXPECT_REFUSED(version3("if (c[0] && c[1]) x q;"), "\"&&\" is not supported");
+  for (const char* text : {"if (c[0] == c[1]) x q;", "if (2 == c) x q;", "h q[0:1];", "bit b = 1;",
+                           "measure q;", "@note"}) {
+    EXPECT_REFUSED(version3(text), "is not supported");
+  }
   EXPECT_REFUSED(version3("c = 3;"), "classical assignment");
 }
 

@@ -9,6 +9,13 @@ namespace {
 
 using Words = std::unordered_set<std::string_view>;
 
+// Whether a file that includes the standard gates cannot define this name.
+bool isReserved(const StandardGate* gate, int version) {
+  if (gate == nullptr || !gate->inPaper) return false;
+  const std::string_view name = gate->name;
+  return version != 3 || (name != "cu1" && name != "cu3");
+}
+
 bool isKeyword(std::string_view word, int version) {
   static const Words both = {"OPENQASM", "include", "qreg",    "creg", "gate", "opaque",
                              "measure",  "reset",   "barrier", "if",   "U"};
@@ -30,7 +37,7 @@ bool isUnsupportedWord(std::string_view word) {
 void Symbols::includeLibrary(const Token& at) {
   if (hasLibrary_) at.refuse("the standard gates are included twice");
   for (const std::string& name : standardGateNames()) {
-    if (findStandardGate(name)->inPaper && isDeclared(name)) {
+    if (isReserved(findStandardGate(name), version_) && isDeclared(name)) {
       at.refuse("this defines the gate " + name + ", but that name is taken");
     }
   }
@@ -52,8 +59,7 @@ bool Symbols::isDeclared(std::string_view name) const {
 
 void Symbols::checkFree(const Token& name) const {
   checkSpelling(name);
-  const StandardGate* standard = findStandardGate(name.text);
-  if (hasLibrary_ && standard != nullptr && standard->inPaper) {
+  if (hasLibrary_ && isReserved(findStandardGate(name.text), version_)) {
     name.refuse(name.shown() + " is already a standard gate");
   }
   if (isDeclared(name.text)) name.refuse(name.shown() + " is already defined");
