@@ -94,4 +94,10 @@ void BufferArgs::refuseIndex(size_t index) const {
   fail("a list of {} arguments has no argument {}", size(), index);
 }
 
+BufferArgs argsOf(const std::vector<AnyArray>& arrays, ArgType argType) {
+  BufferArgs args;
+  for (const AnyArray& array : arrays) args.addArg(array, argType);
+  return args;
+}
+
 }  // namespace paddle

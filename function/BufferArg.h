@@ -154,4 +154,6 @@ class BufferArgs {
   std::vector<std::shared_ptr<const BufferArg>> args_;
 };
 
+BufferArgs argsOf(const std::vector<AnyArray>& arrays, ArgType argType = ASSIGN_TO);
+
 }  // namespace paddle

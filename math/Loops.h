@@ -1,6 +1,7 @@
 // Nested loops that walk up to three strided arrays together.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -58,6 +59,23 @@ inline LoopOffsets loopOffsets(const Loops& loops, size_t step) {
     for (size_t i = 0; i < offsets.size(); ++i) offsets[i] += index * loop->strides[i];
   }
   return offsets;
+}
+
+/// Splits the steps into evenly spaced runs of at most `most`, such as one launch can take, and
+/// calls `visit(run, offsets)` for each.
+template <class Visit>
+void forEachRun(Loops loops, size_t most, const Visit& visit) {
+  const Loop all = takeLongestLoop(loops);
+  for (size_t step = 0; step < loopCount(loops); ++step) {
+    LoopOffsets offsets = loopOffsets(loops, step);
+    for (size_t left = all.extent; left > 0;) {
+      const Loop run{std::min(most, left), all.strides};
+      visit(run, offsets);
+      left -= run.extent;
+      for (size_t i = 0; i < offsets.size(); ++i)
+        offsets[i] += static_cast<int64_t>(run.extent) * run.strides[i];
+    }
+  }
 }
 
 }  // namespace paddle

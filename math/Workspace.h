@@ -28,6 +28,10 @@ class Workspace {
 
   /// A block of its own for the rest of this call, aligned for any library.
   void* take(size_t bytes);
+  template <class T>
+  T* take(size_t count) {
+    return static_cast<T*>(take(count * sizeof(T)));
+  }
 
   /// If a CUDA graph is being captured, keeps `memory` alive for as long as this workspace.
   void keepForGraph(std::shared_ptr<const void> memory);

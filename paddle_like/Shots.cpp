@@ -1,6 +1,7 @@
 #include "paddle_like/Shots.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "paddle/function/ProgressScope.h"
@@ -57,14 +58,22 @@ class ShotRunner {
       } else if (instruction.kind == Instruction::kJumpUnless) {
         if (!program_.conditions[instruction.operand].holds(bits_)) next = instruction.target;
       } else {
-        if (measured == history.results.size())
-          split(history, state_.probabilityOfOne(instruction.qubit));
+        if (measured == history.results.size()) split(history, probabilityOfOne(instruction));
         const bool result = history.results[measured++];
         state_.collapse(instruction.qubit, result);
         if (instruction.kind == Instruction::kMeasure) bits_[instruction.operand] = result;
         if (instruction.kind == Instruction::kReset && result) state_.flip(instruction.qubit);
       }
     }
+  }
+
+  // Both results of a reset leave the same state unless its qubit is entangled, so one will do.
+  double probabilityOfOne(const Instruction& instruction) {
+    const double probability = state_.probabilityOfOne(instruction.qubit);
+    const bool open = probability > 0 && probability < 1;
+    return instruction.kind == Instruction::kReset && open && state_.isSeparate(instruction.qubit)
+               ? std::round(probability)
+               : probability;
   }
 
   // Gives `history` its next result. Shots that get the other one become a history of their own.

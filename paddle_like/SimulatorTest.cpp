@@ -126,6 +126,16 @@ TEST_P(Simulate, BranchesOnMeasurements) {
             Counts({{"0", 10}}));
 }
 
+TEST_P(Simulate, ResetsOfSeparateQubitsShareOneRun) {
+  std::string text = "qreg q[2]; U(pi,0,0) q[1];";
+  for (int i = 0; i < 20; ++i) text += "U(1,2,3) q[0]; reset q[0];";
+  SimulatorOptions chosen = options(1000);
+  double furthest = 0;
+  chosen.progress = [&](double share) { furthest = std::max(furthest, share); };
+  EXPECT_EQ(Simulator(chosen).run(parseQasm(text)).counts, Counts({{"10", 1000}}));
+  EXPECT_EQ(furthest, 0) << "a second run reports the share of shots that the first finished";
+}
+
 TEST_P(Simulate, RunsACircuitBuiltInCpp) {
   Circuit circuit(2);
   circuit.add("rx", {1}, {circuit.addParameter("t")});

@@ -1,5 +1,7 @@
 #include "paddle_like/StateVector.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 #include <set>
@@ -55,6 +57,12 @@ void StateVector::apply(size_t circuit) {
 double StateVector::probabilityOfOne(int qubit) {
   const auto weights = read<double>("Probabilities", FuncConfig().set("qubits", qubit), state_, 2);
   return weights[1] / (weights[0] + weights[1]);
+}
+
+bool StateVector::isSeparate(int qubit) {
+  const auto weights = read<double>("Probabilities", FuncConfig().set("qubits", qubit), state_, 2);
+  const std::vector<double> xy = expectations(fmt::format("X{0},Y{0}", qubit));
+  return 4 * weights[0] * weights[1] - xy[0] * xy[0] - xy[1] * xy[1] < 1e-10;
 }
 
 void StateVector::collapse(int qubit, bool result) {

@@ -17,6 +17,8 @@ class StateVector {
   /// One of the program's circuits, which is planned only once.
   void apply(size_t circuit);
   double probabilityOfOne(int qubit);
+  /// Whether the qubit is entangled with no other, up to rounding.
+  bool isSeparate(int qubit);
   void collapse(int qubit, bool result);
   void flip(int qubit);
   std::vector<int64_t> sample(size_t shots, uint64_t seed);

@@ -48,12 +48,6 @@ inline std::unique_ptr<FunctionBase> makeFunction(const std::string& name,
   return function;
 }
 
-inline BufferArgs argsOf(const std::vector<AnyArray>& arrays, ArgType argType = ASSIGN_TO) {
-  BufferArgs args;
-  for (const AnyArray& array : arrays) args.addArg(array, argType);
-  return args;
-}
-
 /// A test that runs for each suffix that it is instantiated with: "REF", "CPU" or "GPU".
 class BackendTest : public ::testing::TestWithParam<std::string> {
  protected:

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Times five circuit families on the CPU, in paddle_like and in qsim, with the same threads.
 
-Needs the packages qsimcirq and ply. Both start from zeros, in single precision. Each side's time
-includes planning or fusion, and leaves out parsing. qsim gets its best fusion width.
+Needs the package qsimcirq. Both start from zeros, in single precision. Each side's time
+includes planning or fusion, and leaves out parsing. qsim gets each gate as one of its own, its
+best fusion width, and leave to flush denormals.
 """
 import argparse
 import json
@@ -11,11 +12,25 @@ import os
 import random
 import subprocess
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import circuits
+import cirq
 import qsimcirq
-from cirq.contrib.qasm_import import circuit_from_qasm
+from cirq.circuits.qasm_output import QasmUGate
+
+CIRQ_GATES: dict[str, Callable[..., cirq.Gate]] = {
+    "h": lambda: cirq.H,
+    "cx": lambda: cirq.CX,
+    "cz": lambda: cirq.CZ,
+    "swap": lambda: cirq.SWAP,
+    "rx": cirq.rx,
+    "ry": cirq.ry,
+    "cu1": cirq.cphase,
+    "rzz": lambda angle: cirq.ZZ ** (angle / math.pi),
+    "u3": lambda *angles: cirq.MatrixGate(cirq.unitary(QasmUGate(*(angle / math.pi for angle in angles)))),
+}
 
 
 def time_ours(command: Path, qasm: str, threads: int) -> tuple[float, str, float]:
@@ -32,14 +47,14 @@ def time_ours(command: Path, qasm: str, threads: int) -> tuple[float, str, float
     return json.loads(run())["seconds"], bits, probability
 
 
-def time_qsim(qasm: str, threads: int, widths: list[int], bits: str) -> tuple[float, int, float]:
+def time_qsim(gates: list[circuits.Gate], threads: int, widths: list[int], bits: str) -> tuple[float, int, float]:
     """Returns the least seconds, their fusion width, and the probability of `bits`."""
-    circuit = circuit_from_qasm(qasm)
+    circuit = cirq.Circuit(CIRQ_GATES[name](*angles).on(*map(cirq.LineQubit, on)) for name, angles, on in gates)
     # qsim's own entry point is timed, without Cirq's work in Python.
     translated, _ = qsimcirq.QSimCircuit(circuit).translate_cirq_to_qsim(sorted(circuit.all_qubits()))
     results = []
     for width in widths:
-        options = qsimcirq.QSimOptions(cpu_threads=threads, max_fused_gate_size=width).as_dict()
+        options = qsimcirq.QSimOptions(width, cpu_threads=threads, denormals_are_zeros=True).as_dict()
         start = time.perf_counter()
         [amplitude] = qsimcirq.qsim.qsim_simulate({**options, "c": translated, "i": bits, "s": 0})
         results.append((time.perf_counter() - start, width, abs(amplitude) ** 2))
@@ -56,9 +71,9 @@ def main() -> None:
 
     ratios = []
     for name, family in circuits.FAMILIES.items():
-        qasm = circuits.to_qasm(args.qubits, family(args.qubits, random.Random(1)))
-        ours, bits, probability = time_ours(args.command, qasm, args.threads)
-        theirs, width, their_probability = time_qsim(qasm, args.threads, args.widths, bits)
+        gates = family(args.qubits, random.Random(1))
+        ours, bits, probability = time_ours(args.command, circuits.to_qasm(args.qubits, gates), args.threads)
+        theirs, width, their_probability = time_qsim(gates, args.threads, args.widths, bits)
         if not math.isclose(probability, their_probability, rel_tol=1e-2):
             raise SystemExit(f"{name}: {bits} has probability {probability}, but {their_probability} in qsim")
         ratios.append(theirs / ours)

@@ -23,6 +23,8 @@ struct AngleOp {
     kExp,
     kLog,
     kSqrt,
+    kAbs,
+    kSign,
     // Of two.
     kAdd,
     kSubtract,
@@ -61,6 +63,10 @@ PADDLE_HOST_DEVICE inline double applyAngleOp(AngleOp::Kind kind, double x, doub
       return log(x);
     case AngleOp::kSqrt:
       return sqrt(x);
+    case AngleOp::kAbs:
+      return fabs(x);
+    case AngleOp::kSign:
+      return x > 0 ? 1 : x < 0 ? -1 : x;
     case AngleOp::kAdd:
       return x + y;
     case AngleOp::kSubtract:

@@ -6,6 +6,12 @@
 
 namespace paddle {
 
+/// The compiler turns a plain swap under a branch into copies of the whole block, which spill.
+__device__ __forceinline__ void swapInPlace(double& a, double& b) {
+  asm volatile("{.reg .b64 t; xor.b64 t, %0, %1; xor.b64 %0, %0, t; xor.b64 %1, %0, t;}"
+               : "+d"(a), "+d"(b));
+}
+
 template <class R, int kBits>
 struct RegisterBlock {
   using Value = GpuComplex<R>;
@@ -34,20 +40,15 @@ struct RegisterBlock {
     }
   }
 
-  /// `kHigh` is 0 for a 2 x 2 matrix. If the compiler cannot see that `zero` is 0, it reads the
-  /// last two rows again for each group. A whole 4 x 4 matrix in double is too much to keep in
-  /// registers.
+  /// `kHigh` is 0 for a 2 x 2 matrix.
   template <int kLow, int kHigh>
-  __device__ __forceinline__ void multiply(const Value* numbers, int zero, unsigned controls,
-                                           bool on) {
+  __device__ __forceinline__ void multiply(const Value* numbers, unsigned controls, bool on) {
     constexpr int kSide = kHigh == 0 ? 2 : 4;
     constexpr int kRows[] = {0, kLow, kHigh, kLow | kHigh};
 #pragma unroll
     for (int i = 0; i < kSize; ++i) {
       if ((i & (kLow | kHigh)) != 0) continue;
-      const auto entry = [&](int row, int col) {
-        return numbers[row * kSide + col + (row >= 2 ? i * zero : 0)];
-      };
+      const auto entry = [&](int row, int col) { return numbers[row * kSide + col]; };
       // Every row's last term is added in place, which saves moving the results.
       Value sums[kSide];
 #pragma unroll
@@ -67,6 +68,41 @@ struct RegisterBlock {
         if (!on || (i & controls) != controls) continue;
         own = {fma(re, own.re, sums[row].re), fma(re, own.im, sums[row].im)};
       }
+    }
+  }
+
+  /// Multiplies by U, then by L, whose diagonal is 1, and then undoes the pivoting.
+  template <int kLow, int kHigh>
+  __device__ __forceinline__ void multiplyByFactors(const Value* factors, unsigned swaps) {
+    constexpr int kRows[] = {0, kLow, kHigh, kLow | kHigh};
+    const auto forRows = [&](int row, int col, const auto& visit) {
+#pragma unroll
+      for (int i = 0; i < kSize; ++i) {
+        if ((i & (kLow | kHigh)) == 0) visit(at[i | kRows[row]], at[i | kRows[col]]);
+      }
+    };
+    const auto apply = [&](int row, int col) {
+      const Value entry = factors[row * 4 + col];
+      forRows(row, col, [&](Value& to, Value from) {
+        to = row == col ? entry * from : multiplyAdd(entry, from, to);
+      });
+    };
+#pragma unroll
+    for (int step = 0; step < 16; ++step) {
+      if (step % 4 >= step / 4) apply(step / 4, step % 4);
+    }
+#pragma unroll
+    for (int step = 15; step >= 0; --step) {
+      if (step % 4 < step / 4) apply(step / 4, step % 4);
+    }
+    if (swaps == 0) return;
+#pragma unroll
+    for (int step = 15; step >= 0; --step) {
+      if (step % 4 <= step / 4 || (swaps >> step & 1) == 0) continue;
+      forRows(step / 4, step % 4, [](Value& a, Value& b) {
+        swapInPlace(a.re, b.re);
+        swapInPlace(a.im, b.im);
+      });
     }
   }
 

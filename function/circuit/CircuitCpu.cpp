@@ -15,6 +15,7 @@
 #include <hwy/foreach_target.h>
 
 #include "paddle/function/circuit/BlockCpu-inl.h"
+#include "paddle/function/circuit/TileCopy-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace paddle::HWY_NAMESPACE {
@@ -42,10 +43,9 @@ class PassRunner {
         pass_(pass),
         run_(run),
         loadIndex_(scatterTable(pass.tile)),
-        storeIndex_(scatterTable(pass.storeTo)) {
-    std::vector<int> lanes = listBits(~maskOf(pass.tile));
-    lanes.resize(lowestBit(kLanes));
-    laneIndex_ = scatterTable(lanes);
+        laneIndex_(scatterTable(lanePositions(pass))),
+        load_(loadIndex_, laneIndex_, run.stride),
+        store_(scatterTable(pass.storeTo), laneIndex_, run.stride) {
     for (const Stage& stage : pass.stages) {
       std::vector<int> inTile;
       for (const int position : stage.block) {
@@ -62,8 +62,7 @@ class PassRunner {
     const size_t tiles = loopCount(run_.batch) << outerBits;
     const size_t perThread = loadIndex_.size() + blockItems_[0].size();
     const Workspace::Reuse reuse(workspace);
-    auto* buffers =
-        static_cast<Item*>(workspace.take(omp_get_max_threads() * perThread * sizeof(Item)));
+    auto* buffers = workspace.take<Item>(omp_get_max_threads() * perThread);
     const bool shared = tiles > 1;
     parallelRanges(tiles, shared ? kParallelWork : 0, [&](size_t begin, size_t end) HWY_ATTR {
       Item* tile = buffers + (shared ? omp_get_thread_num() : 0) * perThread;
@@ -72,43 +71,20 @@ class PassRunner {
         const uint64_t index = spreadBits(number & lowBits(outerBits), inside);
         T* first = static_cast<T*>(run_.state) + loopOffsets(run_.batch, item)[0] +
                    static_cast<int64_t>(index) * run_.stride;
-        transfer<true>(first, loadIndex_, tile);
+        load_.template run<true>(first, tile);
         for (size_t stage = 0; stage < blockItems_.size(); ++stage) {
           runStage(stage, tile, index, bound + item * plan_.angles.size());
         }
-        transfer<false>(first, storeIndex_, tile);
+        store_.template run<false>(first, tile);
       }
     });
   }
 
  private:
-  template <bool kLoad>
-  void transfer(T* first, const std::vector<uint64_t>& indices, Item* tile) const {
-    // The lanes' cache lines are far apart and may share a set, so each is used up at once.
-    constexpr size_t kRun = 64 / sizeof(T);
-    constexpr size_t kAhead = 2 * kRun;
-    const int64_t stride = run_.stride;
-    for (size_t start = 0; start < indices.size(); start += kRun) {
-      const size_t count = std::min(kRun, indices.size() - start);
-      const auto ahead =
-          static_cast<int64_t>(indices[(start + kAhead) & (indices.size() - 1)]) * stride;
-      int64_t offsets[kRun];
-      for (size_t i = 0; i < kRun; ++i)
-        offsets[i] = static_cast<int64_t>(indices[start + i % count]) * stride;
-      for (int lane = 0; lane < kLanes; ++lane) {
-        T* inLane = first + static_cast<int64_t>(laneIndex_[lane]) * stride;
-        __builtin_prefetch(inLane + ahead, kLoad ? 0 : 1);
-        for (size_t i = 0; i < count; ++i) {
-          Item& item = tile[start + i];
-          if constexpr (kLoad) {
-            item.re[lane] = inLane[offsets[i]].real();
-            item.im[lane] = inLane[offsets[i]].imag();
-          } else {
-            inLane[offsets[i]] = {item.re[lane], item.im[lane]};
-          }
-        }
-      }
-    }
+  static std::vector<int> lanePositions(const Pass& pass) {
+    std::vector<int> lanes = listBits(~maskOf(pass.tile));
+    lanes.resize(lowestBit(kLanes));
+    return lanes;
   }
 
   static HWY_INLINE void copyItem(const Item& from, Item& to) {
@@ -142,8 +118,9 @@ class PassRunner {
   const CircuitRun& run_;
   /// What each item of a tile, and each lane, adds to an amplitude's index.
   std::vector<uint64_t> loadIndex_;
-  std::vector<uint64_t> storeIndex_;
   std::vector<uint64_t> laneIndex_;
+  TileCopy<R, kLanes> load_;
+  TileCopy<R, kLanes> store_;
   /// For each stage, what each item of a block adds to its place in the tile.
   std::vector<std::vector<uint64_t>> blockItems_;
 };
@@ -182,7 +159,7 @@ HWY_EXPORT(runPasses);
 void runPlanOnCpu(const Plan& plan, const CircuitRun& run, Workspace& workspace) {
   const size_t angles = plan.angles.size();
   const size_t count = loopCount(run.batch) * angles;
-  auto* bound = static_cast<complex128*>(workspace.take(count * sizeof(complex128)));
+  auto* bound = workspace.take<complex128>(count);
   parallelRanges(count, 32 * count, [&](size_t begin, size_t end) {
     for (size_t at = begin; at < end; ++at) {
       const LoopOffsets item = loopOffsets(run.batch, at / angles);

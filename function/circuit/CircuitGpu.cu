@@ -116,14 +116,18 @@ class TileThread {
         const auto* matrix = next<Value>(4);
         const bool on = (~id & op.angleOrControls) == 0;
         withConstant<0, kBits>(code - kCodeSingle, [&](auto j) {
-          block_.template multiply<1 << decltype(j)::value, 0>(matrix, 0, op.blockMask, on);
+          block_.template multiply<1 << decltype(j)::value, 0>(matrix, op.blockMask, on);
         });
-      } else if (kForm >= kFormForPairs<T> && code < kCodeEnd) {
+      } else if (code < kCodeEnd) {
         const auto* matrix = next<Value>(16);
         withConstant<0, kPairs>(code - kCodePair, [&](auto j) {
-          constexpr int kNumber = decltype(j)::value;
-          block_.template multiply<1 << kLowOfPair<kNumber>, 1 << kHighOfPair<kNumber>>(
-              matrix, sizeof(T) == 16 ? op.terms : 0, 0, true);
+          constexpr int kLow = 1 << kLowOfPair<decltype(j)::value>;
+          constexpr int kHigh = 1 << kHighOfPair<decltype(j)::value>;
+          if constexpr (kFactorsPairs<R>) {
+            block_.template multiplyByFactors<kLow, kHigh>(matrix, op.blockMask);
+          } else {
+            block_.template multiply<kLow, kHigh>(matrix, 0, true);
+          }
         });
       } else {
         return;
@@ -211,11 +215,10 @@ class TileThread {
 
 // A thread block takes one tile, and each of its threads one block of that. Between stages the
 // threads exchange their amplitudes through shared memory.
-// The bounds give the three forms 80, 96 and 128 registers. Under the first two the compiler moves
+// The bounds give the two forms 80 and 128 registers. Under the first the compiler moves
 // matrices to uniform registers, but only just: after a change, check `-Xptxas -v` for spills.
 template <class T, GpuForm kForm>
-__global__ void __launch_bounds__(kForm == GpuForm::kMiddle ? 320 : 256,
-                                  kForm == GpuForm::kLean ? 3 : 2)
+__global__ void __launch_bounds__(256, kForm == GpuForm::kLean ? 3 : 2)
     runPass(const __grid_constant__ PassArgs<T> args) {
   TileThread<T> thread(args);
   thread.template transfer<false>();
@@ -271,9 +274,8 @@ void launchPass(const GpuLaunch& launch, int qubits, size_t states, PassArgs<T>&
   config.blockDim = 1U << args.threadBits;
   config.dynamicSmemBytes = sizeof(T) << (args.threadBits + GpuTileSizes<T>::kBlockBits);
   config.stream = Stream().handle();
-  const auto kernel = launch.form == GpuForm::kFull   ? runPass<T, GpuForm::kFull>
-                      : launch.form == GpuForm::kLean ? runPass<T, GpuForm::kLean>
-                                                      : runPass<T, kFormForPairs<T>>;
+  const auto kernel =
+      launch.form == GpuForm::kFull ? runPass<T, GpuForm::kFull> : runPass<T, GpuForm::kLean>;
   checkCuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 65536),
             "asking for 64 KB of shared memory");
   checkCuda(cudaLaunchKernelEx(&config, kernel, args), "launching a pass");
@@ -290,7 +292,7 @@ void runStates(const Plan& plan, const GpuProgram& program, const CircuitRun& ru
   args.angles = static_cast<int64_t>(plan.angles.size());
   if (args.angles > 0) {
     const uint64_t count = states.extent * plan.angles.size();
-    auto* bound = static_cast<GpuComplex<R>*>(workspace.take(count * sizeof(T)));
+    auto* bound = workspace.take<GpuComplex<R>>(count);
     launch(bindAngles<R>, blocksFor(count, kBindThreads), kBindThreads, bound, count,
            plan.angles.size(), static_cast<const AngleOp*>(program.angleOps.data()),
            static_cast<const int64_t*>(program.angleStarts.data()), parameters, states.strides[1],
@@ -318,24 +320,16 @@ void runPlanOnGpu(const Plan& plan, const GpuProgram& program, const CircuitRun&
   constexpr size_t kMaxStates = size_t{1} << 30;
   visitTypeAmong<complex64, complex128>(run.type, [&](auto zero) {
     using T = decltype(zero);
-    Loops outer = run.batch;
-    const Loop all = takeLongestLoop(outer);
-    for (size_t step = 0; step < loopCount(outer); ++step) {
-      for (size_t first = 0; first < all.extent; first += kMaxStates) {
-        const Loop states{std::min(kMaxStates, all.extent - first), all.strides};
-        const auto offset = [&](size_t side) {
-          return loopOffsets(outer, step)[side] + static_cast<int64_t>(first) * all.strides[side];
-        };
-        const CircuitRun part{
-            {run.type, static_cast<T*>(run.state) + offset(0), run.qubits, run.stride, {states}},
-            run.parameters};
-        const Workspace::Reuse reuse(workspace);
-        runStates<T>(
-            plan, program, part, states,
-            run.parameters == nullptr ? nullptr : run.parameters->data<double>() + offset(1),
-            workspace);
-      }
-    }
+    forEachRun(run.batch, kMaxStates, [&](const Loop& states, const LoopOffsets& offsets) {
+      const CircuitRun part{
+          {run.type, static_cast<T*>(run.state) + offsets[0], run.qubits, run.stride, {states}},
+          run.parameters};
+      const Workspace::Reuse reuse(workspace);
+      runStates<T>(
+          plan, program, part, states,
+          run.parameters == nullptr ? nullptr : run.parameters->data<double>() + offsets[1],
+          workspace);
+    });
   });
 }
 

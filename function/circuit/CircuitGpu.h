@@ -14,11 +14,14 @@ struct GpuTileSizes {
   static constexpr int kLowBits = sizeof(T) == 8 ? 4 : 3;
 };
 
-/// The kernel comes in forms with more and more registers. Only the full one has 2 x 2 matrices,
-/// and only the lean one runs three thread blocks at once, which keeps memory busy.
-enum class GpuForm { kLean, kMiddle, kFull };
-template <class T>
-constexpr GpuForm kFormForPairs = sizeof(T) == 8 ? GpuForm::kLean : GpuForm::kMiddle;
+/// Only the full form of the kernel has 2 x 2 matrices. The lean one needs fewer registers, so it
+/// runs three thread blocks at once, which keeps memory busy.
+enum class GpuForm { kLean, kFull };
+
+/// A 4 x 4 matrix in double is too large for the uniform registers. It travels as its LU factors,
+/// which apply in place, one entry at a time.
+template <class R>
+constexpr bool kFactorsPairs = sizeof(R) == 8;
 
 /// A record's code is one of these, plus its target's number or that of its pair of targets.
 enum GpuCode : int {
@@ -42,6 +45,7 @@ template <class R>
 struct alignas(16) GpuOp {
   int code;
   int terms;
+  /// For LU factors, bit 4 i + j says that the rows i and j change places.
   unsigned blockMask;
   /// A bound angle's number or -1, or for a 2 x 2 matrix the mask of its controls.
   int angleOrControls;

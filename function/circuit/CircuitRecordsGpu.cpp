@@ -22,6 +22,27 @@ int codeOf(const BlockOp& op) {
   return kByKind[op.kind] + lowestBit(bits);
 }
 
+// LU of a 4 x 4 matrix, which returns its row swaps. They cost time, so a fair pivot stays.
+template <class T>
+unsigned factorInPlace(T* m) {
+  unsigned swaps = 0;
+  for (int k = 0; k < 3; ++k) {
+    int best = k;
+    for (int row = k + 1; row < 4; ++row) {
+      if (std::abs(m[4 * row + k]) > std::abs(m[4 * best + k])) best = row;
+    }
+    if (4 * std::abs(m[5 * k]) < std::abs(m[4 * best + k])) {
+      std::swap_ranges(m + 4 * k, m + 4 * k + 4, m + 4 * best);
+      swaps |= 1U << (4 * k + best);
+    }
+    for (int row = k + 1; row < 4 && m[5 * k] != T(); ++row) {
+      m[4 * row + k] /= m[5 * k];
+      for (int col = k + 1; col < 4; ++col) m[4 * row + col] -= m[4 * row + k] * m[4 * k + col];
+    }
+  }
+  return swaps;
+}
+
 template <class T>
 class Encoder {
   using R = PartOf<T>;
@@ -79,9 +100,7 @@ class Encoder {
       endLaunch();
       launches_.push_back({launches_.back().pass, holding_});
     }
-    GpuForm& form = launches_.back().form;
-    if (op.code >= kCodeSingle)
-      form = std::max(form, op.code < kCodePair ? GpuForm::kFull : kFormForPairs<T>);
+    if (op.code >= kCodeSingle && op.code < kCodePair) launches_.back().form = GpuForm::kFull;
     append(&op, 1);
     append(data.data(), data.size());
   }
@@ -122,8 +141,10 @@ class Encoder {
     const auto idMask = [&](uint64_t mask) { return static_cast<unsigned>(gatherBits(mask, id)); };
     if (op.kind == BlockOp::kSingle || op.kind == BlockOp::kPair) {
       const complex128* matrix = plan_.numbers.data() + op.matrix;
-      return write({codeOf(op), 0, op.blockMask, static_cast<int>(idMask(op.controls))},
-                   std::vector<T>(matrix, matrix + (op.kind == BlockOp::kPair ? 16 : 4)));
+      std::vector<T> numbers(matrix, matrix + (op.kind == BlockOp::kPair ? 16 : 4));
+      const bool factored = kFactorsPairs<R> && op.kind == BlockOp::kPair;
+      const unsigned mask = factored ? factorInPlace(numbers.data()) : op.blockMask;
+      return write({codeOf(op), 0, mask, static_cast<int>(idMask(op.controls))}, numbers);
     }
     std::vector<GpuTerm<R>> terms;
     for (const Term& term : op.terms) {

@@ -35,22 +35,20 @@ struct GroupMap {
 /// Calls `launchOver(map)` for each run of evenly spaced states in the batch.
 template <class A, class Launch>
 void forEachStateRun(const GateProblem& problem, const GateRows& rows, const Launch& launchOver) {
-  Loops outer = problem.batch;
-  const Loop states = takeLongestLoop(outer);
   GroupMap<A> map{};
-  map.groups = rows.groups * states.extent;
   map.qubits = problem.qubits;
   map.stride = problem.stride;
-  map.stateStride = states.strides[0];
-  map.contiguous =
-      map.stride == 1 && (states.extent == 1 || map.stateStride == int64_t{1} << problem.qubits);
   for (uint64_t rest = rows.fixedMask; rest != 0; rest &= rest - 1) {
     map.fromFixed[map.fixedCount++] = rest | -rest;
   }
-  for (size_t step = 0; step < loopCount(outer); ++step) {
-    map.state = static_cast<A*>(problem.state) + loopOffsets(outer, step)[0];
+  forEachRun(problem.batch, SIZE_MAX, [&](const Loop& states, const LoopOffsets& offsets) {
+    map.state = static_cast<A*>(problem.state) + offsets[0];
+    map.groups = rows.groups * states.extent;
+    map.stateStride = states.strides[0];
+    map.contiguous =
+        map.stride == 1 && (states.extent == 1 || map.stateStride == int64_t{1} << problem.qubits);
     launchOver(map);
-  }
+  });
 }
 
 /// Calls `visit(T(), A())` with the problem's value type, and the type in which kernels may access

@@ -19,7 +19,7 @@ void applyScalar(const GateProblem& problem, const GateRows& rows, Workspace& wo
   const int count = rows.count;
   T* matrix = nullptr;
   if (!rows.onlyMoves()) {
-    matrix = static_cast<T*>(workspace.take(sizeof(T) * count * count));
+    matrix = workspace.take<T>(count * count);
     for (int r = 0; r < count; ++r) {
       for (int c = 0; c < count; ++c) matrix[r * count + c] = gateEntry<T>(problem, rows, r, c);
     }

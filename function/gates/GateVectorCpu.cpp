@@ -74,7 +74,7 @@ class VectorGate {
 
   // In the order of result, source, shuffle.
   void fillTerms(Workspace& workspace) {
-    auto* term = static_cast<Term*>(workspace.take(termCount() * sizeof(Term)));
+    auto* term = workspace.take<Term>(termCount());
     terms_ = term;
     for (int to = 0; to < plan_.vectorCount; ++to) {
       for (int from = 0; from < plan_.vectorCount; ++from) {

@@ -40,7 +40,7 @@ template <class T>
 const typename GpuType<T>::Value* placeMatrix(const GateProblem& problem,
                                               const std::vector<int>& order, Workspace& workspace) {
   const auto side = static_cast<int>(order.size());
-  auto* matrix = static_cast<typename GpuType<T>::Value*>(workspace.take(sizeof(T) * side * side));
+  auto* matrix = workspace.take<typename GpuType<T>::Value>(side * side);
   const GateNumbers& numbers = problem.numbers;
   MatrixPart<T> part{};
   if (numbers.onGpu) part.numbers = static_cast<decltype(part.numbers)>(numbers.data);

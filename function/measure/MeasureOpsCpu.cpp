@@ -42,10 +42,6 @@ void forEachTask(const States& states, size_t count, size_t cost, const Body& bo
   });
 }
 
-double* takeDoubles(Workspace& workspace, size_t count) {
-  return static_cast<double*>(workspace.take(count * sizeof(double)));
-}
-
 // Adds in a fixed tree, whose rounding grows only with the logarithm of the count.
 double pairwiseSum(const double* values, size_t count) {
   if (count <= 8) return std::accumulate(values, values + count, 0.0);
@@ -116,7 +112,7 @@ void ProbabilitiesOp::cpu(const MarginalProblem& problem, Workspace& workspace) 
   const size_t states = loopCount(problem.batch);
   const size_t chunks = split.chunks();
   double* partial =
-      chunks > 1 ? takeDoubles(workspace, states * problem.out.size * chunks) : nullptr;
+      chunks > 1 ? workspace.take<double>(states * problem.out.size * chunks) : nullptr;
   const std::vector<int> chunkBits = listBits(split.chunk);
   std::vector<uint64_t> lowResults(split.low + 1);
   for (size_t i = 0; i <= split.low; ++i) lowResults[i] = gatherBits(i, problem.kept);
@@ -183,7 +179,7 @@ void SampleOp::cpu(const SampleProblem& problem, Workspace& workspace) {
   const int levels = std::max(problem.qubits - kLeafBits, 0);
   const size_t states = loopCount(problem.batch);
   const size_t nodes = 2 * bit(levels);
-  double* trees = takeDoubles(workspace, states * nodes);
+  double* trees = workspace.take<double>(states * nodes);
   const auto weightIn = [size = bit(problem.qubits)](const auto& state) {
     return [&state, size](uint64_t index) { return index < size ? state.weight(index) : 0; };
   };
@@ -222,7 +218,7 @@ void ExpectationOp::cpu(const ExpectationProblem& problem, Workspace& workspace)
   const int chunkBits = std::min(outerBits, 8);
   const size_t chunks = bit(chunkBits);
   double* partial =
-      takeDoubles(workspace, states * std::min(PauliPass::kMaxSlots, problem.out.size) * chunks);
+      workspace.take<double>(states * std::min(PauliPass::kMaxSlots, problem.out.size) * chunks);
   for (const PauliPass& pass : passes) {
     const size_t slots = pass.targets.size();
     forEachTask(problem, states * chunks, pass.terms.size() << (problem.qubits - chunkBits),

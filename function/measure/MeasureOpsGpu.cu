@@ -46,31 +46,24 @@ struct StateRun {
 
 // Calls `visit(T(), run)` for runs that are short enough for one grid.
 template <class Result, class Visit>
-void forEachRun(const States& states, const ResultRow& out, Workspace& workspace,
-                const Visit& visit) {
+void forEachStateRun(const States& states, const ResultRow& out, Workspace& workspace,
+                     const Visit& visit) {
   constexpr size_t kMaxStates = size_t{1} << 20;
   if (loopCount(states.batch) == 0 || out.size == 0) return;
-  Loops outer = states.batch;
-  const Loop all = takeLongestLoop(outer);
   visitTypeAmong<complex64, complex128>(states.type, [&](auto zero) {
     using T = decltype(zero);
-    for (size_t step = 0; step < loopCount(outer); ++step) {
-      for (size_t first = 0; first < all.extent; first += kMaxStates) {
-        const auto offset = [&](size_t side) {
-          return loopOffsets(outer, step)[side] + static_cast<int64_t>(first) * all.strides[side];
-        };
-        const Workspace::Reuse reuse(workspace);
-        visit(zero, StateRun<T, Result>{
-                        static_cast<typename GpuType<T>::Loose*>(states.state) + offset(0),
-                        static_cast<Result*>(out.data) + offset(1),
-                        states.qubits,
-                        std::min(kMaxStates, all.extent - first),
-                        states.stride,
-                        out.stride,
-                        {all.strides[0], all.strides[1], all.strides[2]},
-                        offset(2)});
-      }
-    }
+    forEachRun(states.batch, kMaxStates, [&](const Loop& run, const LoopOffsets& offsets) {
+      const Workspace::Reuse reuse(workspace);
+      visit(zero,
+            StateRun<T, Result>{static_cast<typename GpuType<T>::Loose*>(states.state) + offsets[0],
+                                static_cast<Result*>(out.data) + offsets[1],
+                                states.qubits,
+                                run.extent,
+                                states.stride,
+                                out.stride,
+                                {run.strides[0], run.strides[1], run.strides[2]},
+                                offsets[2]});
+    });
   });
 }
 
@@ -260,10 +253,6 @@ __global__ void __launch_bounds__(kThreads)
   partial[(item * slots + threadIdx.x) * chunks + blockIdx.x % chunks] = total;
 }
 
-double* takeDoubles(Workspace& workspace, size_t count) {
-  return static_cast<double*>(workspace.take(count * sizeof(double)));
-}
-
 const std::pair<Array, Array>& recordsOf(PauliPass& pass, Workspace& workspace) {
   auto& records = pass.onGpu[Place::gpu().id];
   if (!records)
@@ -277,10 +266,10 @@ const std::pair<Array, Array>& recordsOf(PauliPass& pass, Workspace& workspace) 
 
 void ProbabilitiesOp::gpu(const MarginalProblem& problem, Workspace& workspace) {
   const MarginalSplit split(problem);
-  forEachRun<double>(problem, problem.out, workspace, [&](auto zero, const auto& run) {
+  forEachStateRun<double>(problem, problem.out, workspace, [&](auto zero, const auto& run) {
     using T = decltype(zero);
     const uint64_t sums = run.count * problem.out.size;
-    double* partial = split.chunks() > 1 ? takeDoubles(workspace, sums * split.chunks()) : nullptr;
+    double* partial = split.chunks() > 1 ? workspace.take<double>(sums * split.chunks()) : nullptr;
     launch(sumWeights<T>, blocksFor(run.count << split.taskBits, 1), kThreads, run, split,
            BitList(problem.kept), BitList(listBits(split.chunk)), problem.fixedMask,
            problem.fixedValue, partial);
@@ -293,7 +282,7 @@ void ProbabilitiesOp::gpu(const MarginalProblem& problem, Workspace& workspace) 
 void CollapseOp::gpu(const CollapseProblem& problem, Workspace& workspace) {
   const MarginalProblem weights = problem.weights(workspace);
   if (problem.normalize) ProbabilitiesOp::gpu(weights, workspace);
-  forEachRun<double>(weights, weights.out, workspace, [&](auto zero, const auto& run) {
+  forEachStateRun<double>(weights, weights.out, workspace, [&](auto zero, const auto& run) {
     launch(collapse<decltype(zero)>, blocksFor(run.count << run.qubits, kThreads), kThreads, run,
            problem.mask, problem.value, problem.normalize);
   });
@@ -301,9 +290,9 @@ void CollapseOp::gpu(const CollapseProblem& problem, Workspace& workspace) {
 
 void SampleOp::gpu(const SampleProblem& problem, Workspace& workspace) {
   const int levels = std::max(problem.qubits - kLeafBits, 0);
-  forEachRun<int64_t>(problem, problem.out, workspace, [&](auto zero, const auto& run) {
+  forEachStateRun<int64_t>(problem, problem.out, workspace, [&](auto zero, const auto& run) {
     using T = decltype(zero);
-    double* trees = takeDoubles(workspace, 2 * run.count << levels);
+    double* trees = workspace.take<double>(2 * run.count << levels);
     launch(sumLeaves<T>, blocksFor(run.count << levels, kWarps), kThreads, run, trees, levels);
     for (int level = levels - 1; level >= 0; --level) {
       launch(sumLevel, blocksFor(run.count << level, kThreads), kThreads, trees, run.count, levels,
@@ -319,13 +308,13 @@ void ExpectationOp::gpu(const ExpectationProblem& problem, Workspace& workspace)
   std::vector<PauliPass>& passes = problem.observables->passes(problem.qubits);
   VLOG(1) << "  " << problem.observables->terms().size() << " terms in " << passes.size()
           << " passes";
-  forEachRun<double>(problem, problem.out, workspace, [&](auto zero, const auto& run) {
+  forEachStateRun<double>(problem, problem.out, workspace, [&](auto zero, const auto& run) {
     using T = decltype(zero);
     TileShape shape{{}, 0, static_cast<int>(passes[0].basis.size())};
     const uint64_t chunks =
         std::clamp(kBlocks / run.count, uint64_t{1}, bit(run.qubits - shape.bits));
-    double* partial = takeDoubles(
-        workspace, run.count * std::min(PauliPass::kMaxSlots, problem.out.size) * chunks);
+    double* partial = workspace.take<double>(
+        run.count * std::min(PauliPass::kMaxSlots, problem.out.size) * chunks);
     for (PauliPass& pass : passes) {
       std::copy(pass.basis.begin(), pass.basis.end(), shape.basis);
       shape.pivots = pass.pivots;

@@ -27,12 +27,6 @@ void checkCount(const char* flag, const Paths& paths, const std::vector<ArgSchem
        args.size() == 1 ? "" : "s", args.empty() ? "none" : names, paths.size());
 }
 
-BufferArgs argsOf(const std::vector<AnyArray>& arrays, ArgType argType) {
-  BufferArgs args;
-  for (const AnyArray& array : arrays) args.addArg(array, argType);
-  return args;
-}
-
 std::vector<AnyArray> zeroOutputs(const FunctionSchema& schema, const FuncConfig& config,
                                   const BufferArgs& inputs) {
   schema.checkInputs(inputs);

@@ -14,9 +14,9 @@ std::optional<AngleOp::Kind> functionNamed(std::string_view word, int version) {
       {"exp", AngleOp::kExp},     {"ln", AngleOp::kLog},      {"sqrt", AngleOp::kSqrt},
       {"asin", AngleOp::kAsin},   {"acos", AngleOp::kAcos},   {"atan", AngleOp::kAtan},
       {"arcsin", AngleOp::kAsin}, {"arccos", AngleOp::kAcos}, {"arctan", AngleOp::kAtan},
-      {"log", AngleOp::kLog}};
+      {"log", AngleOp::kLog},     {"abs", AngleOp::kAbs},     {"sign", AngleOp::kSign}};
   const auto found = functions.find(word);
-  const bool onlyIn3 = word == "log" || word.size() == 6;
+  const bool onlyIn3 = word == "log" || word == "abs" || word == "sign" || word.size() == 6;
   if (found == functions.end() || (onlyIn3 && version != 3)) return std::nullopt;
   return found->second;
 }
@@ -166,6 +166,8 @@ Angle evaluate(const Expression& expression, const std::vector<Angle>& values) {
 }
 
 bool isMathWord(std::string_view word, int version) {
+  // Qiskit writes calls of these two, but the language leaves their names free.
+  if (word == "abs" || word == "sign") return false;
   return constantNamed(word, version) || functionNamed(word, version);
 }
 

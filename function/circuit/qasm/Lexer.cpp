@@ -115,7 +115,7 @@ Token::Kind Lexer::scan() {
     rest_.remove_prefix(end + 1);
     return Token::kString;
   }
-  for (const std::string_view pair : {"->", "==", "!=", "**", "&&", "||", "<=", ">="}) {
+  for (const std::string_view pair : {"->", "==", "!=", "**", "&&", "||", "<=", ">=", "<<", ">>"}) {
     if (first != pair[0] || at(1) != pair[1]) continue;
     rest_.remove_prefix(2);
     return Token::kSymbol;

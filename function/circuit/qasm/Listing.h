@@ -6,12 +6,7 @@ namespace paddle::qasm {
 
 /// What the parser writes: instructions in the file's order. Each kGates instruction has the gates
 /// from its `operand` to its `target`.
-struct Listing {
-  int qubits = 0;
-  size_t clbits = 0;
-  std::vector<ClassicalRegister> registers;
-  std::vector<std::string> parameters;
-  std::vector<Condition> conditions;
+struct Listing : Declarations {
   std::vector<CircuitGate> gates;
   std::vector<Instruction> instructions;
 };

@@ -6,32 +6,6 @@
 #include <optional>
 
 namespace paddle::qasm {
-namespace {
-
-// Lowest first. A number too long for `size` bits may come back as any such number.
-std::vector<bool> bitsOfDecimal(std::string_view digits, size_t size) {
-  digits.remove_prefix(std::min(digits.find_first_not_of('0'), digits.size()));
-  std::vector<bool> bits;
-  if (digits.size() > size / 3 + 1) {
-    bits.assign(size + 1, true);
-    return bits;
-  }
-  std::vector<uint32_t> limbs;
-  for (const char digit : digits) {
-    uint64_t carry = digit - '0';
-    for (uint32_t& limb : limbs) {
-      carry += uint64_t{limb} * 10;
-      limb = static_cast<uint32_t>(carry);
-      carry >>= 32;
-    }
-    if (carry != 0) limbs.push_back(static_cast<uint32_t>(carry));
-  }
-  for (size_t i = 0; i < 32 * limbs.size(); ++i) bits.push_back((limbs[i / 32] >> i % 32 & 1) != 0);
-  while (!bits.empty() && !bits.back()) bits.pop_back();
-  return bits;
-}
-
-}  // namespace
 
 size_t parseCount(Lexer& lexer, const char* what) {
   const std::string_view digits = lexer.expect(Token::kInteger, what).text;
@@ -57,35 +31,6 @@ Range parseOperand(Lexer& lexer, const Symbols& symbols, const Token& name, bool
   if (lexer.peek().text == ":") lexer.peek().refuse("a slice of a register is not supported");
   lexer.expect("]");
   return {quantum, range->first + index, 1, false};
-}
-
-Condition parseCondition(Lexer& lexer, const Symbols& symbols) {
-  const bool isNot = lexer.version() == 3 && lexer.accept("!");
-  const auto refuseUnless = [&](Token::Kind kind) {
-    if (lexer.version() != 3 || lexer.peek().kind == kind) return;
-    lexer.peek().refuse(
-        lexer.peek().shown() +
-        " is not supported here; a condition compares one register or bit with a number");
-  };
-  refuseUnless(Token::kName);
-  const Range bits =
-      parseOperand(lexer, symbols, lexer.expect(Token::kName, "a classical register"), false);
-  Condition condition{bits.first, bits.size, {}, !isNot};
-  if (!isNot && (lexer.peek().text == "==" || lexer.peek().text == "!=")) {
-    condition.negated = lexer.take().text == "!=";
-    if (lexer.version() == 3 && (lexer.peek().text == "true" || lexer.peek().text == "false")) {
-      if (lexer.take().text == "true") condition.value = {true};
-    } else {
-      refuseUnless(Token::kInteger);
-      condition.value = bitsOfDecimal(lexer.expect(Token::kInteger, "an integer").text, bits.size);
-    }
-  } else if (lexer.version() != 3) {
-    lexer.refuseNext("'=='");
-  }
-  if (lexer.peek().kind == Token::kSymbol && lexer.peek().text != ")") {
-    lexer.peek().refuse(lexer.peek().shown() + " is not supported in a condition; one == or != is");
-  }
-  return condition;
 }
 
 size_t repeatsOf(const Token& statement, const std::vector<Range>& operands) {

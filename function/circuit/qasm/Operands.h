@@ -1,7 +1,6 @@
 // Parses the qubits and classical bits that statements name.
 #pragma once
 
-#include "paddle/function/circuit/qasm/Program.h"
 #include "paddle/function/circuit/qasm/Symbols.h"
 
 namespace paddle::qasm {
@@ -11,9 +10,6 @@ size_t parseCount(Lexer& lexer, const char* what);
 
 /// A register or one element of it, whose name has been taken.
 Range parseOperand(Lexer& lexer, const Symbols& symbols, const Token& name, bool quantum);
-
-/// What stands between the parentheses of an `if`.
-Condition parseCondition(Lexer& lexer, const Symbols& symbols);
 
 /// How often a statement repeats over its whole registers. Throws if their sizes differ.
 size_t repeatsOf(const Token& statement, const std::vector<Range>& operands);

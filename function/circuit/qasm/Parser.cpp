@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "paddle/function/circuit/qasm/ConditionParser.h"
 #include "paddle/function/circuit/qasm/Listing.h"
 #include "paddle/function/circuit/qasm/Operands.h"
 #include "paddle/math/Bits.h"
@@ -16,7 +17,6 @@ namespace paddle {
 namespace qasm {
 namespace {
 
-constexpr size_t kMaxClbits = 100000;
 constexpr double kMaxWork = 2e7;
 constexpr size_t kMaxFiles = 1000;
 

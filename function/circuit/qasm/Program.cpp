@@ -9,8 +9,7 @@
 namespace paddle {
 
 Program::Program(const Circuit& circuit, bool measureAll)
-    : qubits(circuit.qubits()),
-      parameters(circuit.parameters()),
+    : Declarations{circuit.qubits(), 0, {}, circuit.parameters()},
       circuits{circuit},
       instructions(1) {
   if (!measureAll) return;
@@ -61,11 +60,7 @@ class Arranger {
       program.circuits = {empty};
       program.instructions.resize(1);
     }
-    program.qubits = in_.qubits;
-    program.clbits = in_.clbits;
-    program.registers = std::move(in_.registers);
-    program.parameters = std::move(in_.parameters);
-    program.conditions = std::move(in_.conditions);
+    static_cast<Declarations&>(program) = std::move(in_);
     return program;
   }
 
@@ -101,11 +96,10 @@ class Arranger {
       } else if (instruction.kind == Instruction::kReset) {
         left_[at] = left_[at] || (live & qubit) == 0;
       } else if (instruction.kind == Instruction::kJumpUnless) {
-        const Condition& condition = in_.conditions[instruction.operand];
-        if (pinnedRun[condition.first] < condition.size) {
-          std::fill_n(pinned.begin() + static_cast<ptrdiff_t>(condition.first), condition.size,
-                      true);
-          pinnedRun[condition.first] = condition.size;
+        for (const Condition::Op& read : in_.conditions[instruction.operand].ops) {
+          if (pinnedRun[read.first] >= read.size) continue;
+          std::fill_n(pinned.begin() + static_cast<ptrdiff_t>(read.first), read.size, true);
+          pinnedRun[read.first] = read.size;
         }
       }
       if (left_[at] || instruction.kind == Instruction::kGates) continue;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "paddle/function/circuit/Circuit.h"
+#include "paddle/function/circuit/qasm/Condition.h"
 
 namespace paddle {
 
@@ -11,22 +12,6 @@ struct ClassicalRegister {
   std::string name;
   size_t first = 0;
   size_t size = 0;
-};
-
-/// Whether some classical bits equal a number, or with `negated` whether they differ from it.
-struct Condition {
-  size_t first = 0;
-  size_t size = 0;
-  /// Lowest bit first, without leading zeros. It may be longer than `size`.
-  std::vector<bool> value;
-  bool negated = false;
-
-  bool holds(const std::vector<bool>& bits) const {
-    bool equal = value.size() <= size;
-    for (size_t i = 0; i < size && equal; ++i)
-      equal = bits[first + i] == (i < value.size() && value[i]);
-    return equal != negated;
-  }
 };
 
 struct Instruction {
@@ -41,14 +26,18 @@ struct Instruction {
   size_t target = 0;
 };
 
-/// Circuits, and the measurements and branches between them.
-struct Program {
+/// What a program's instructions refer to.
+struct Declarations {
   int qubits = 0;
   size_t clbits = 0;
   std::vector<ClassicalRegister> registers;
   std::vector<std::string> parameters;
-  std::vector<Circuit> circuits;
   std::vector<Condition> conditions;
+};
+
+/// Circuits, and the measurements and branches between them.
+struct Program : Declarations {
+  std::vector<Circuit> circuits;
   std::vector<Instruction> instructions;
   /// Those that nothing depends on, moved to the end. One state gives all their shots.
   std::vector<Instruction> finalMeasurements;

@@ -34,6 +34,35 @@ TEST(Qasm, ExpressionsFollowEachVersion) {
     EXPECT_DOUBLE_EQ(angleOf(version2("u1(" + text + ") q[0];")), value) << text;
   EXPECT_EQ(angleOf(version3("p(7/2 + 2**3 + 1./2) q[0];")), 11.5);
   EXPECT_EQ(angleOf(version3("p(π/2) q[0]; /* note */")), M_PI_2);
+  EXPECT_EQ(angleOf(version3("p(abs(-3) * sign(-0.5)) q[0];")), -3);
+}
+
+TEST(Qasm, ConditionsFollowVersion3) {
+  // The values of c, from 0 to 3, for which each holds.
+  const std::map<std::string, std::string> holdsFor = {{"c", "123"},
+                                                       {"!c[0]", "02"},
+                                                       {"2 == c", "2"},
+                                                       {"c != 4", "0123"},
+                                                       {"c < 2", "01"},
+                                                       {"c <= 2", "012"},
+                                                       {"c > 2", "3"},
+                                                       {"c >= 1", "123"},
+                                                       {"c[0] == c[1]", "03"},
+                                                       {"c[0] ^ c[1]", "12"},
+                                                       {"(c & 2) == 2", "23"},
+                                                       {"(c | 1) == 1", "01"},
+                                                       {"~c == 1", "2"},
+                                                       {"c[1] == false", "01"},
+                                                       {"!c || c[0] && c[1]", "03"},
+                                                       {"!(c > 0 && c < 3)", "03"}};
+  for (const auto& [text, expected] : holdsFor) {
+    const Condition condition = version3("if (" + text + ") x q;").conditions.at(0);
+    std::string found;
+    for (int c = 0; c < 4; ++c) {
+      if (condition.holds({c % 2 == 1, c / 2 == 1})) found += std::to_string(c);
+    }
+    EXPECT_EQ(found, expected) << text;
+  }
 }
 
 TEST(Qasm, AcceptsWhatExportersAndEditorsWrite) {
@@ -89,9 +118,9 @@ TEST(Qasm, GivesThePlaceAndCauseOfAnError) {
   for (const std::string word : {"while", "for", "ctrl", "inv", "int", "def"}) {
     EXPECT_REFUSED(version3(word + " x"), "f:2:1: \"" + word + "\" is not supported");
   }
-  EXPECT_REFUSED(version3("if (c[0] && c[1]) x q;"), "\"&&\" is not supported");
-  for (const char* text : {"if (c[0] == c[1]) x q;", "if (2 == c) x q;", "h q[0:1];", "bit b = 1;",
-                           "measure q;", "@note"}) {
+  EXPECT_REFUSED(version3("if (c << 1 == 2) x q;"), "\"<<\" is not supported");
+  for (const char* text : {"if (c + 1 == 2) x q;", "if (int(c) == 2) x q;", "h q[0:1];",
+                           "bit b = 1;", "measure q;", "@note"}) {
     EXPECT_REFUSED(version3(text), "is not supported");
   }
   EXPECT_REFUSED(version3("c = 3;"), "classical assignment");
@@ -101,6 +130,7 @@ TEST(Qasm, RefusesPastItsLimits) {
   EXPECT_REFUSED(version2("qreg big[99999999999999999999999];"), "limit of 62 qubits");
   EXPECT_REFUSED(version2("creg big[100000];"), "limit of 100000");
   EXPECT_REFUSED(version2("rx(" + std::string(100000, '(')), "nests more than 256");
+  EXPECT_REFUSED(version3("if " + std::string(100000, '(')), "nests more than 256");
   std::string doubling = "gate g0 a { }";
   for (int i = 1; i < 100; ++i)
     doubling += fmt::format("gate g{0} a {{ g{1} a; g{1} a; }}", i, i - 1);
