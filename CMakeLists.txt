@@ -36,6 +36,7 @@ foreach(room math function testing tools)
   file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${room}" "${include_root}/paddle/${room}" SYMBOLIC)
 endforeach()
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/paddle_like" "${include_root}/paddle_like" SYMBOLIC)
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/paddle_like/acro/AcroTensor.hpp" "${include_root}/AcroTensor.hpp" SYMBOLIC)
 
 collect_sources(library_sources LIBRARY math function paddle_like)
 # Sampling needs the same rounding on every processor.

@@ -2,6 +2,16 @@ find_package(benchmark REQUIRED)
 find_package(GTest 1.12 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
+# The programs carry their case files, so that they run wherever they are copied.
+set(embedded "")
+foreach(name einsum contractions)
+  set(path "${PROJECT_SOURCE_DIR}/function/contract/cases/${name}.json")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+  file(READ "${path}" text)
+  string(APPEND embedded "{\"${name}\", R\"json(${text})json\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT "${include_root}/paddle/ContractCases.inc" CONTENT "@embedded@" @ONLY)
+
 add_library(paddle_like_test_support INTERFACE)
 target_compile_definitions(paddle_like_test_support INTERFACE PADDLE_LIKE_SHARED="${PADDLE_LIKE_SHARED}")
 # Test code only calls the library, and takes twice as long to compile at -O3.
@@ -32,4 +42,4 @@ endif()
 collect_sources(bench_sources Bench function)
 add_executable(paddle_like_bench tools/BenchMain.cpp testing/BenchRunner.cpp ${bench_sources})
 target_link_libraries(paddle_like_bench PRIVATE
-  paddle_like benchmark::benchmark fmt::fmt OpenMP::OpenMP_CXX PkgConfig::OpenBLAS ${cuda_libraries})
+  paddle_like benchmark::benchmark fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX PkgConfig::OpenBLAS ${cuda_libraries})

@@ -4,14 +4,20 @@ namespace paddle {
 
 // Each is in its family's folder.
 void addCircuitOp(FunctionTable& table);
+void addContractOp(FunctionTable& table);
 void addGateOps(FunctionTable& table);
+void addIndexedOps(FunctionTable& table);
+void addInverseOps(FunctionTable& table);
 void addMeasureOps(FunctionTable& table);
 void addMulOp(FunctionTable& table);
 
 FunctionTable builtinFunctions() {
   FunctionTable table;
   addCircuitOp(table);
+  addContractOp(table);
   addGateOps(table);
+  addIndexedOps(table);
+  addInverseOps(table);
   addMeasureOps(table);
   addMulOp(table);
   return table;

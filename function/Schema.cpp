@@ -38,20 +38,37 @@ bool hasType(const ConfigValue& value, KeyType type) {
   return true;
 }
 
+// One argument of a call.
+struct Given {
+  const char* role;
+  const ArgSchema& schema;
+  size_t number;
+  const BufferArg& arg;
+
+  Given(const char* ownRole, const std::vector<ArgSchema>& schemas, const BufferArgs& args,
+        size_t i)
+      : role(ownRole), schema(schemas[std::min(i, schemas.size() - 1)]), number(i), arg(args[i]) {}
+
+  std::string name() const {
+    return fmt::format("{} {}", role,
+                       schema.has(ArgSchema::kRepeats) ? std::to_string(number) : schema.name);
+  }
+};
+
 void checkSignature(const char* role, const std::vector<ArgSchema>& schemas,
                     const BufferArgs& args) {
   if (!takesCount(schemas, args.size())) {
-    fail("takes {} {}{} ({}), but got {}", schemas.size(), role, schemas.size() == 1 ? "" : "s",
-         schemas.empty() ? "none" : fmt::to_string(fmt::join(namesOf(schemas), ", ")), args.size());
+    fail("takes {}, but got {}", countText(schemas, role), args.size());
   }
   for (size_t i = 0; i < args.size(); ++i) {
-    const ArgSchema& schema = schemas[i];
+    const Given given(role, schemas, args, i);
+    const ArgSchema& schema = given.schema;
     const BufferArg& arg = args[i];
     if (arg.isSparseArg() && !schema.has(ArgSchema::kMayBeSparse)) {
-      fail("{} {} must be dense, but is {}", role, schema.name, arg.toString());
+      fail("{} must be dense, but is {}", given.name(), arg.toString());
     }
     if (std::count(schema.types.begin(), schema.types.end(), arg.valueType()) == 0) {
-      fail("{} {} is {}, but must be one of: {}", role, schema.name, arg.toString(),
+      fail("{} is {}, but must be one of: {}", given.name(), arg.toString(),
            typeNames(schema.types));
     }
   }
@@ -67,29 +84,30 @@ void forEachPart(const BufferArg& arg, const Visit& visit) {
   if (matrix.valueKind() == FLOAT_VALUE) visit(matrix.values());
 }
 
-void checkReachable(const char* role, const ArgSchema& schema, const BufferArg& arg, Place place) {
+void checkReachable(const Given& given, Place place) {
+  const BufferArg& arg = given.arg;
   forEachPart(arg, [&](const Array& part) {
     if (part.size() == 0) return;
-    if (part.data() == nullptr) fail("{} {} ({}) has no data", role, schema.name, arg.toString());
-    if (part.place() != place && (part.place().isGpu() || !schema.has(ArgSchema::kMayBeOnHost))) {
-      fail("{} {} ({}) is in memory on {}, but the function runs on {}", role, schema.name,
-           arg.toString(), part.place().toString(), place.toString());
+    if (part.data() == nullptr) fail("{} ({}) has no data", given.name(), arg.toString());
+    if (part.place() != place &&
+        (part.place().isGpu() || !given.schema.has(ArgSchema::kMayBeOnHost))) {
+      fail("{} ({}) is in memory on {}, but the function runs on {}", given.name(), arg.toString(),
+           part.place().toString(), place.toString());
     }
     const size_t alignment = alignOfValueType(part.valueType());
     if ((reinterpret_cast<uintptr_t>(part.data()) & (alignment - 1)) != 0) {
-      fail("{} {} ({}) is at the address {}, which is not a multiple of {}", role, schema.name,
+      fail("{} ({}) is at the address {}, which is not a multiple of {}", given.name(),
            arg.toString(), part.data(), alignment);
     }
   });
 }
 
 // A call writes only an output's values, so it may share a sparse pattern with an input.
-void checkApart(const ArgSchema& schema, const BufferArg& output, const char* otherRole,
-                const ArgSchema& otherSchema, const BufferArg& other) {
-  forEachPart(other, [&](const Array& part) {
-    if (!overlaps(output.array(), part)) return;
-    fail("output {} ({} at {}) overlaps {} {} ({} at {})", schema.name, output.toString(),
-         output.data(), otherRole, otherSchema.name, other.toString(), part.data());
+void checkApart(const Given& output, const Given& other) {
+  forEachPart(other.arg, [&](const Array& part) {
+    if (!overlaps(output.arg.array(), part)) return;
+    fail("{} ({} at {}) overlaps {} ({} at {})", output.name(), output.arg.toString(),
+         output.arg.data(), other.name(), other.arg.toString(), part.data());
   });
 }
 
@@ -103,7 +121,15 @@ const char* keyTypeName(KeyType type) {
 }
 
 bool takesCount(const std::vector<ArgSchema>& args, size_t count) {
+  if (count > args.size()) return !args.empty() && args.back().has(ArgSchema::kRepeats);
   return count == args.size() || (count < args.size() && args[count].has(ArgSchema::kOptional));
+}
+
+std::string countText(const std::vector<ArgSchema>& args, const char* noun) {
+  const bool open = takesCount(args, args.size() + 1);
+  return fmt::format("{}{} {}{} ({})", args.size(), open ? " or more" : "", noun,
+                     args.size() == 1 && !open ? "" : "s",
+                     args.empty() ? "none" : fmt::to_string(fmt::join(namesOf(args), ", ")));
 }
 
 std::string typeNames(const std::vector<ValueType>& types) {
@@ -141,28 +167,41 @@ void FunctionSchema::checkOutputs(const BufferArgs& args) const {
   checkSignature("output", outputs, args);
 }
 
+void FunctionSchema::checkAssigned(const BufferArgs& args,
+                                   const std::vector<OutputSpec>& specs) const {
+  for (size_t i = 0; i < args.size(); ++i) {
+    const Given given("output", outputs, args, i);
+    if (args[i].valueType() != specs[i].type || args[i].shape() != specs[i].shape) {
+      fail("{} is {}, but must be {} {}", given.name(), args[i].toString(),
+           valueTypeName(specs[i].type), specs[i].shape.toString());
+    }
+    if (args[i].getArgType() == ADD_TO) fail("{} cannot be ADD_TO", given.name());
+  }
+}
+
 void FunctionSchema::checkMemory(const BufferArgs& inputArgs, const BufferArgs& outputArgs,
                                  Place place) const {
   for (size_t i = 0; i < inputArgs.size(); ++i)
-    checkReachable("input", inputs[i], inputArgs[i], place);
-  for (size_t o = 0; o < outputs.size(); ++o) {
-    const BufferArg& output = outputArgs[o];
-    checkReachable("output", outputs[o], output, place);
+    checkReachable({"input", inputs, inputArgs, i}, place);
+  for (size_t o = 0; o < outputArgs.size(); ++o) {
+    const Given given("output", outputs, outputArgs, o);
+    const BufferArg& output = given.arg;
+    checkReachable(given, place);
     if (overlapsItself(output.array())) {
-      fail("output {} ({}) has the strides ({}), so its elements overlap each other or interleave",
-           outputs[o].name, output.toString(), fmt::join(output.array().strides(), ", "));
+      fail("{} ({}) has the strides ({}), so its elements overlap each other or interleave",
+           given.name(), output.toString(), fmt::join(output.array().strides(), ", "));
     }
     if (output.isSparseArg() &&
         (overlaps(output.array(), output.sparse().sparseArray().offsets()) ||
          overlaps(output.array(), output.sparse().sparseArray().indices()))) {
-      fail("the values of output {} ({}) overlap its own pattern", outputs[o].name,
-           output.toString());
+      fail("the values of {} ({}) overlap its own pattern", given.name(), output.toString());
     }
-    for (size_t i = 0; i < inputArgs.size(); ++i) {
-      checkApart(outputs[o], output, "input", inputs[i], inputArgs[i]);
-    }
+    const bool mayOverlap = given.schema.has(ArgSchema::kMayOverlap);
+    for (size_t i = 0; i < inputArgs.size() && !mayOverlap; ++i)
+      checkApart(given, {"input", inputs, inputArgs, i});
     for (size_t i = 0; i < o; ++i) {
-      checkApart(outputs[o], output, "output", outputs[i], outputArgs[i]);
+      const Given earlier("output", outputs, outputArgs, i);
+      if (!mayOverlap || !earlier.schema.has(ArgSchema::kMayOverlap)) checkApart(given, earlier);
     }
   }
 }

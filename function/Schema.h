@@ -32,6 +32,10 @@ struct ArgSchema {
     kInPlace = 4,
     /// A call may leave this input out, with all that follow it.
     kOptional = 8,
+    /// A call gives one or more of this argument, which is the last.
+    kRepeats = 16,
+    /// This output may overlap inputs, and other outputs that have the trait.
+    kMayOverlap = 32,
   };
 
   std::string name;
@@ -66,12 +70,17 @@ struct FunctionSchema {
   /// Numbers and value types of arguments.
   void checkInputs(const BufferArgs& args) const;
   void checkOutputs(const BufferArgs& args) const;
-  /// Every argument has data, aligned and in `place`, and no output overlaps anything.
+  /// For `validate`: the outputs have these types and shapes, and none is ADD_TO.
+  void checkAssigned(const BufferArgs& args, const std::vector<OutputSpec>& specs) const;
+  /// Every argument has data, aligned and in `place`, and no output overlaps what it may not.
   void checkMemory(const BufferArgs& inputArgs, const BufferArgs& outputArgs, Place place) const;
 };
 
 /// Whether a call may give this many of the arguments.
 bool takesCount(const std::vector<ArgSchema>& args, size_t count);
+
+/// Such as "2 inputs (A, B)".
+std::string countText(const std::vector<ArgSchema>& args, const char* noun);
 
 /// Such as "float32, float64".
 std::string typeNames(const std::vector<ValueType>& types);

@@ -61,6 +61,20 @@ inline LoopOffsets loopOffsets(const Loops& loops, size_t step) {
   return offsets;
 }
 
+/// Calls `visit(offsets)` for the steps [begin, end), in order.
+template <class Visit>
+void forEachStep(const Loops& loops, size_t begin, size_t end, const Visit& visit) {
+  const Loop inner = loops.empty() ? Loop() : loops.back();
+  while (begin < end) {
+    LoopOffsets offsets = loopOffsets(loops, begin);
+    for (const size_t stop = std::min(end, (begin / inner.extent + 1) * inner.extent); begin < stop;
+         ++begin) {
+      visit(offsets);
+      for (size_t i = 0; i < offsets.size(); ++i) offsets[i] += inner.strides[i];
+    }
+  }
+}
+
 /// Splits the steps into evenly spaced runs of at most `most`, such as one launch can take, and
 /// calls `visit(run, offsets)` for each.
 template <class Visit>

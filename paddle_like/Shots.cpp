@@ -21,7 +21,11 @@ struct History {
 
 class ShotRunner {
  public:
-  ShotRunner(const Program& program, StateVector& state) : program_(program), state_(state) {}
+  ShotRunner(const Program& program, StateVector& state) : program_(program), state_(state) {
+    for (const Circuit& circuit : program.circuits) {
+      for (const CircuitGate& gate : circuit.gates()) targeted_ |= maskOf(gate.targets);
+    }
+  }
 
   std::map<std::string, size_t> run(size_t shots, uint64_t seed,
                                     const std::function<void(double)>& progress) {
@@ -57,6 +61,9 @@ class ShotRunner {
         next = instruction.target;
       } else if (instruction.kind == Instruction::kJumpUnless) {
         if (!program_.conditions[instruction.operand].holds(bits_)) next = instruction.target;
+      } else if (const size_t resets = resetsOfAll(next - 1); resets > 0) {
+        state_.setToZeros();
+        next += resets - 1;
       } else {
         if (measured == history.results.size()) split(history, probabilityOfOne(instruction));
         const bool result = history.results[measured++];
@@ -65,6 +72,18 @@ class ShotRunner {
         if (instruction.kind == Instruction::kReset && result) state_.flip(instruction.qubit);
       }
     }
+  }
+
+  // How many instructions from `first` on reset every qubit that a gate can change, or else 0.
+  size_t resetsOfAll(size_t first) const {
+    uint64_t left = targeted_;
+    for (size_t at = first; at < program_.instructions.size(); ++at) {
+      const Instruction& instruction = program_.instructions[at];
+      if (instruction.kind != Instruction::kReset || !hasBit(left, instruction.qubit)) break;
+      left &= ~bit(instruction.qubit);
+      if (left == 0) return at + 1 - first;
+    }
+    return 0;
   }
 
   // Both results of a reset leave the same state unless its qubit is entangled, so one will do.
@@ -128,6 +147,7 @@ class ShotRunner {
 
   const Program& program_;
   StateVector& state_;
+  uint64_t targeted_ = 0;
   std::vector<History> waiting_;
   std::vector<bool> bits_;
   std::map<std::string, size_t> counts_;

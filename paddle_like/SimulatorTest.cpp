@@ -126,8 +126,8 @@ TEST_P(Simulate, BranchesOnMeasurements) {
             Counts({{"0", 10}}));
 }
 
-TEST_P(Simulate, ResetsOfSeparateQubitsShareOneRun) {
-  std::string text = "qreg q[2]; U(pi,0,0) q[1];";
+TEST_P(Simulate, ResetsThatLeaveOneStateShareOneRun) {
+  std::string text = "qreg q[2]; U(1,0,0) q[0]; CX q[0], q[1]; reset q; U(pi,0,0) q[1];";
   for (int i = 0; i < 20; ++i) text += "U(1,2,3) q[0]; reset q[0];";
   SimulatorOptions chosen = options(1000);
   double furthest = 0;

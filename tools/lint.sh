@@ -10,7 +10,7 @@ version=14
 tools/install-packages.sh clang-format-$version clang-tidy-$version libomp-$version-dev shellcheck git \
   python3-venv
 
-git ls-files -z '*.h' '*.cpp' '*.cu' '*.cuh' | xargs -0 clang-format-$version --dry-run --Werror
+git ls-files -z '*.h' '*.hpp' '*.cpp' '*.cu' '*.cuh' | xargs -0 clang-format-$version --dry-run --Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 
 linters=$build/linters/bin

@@ -5,6 +5,8 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 bin=${BUILD_DIR:-$root/build}/bin
 
 "$root/tools/build.sh"
+# Generated kernels stay out of the user's own cache.
+export PADDLE_LIKE_CACHE=${PADDLE_LIKE_CACHE-$bin/../kernel-cache}
 status=0
 for program in paddle_upstream_test paddle_like_compat_test paddle_like_test; do
   echo "== $program"
@@ -13,5 +15,9 @@ for program in paddle_upstream_test paddle_like_compat_test paddle_like_test; do
   else
     "$bin/$program" --gtest_brief=1 "$@" || status=1
   fi
+done
+for program in example_sum_matrices example_mass_operator; do
+  echo "== $program"
+  "$bin/$program" || status=1
 done
 exit $status

@@ -8,8 +8,7 @@
 namespace paddle {
 namespace {
 
-// Kernel arguments may pass 4 KB from CUDA 12.1 on.
-constexpr size_t kRecordBytes = CUDART_VERSION >= 12010 ? 12288 : 3328;
+constexpr size_t kRecordBytes = 12288;
 
 // How far each bit of a thread's number, and of its block's index, moves in the state, in bytes.
 struct Steps {

@@ -117,18 +117,14 @@ void openBlasGemm(const MulProblem& problem, const GemmLayouts& layouts, Workspa
 }
 
 void scaleOnCpu(const MulProblem& problem, const Loops& loops) {
-  const Loop inner = loops.empty() ? Loop() : loops.back();
   visitBlasType(problem.type, [&](auto zero) {
     using T = decltype(zero);
     const T scale = narrowValue<T>(problem.scaleT);
-    parallelRanges(loopCount(loops), loopCount(loops), [&](size_t step, size_t end) {
-      while (step < end) {
-        T* element = static_cast<T*>(problem.c().data) + loopOffsets(loops, step)[0];
-        const size_t stop = std::min(end, (step / inner.extent + 1) * inner.extent);
-        for (; step < stop; ++step, element += inner.strides[0]) {
-          *element = scale == zero ? zero : times(scale, *element);
-        }
-      }
+    parallelRanges(loopCount(loops), loopCount(loops), [&](size_t begin, size_t end) {
+      forEachStep(loops, begin, end, [&](const LoopOffsets& offsets) {
+        T& element = static_cast<T*>(problem.c().data)[offsets[0]];
+        element = scale == zero ? zero : times(scale, element);
+      });
     });
   });
 }

@@ -9,11 +9,13 @@ namespace {
 void printArguments(const char* title, const std::vector<ArgSchema>& args) {
   fmt::print("\n{}:{}\n", title, args.empty() ? " none" : "");
   for (const ArgSchema& arg : args) {
-    fmt::print("  {:10} {}\n  {:10} {}{}{}{}{}\n", arg.name, arg.help, "", typeNames(arg.types),
+    fmt::print("  {:10} {}\n  {:10} {}{}{}{}{}{}{}\n", arg.name, arg.help, "", typeNames(arg.types),
                arg.has(ArgSchema::kMayBeSparse) ? "; dense or sparse" : "",
                arg.has(ArgSchema::kMayBeOnHost) ? "; on the host or the function's device" : "",
                arg.has(ArgSchema::kInPlace) ? "; changed in place" : "",
-               arg.has(ArgSchema::kOptional) ? "; optional" : "");
+               arg.has(ArgSchema::kOptional) ? "; optional" : "",
+               arg.has(ArgSchema::kRepeats) ? "; one or more" : "",
+               arg.has(ArgSchema::kMayOverlap) ? "; may overlap an input" : "");
   }
 }
 

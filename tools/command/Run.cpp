@@ -21,10 +21,7 @@ using Paths = std::vector<std::string>;
 
 void checkCount(const char* flag, const Paths& paths, const std::vector<ArgSchema>& args) {
   if (takesCount(args, paths.size())) return;
-  std::string names;
-  for (const ArgSchema& arg : args) names += (names.empty() ? "" : ", ") + arg.name;
-  fail("--{} must name {} file{} ({}), but names {}", flag, args.size(),
-       args.size() == 1 ? "" : "s", args.empty() ? "none" : names, paths.size());
+  fail("--{} must name {}, but names {}", flag, countText(args, "file"), paths.size());
 }
 
 std::vector<AnyArray> zeroOutputs(const FunctionSchema& schema, const FuncConfig& config,
@@ -78,6 +75,8 @@ int run(const std::vector<std::string>& operands) {
   progress.show("computing", 1, 3);
   naming(name, [&] {
     if (starts.empty()) outputs = zeroOutputs(schema, config, argsOf(inputs, UNSPECIFIED));
+    if (targets.size() != outputs.size())
+      fail("the call has {} outputs, but --out names {}", outputs.size(), targets.size());
     for (size_t i = 0; i < targets.size(); ++i) checkFormatFits(targets[i], outputs[i]);
     if (!place.isGpu()) return;
     for (AnyArray& array : inputs) array = copyTo(array, place);

@@ -14,6 +14,7 @@ struct Condition {
       // Of one operand.
       kNot,
       kInvert,
+      kResize,
       // Of two.
       kOr,
       kAnd,
@@ -26,10 +27,14 @@ struct Condition {
       kAtMost,
       kGreater,
       kAtLeast,
+      kShiftLeft,
+      kShiftRight,
+      kAdd,
+      kSubtract,
     };
 
     Kind kind = kBits;
-    /// The classical bits that kBits reads.
+    /// The classical bits that kBits reads. kResize gives its operand `size` bits.
     size_t first = 0;
     size_t size = 0;
     /// Lowest bit first.

@@ -53,12 +53,14 @@ class ConditionParser {
   // Takes the operators that bind at least as tightly as `least`.
   void expression(int least) {
     static const std::map<std::string_view, std::pair<Op::Kind, int>> operators = {
-        {"||", {Op::kOr, 0}},      {"&&", {Op::kAnd, 1}},    {"|", {Op::kBitOr, 2}},
-        {"^", {Op::kBitXor, 3}},   {"&", {Op::kBitAnd, 4}},  {"==", {Op::kEqual, 5}},
-        {"!=", {Op::kUnequal, 5}}, {"<", {Op::kLess, 6}},    {"<=", {Op::kAtMost, 6}},
-        {">", {Op::kGreater, 6}},  {">=", {Op::kAtLeast, 6}}};
+        {"||", {Op::kOr, 0}},         {"&&", {Op::kAnd, 1}},     {"|", {Op::kBitOr, 2}},
+        {"^", {Op::kBitXor, 3}},      {"&", {Op::kBitAnd, 4}},   {"==", {Op::kEqual, 5}},
+        {"!=", {Op::kUnequal, 5}},    {"<", {Op::kLess, 6}},     {"<=", {Op::kAtMost, 6}},
+        {">", {Op::kGreater, 6}},     {">=", {Op::kAtLeast, 6}}, {"<<", {Op::kShiftLeft, 7}},
+        {">>", {Op::kShiftRight, 7}}, {"+", {Op::kAdd, 8}},      {"-", {Op::kSubtract, 8}}};
     operand();
-    while (lexer_.peek().kind == Token::kSymbol && lexer_.peek().text != ")") {
+    while (lexer_.peek().kind == Token::kSymbol && lexer_.peek().text != ")" &&
+           lexer_.peek().text != "]") {
       const auto found = operators.find(lexer_.peek().text);
       if (found == operators.end()) refuseUnsupported();
       const auto [kind, strength] = found->second;
@@ -76,11 +78,16 @@ class ConditionParser {
     if (lexer_.accept("!") || lexer_.accept("~")) {
       operand();
       out_.ops.push_back({token.text == "!" ? Op::kNot : Op::kInvert});
-    } else if (lexer_.accept("(")) {
-      expression(0);
-      lexer_.expect(")");
+    } else if (token.text == "(") {
+      enclosed("(", ")");
+    } else if (lexer_.accept("bool")) {
+      enclosed("(", ")");
+      out_.ops.insert(out_.ops.end(), 2, {Op::kNot});
+    } else if (lexer_.accept("uint")) {
+      cast(token);
     } else if (lexer_.accept("true") || lexer_.accept("false")) {
-      out_.ops.push_back({Op::kNumber, 0, 0, {token.text == "true"}});
+      out_.ops.insert(out_.ops.end(),
+                      {{Op::kNumber, 0, 0, {token.text == "true"}}, {Op::kResize, 0, 1}});
     } else if (token.kind == Token::kInteger) {
       number();
     } else if (token.kind == Token::kName && !isUnsupportedWord(token.text)) {
@@ -88,7 +95,27 @@ class ConditionParser {
     } else {
       refuseUnsupported();
     }
+    if (lexer_.peek().text == "[") {
+      enclosed("[", "]");
+      out_.ops.insert(out_.ops.end(), {{Op::kShiftRight}, {Op::kResize, 0, 1}});
+    }
     --depth_;
+  }
+
+  void enclosed(std::string_view opening, std::string_view closing) {
+    lexer_.expect(opening);
+    expression(0);
+    lexer_.expect(closing);
+  }
+
+  void cast(const Token& word) {
+    lexer_.expect("[");
+    const size_t width = parseCount(lexer_, "a width");
+    if (width > kMaxClbits)
+      word.refuse(fmt::format("the width passes the limit of {} bits", kMaxClbits));
+    lexer_.expect("]");
+    enclosed("(", ")");
+    out_.ops.push_back({Op::kResize, 0, width});
   }
 
   void bits() {

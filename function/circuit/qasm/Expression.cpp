@@ -104,7 +104,8 @@ class ExpressionParser {
   }
 
   bool named(const Token& name) {
-    if (const auto found = scope_.find(name.text); found != scope_.end()) {
+    const bool isCall = lexer_.peek().text == "(";
+    if (const auto found = scope_.find(name.text); found != scope_.end() && !isCall) {
       out_.push_back({AngleOp::kParameter, found->second});
     } else if (const auto constant = constantNamed(name.text, lexer_.version())) {
       out_.push_back({AngleOp::kNumber, 0, *constant});
@@ -112,6 +113,8 @@ class ExpressionParser {
       lexer_.expect("(");
       closed(sum());
       out_.push_back({*function});
+    } else if (name.text == "conj" && lexer_.version() == 3 && lexer_.accept("(")) {
+      closed(sum());  // every angle is real
     } else {
       name.refuse(name.shown() + " is not a parameter, a constant or a function");
     }
@@ -166,9 +169,8 @@ Angle evaluate(const Expression& expression, const std::vector<Angle>& values) {
 }
 
 bool isMathWord(std::string_view word, int version) {
-  // Qiskit writes calls of these two, but the language leaves their names free.
-  if (word == "abs" || word == "sign") return false;
-  return constantNamed(word, version) || functionNamed(word, version);
+  // In version 3, Qiskit lets a parameter or a register have the name of a function.
+  return constantNamed(word, version) || (version != 3 && functionNamed(word, version));
 }
 
 }  // namespace paddle::qasm

@@ -146,7 +146,7 @@ class Parser {
     };
     if (lexer.accept("(")) parseList(lexer, ")", [&] { declare(angles); });
     parseList(lexer, opaque ? ";" : "{", [&] { declare(qubits); });
-    if (qubits.empty() || qubits.size() > Circuit::kMaxQubits) {
+    if ((qubits.empty() && version_ != 3) || qubits.size() > Circuit::kMaxQubits) {
       name.refuse(fmt::format("a gate needs 1 to {} qubits", Circuit::kMaxQubits));
     }
     GateDefinition gate{name.text, angles.size(), qubits.size(), nullptr, opaque};

@@ -97,7 +97,7 @@ class Arranger {
         left_[at] = left_[at] || (live & qubit) == 0;
       } else if (instruction.kind == Instruction::kJumpUnless) {
         for (const Condition::Op& read : in_.conditions[instruction.operand].ops) {
-          if (pinnedRun[read.first] >= read.size) continue;
+          if (read.kind != Condition::Op::kBits || pinnedRun[read.first] >= read.size) continue;
           std::fill_n(pinned.begin() + static_cast<ptrdiff_t>(read.first), read.size, true);
           pinnedRun[read.first] = read.size;
         }

@@ -54,7 +54,17 @@ TEST(Qasm, ConditionsFollowVersion3) {
                                                        {"~c == 1", "2"},
                                                        {"c[1] == false", "01"},
                                                        {"!c || c[0] && c[1]", "03"},
-                                                       {"!(c > 0 && c < 3)", "03"}};
+                                                       {"!(c > 0 && c < 3)", "03"},
+                                                       {"(c & ~1) == 2", "23"},
+                                                       {"c == ~0", "3"},
+                                                       {"bool(c) == true", "123"},
+                                                       {"~uint[3](c) == 5", "2"},
+                                                       {"c >> 1", "23"},
+                                                       {"c << 1 == 2", "13"},
+                                                       {"(c ^ 2)[1]", "01"},
+                                                       {"c + 1 == 0", "3"},
+                                                       {"c - 1 == 3", "0"},
+                                                       {"c == 1 + 1", "2"}};
   for (const auto& [text, expected] : holdsFor) {
     const Condition condition = version3("if (" + text + ") x q;").conditions.at(0);
     std::string found;
@@ -73,6 +83,8 @@ TEST(Qasm, AcceptsWhatExportersAndEditorsWrite) {
   EXPECT_EQ(gatesOf(version2("gphase(1); opaque delay(t) a; delay(3) q; u0(2) q;")), 1U);
   EXPECT_EQ(gatesOf(version2("opaque delay_1406(t) a; delay_1406(20) q;")), 0U);
   EXPECT_EQ(gatesOf(version3("gate cu1(t) a, b { x a; x b; } cu1(1) q[0], q[1];")), 2U);
+  EXPECT_EQ(gatesOf(version3("gate global_phase(p) { } global_phase(0.3) ;")), 0U);
+  EXPECT_EQ(gatesOf(version3("input float exp; p(exp(conj(exp))) q[0];")), 1U);
   EXPECT_EQ(gatesOf(version2("gate swap a, b { x a; x a; x b; } swap q[0], q[1];")), 3U);
   EXPECT_EQ(gatesOf(parseQasm("\xEF\xBB\xBF// größe\r\nqreg\tq[1];\r\nU(1,2,3) q; // end")), 1U);
   EXPECT_EQ(parseQasm("OPENQASM 3; bit _b; U(1,0,0) $4; delay[10dt] $0; _b = measure $4;").qubits,
@@ -118,9 +130,9 @@ TEST(Qasm, GivesThePlaceAndCauseOfAnError) {
   for (const std::string word : {"while", "for", "ctrl", "inv", "int", "def"}) {
     EXPECT_REFUSED(version3(word + " x"), "f:2:1: \"" + word + "\" is not supported");
   }
-  EXPECT_REFUSED(version3("if (c << 1 == 2) x q;"), "\"<<\" is not supported");
-  for (const char* text : {"if (c + 1 == 2) x q;", "if (int(c) == 2) x q;", "h q[0:1];",
-                           "bit b = 1;", "measure q;", "@note"}) {
+  EXPECT_REFUSED(version3("if (c * 1 == 2) x q;"), "\"*\" is not supported");
+  for (const char* text : {"if (c % 2) x q;", "if (int(c) == 2) x q;", "h q[0:1];", "bit b = 1;",
+                           "measure q;", "@note"}) {
     EXPECT_REFUSED(version3(text), "is not supported");
   }
   EXPECT_REFUSED(version3("c = 3;"), "classical assignment");

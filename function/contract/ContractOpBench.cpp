@@ -1,0 +1,89 @@
+// The cases of contractions.json. On the CPU, a batch is cut to a tenth.
+#include <chrono>
+
+#include "paddle/testing/BenchRunner.h"
+#include "paddle/testing/ContractCases.h"
+
+namespace paddle {
+namespace {
+
+// Repeats a random block of prime length, which is quicker than drawing gigabytes.
+Array randomOn(Place place, const TensorShape& shape, size_t seed) {
+  const Array block =
+      Random(seed)
+          .array(VALUE_TYPE_DOUBLE, {std::min<size_t>(shape.getElements(), 1000003)})
+          .to(place);
+  const Array all(VALUE_TYPE_DOUBLE, {shape.getElements()}, place);
+  for (size_t start = 0; start < all.size(); start += block.size()) {
+    const size_t count = std::min(block.size(), all.size() - start);
+    all.slice(0, start, start + count).copyFrom(block.slice(0, 0, count), Stream());
+  }
+  Stream().synchronize();
+  return all.reshape(shape);
+}
+
+// Checks a few elements against the reference: the first, the last, and a random one.
+void checkSamples(const nlohmann::json& item, const ContractOperands& operands,
+                  const Array& output) {
+  const contract::Statement statement = contract::parseNotation(item.at("expr")).statements[0];
+  Random random(1);
+  for (size_t sample = 0; sample < 3; ++sample) {
+    std::map<std::string, size_t> point;
+    for (size_t dim = 0; dim < output.ndims(); ++dim) {
+      const size_t extent = output.shape()[dim];
+      point[statement.output.labels[dim]] =
+          sample < 2 ? sample * (extent - 1) : random.below(extent);
+    }
+    const auto part = [&](Array array, const contract::Term& term) {
+      for (size_t dim = 0; dim < term.labels.size(); ++dim) {
+        const auto found = point.find(term.labels[dim]);
+        if (found != point.end()) array = array.slice(dim, found->second, found->second + 1);
+      }
+      return array.to(Place::cpu());
+    };
+    std::vector<AnyArray> inputs;
+    for (const contract::Term& term : statement.inputs)
+      inputs.emplace_back(part(valuesOf(operands.inputs[inputs.size()]), term));
+    const Array actual = part(output, statement.output);
+    const Array expected(VALUE_TYPE_DOUBLE, actual.shape());
+    BoundCall("Contract-REF", FuncConfig().set("expr", item.at("expr").get<std::string>()), inputs,
+              expected)();
+    requireAgreement(expected, actual, {1e-9, 1e-9, 1e-9});
+  }
+}
+
+Measurement timeCase(const nlohmann::json& item, Place place) {
+  nlohmann::json extents = item.at("extents");
+  for (nlohmann::json& extent : extents) {
+    if (!place.isGpu() && extent >= 50000) extent = extent.get<size_t>() / 10;
+  }
+  const ContractOperands operands(item, extents, [&](const TensorShape& shape, size_t number) {
+    return randomOn(place, shape, number);
+  });
+  const Array output(VALUE_TYPE_DOUBLE, operands.outputShape, place);
+  const BoundCall call(place.isGpu() ? "Contract-GPU" : "Contract-CPU",
+                       FuncConfig().set("expr", item.at("expr").get<std::string>()),
+                       operands.inputs, output);
+  const auto start = std::chrono::steady_clock::now();
+  call();
+  const std::chrono::duration<double, std::milli> first = std::chrono::steady_clock::now() - start;
+  const double seconds = medianSeconds(place.type,
+                                       place.isGpu()             ? 21
+                                       : item.at("flops") > 1e11 ? 1
+                                                                 : 5,
+                                       {call})[0];
+  checkSamples(item, operands, output);
+  return {seconds, {{"first_call_ms", first.count()}}};
+}
+
+[[maybe_unused]] const bool kRegistered = [] {
+  for (const nlohmann::json& item : contractCases("contractions")) {
+    const std::string name = "contract/" + item.at("name").get<std::string>();
+    addBenchmark(name, [item] { return timeCase(item, Place::gpu()); });
+    addBenchmark("cpu/" + name, [item] { return timeCase(item, Place::cpu()); });
+  }
+  return true;
+}();
+
+}  // namespace
+}  // namespace paddle

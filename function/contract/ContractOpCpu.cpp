@@ -1,0 +1,57 @@
+#include <glog/logging.h>
+
+#include "paddle/function/contract/ContractOp.h"
+#include "paddle/function/contract/LibraryProduct.h"
+#include "paddle/function/contract/cpu/Tasks.h"
+
+namespace paddle {
+namespace contract {
+namespace {
+
+// Not the number of threads, so that the result does not depend on that.
+size_t splitsOnCpu(const Nest& nest, ValueType /*type*/) {
+  constexpr size_t kWanted = 64;
+  const bool tiled = nest.kind == Nest::kTiled;
+  const size_t tasks = 1 + nest.outputs() / (tiled ? kCpuTileRows * kCpuTileCols : kCpuRun);
+  return std::clamp<size_t>(loopCount(nest.sums) / (tiled ? 2048 : 8192), 1,
+                            std::max<size_t>(kWanted / tasks, 1));
+}
+
+constexpr Target kCpu{size_t{256} << 10, 128, 512, splitsOnCpu};
+
+Runner prepare(const Program& statements, const std::vector<void*>& addresses) {
+  const Schedule schedule = makeSchedule(statements, addresses, kCpu);
+  VLOG(1) << "  plan: " << schedule.toString();
+  std::vector<CpuTask> tasks;
+  for (const Task& task : schedule.tasks) {
+    const Nest* nest = std::get_if<Nest>(&task);
+    if (nest == nullptr) {
+      tasks.push_back(chainOnCpu(std::get<Chain>(task), schedule.type));
+    } else if (nest->kind == Nest::kLibrary) {
+      tasks.emplace_back([nest = *nest, type = schedule.type](const std::vector<void*>& data,
+                                                              Workspace& workspace) {
+        MulOp::cpu(mulProblemOf(nest, type, data), workspace);
+      });
+    } else {
+      tasks.push_back((nest->kind == Nest::kTiled ? tiledOnCpu : plainOnCpu)(*nest, schedule.type));
+    }
+  }
+  return [schedule, tasks](const std::vector<void*>& arguments, Workspace& workspace) {
+    const std::vector<void*> data = schedule.locate(arguments, workspace);
+    for (const CpuTask& task : tasks) {
+      const Workspace::Reuse reuse(workspace);
+      task(data, workspace);
+    }
+  };
+}
+
+}  // namespace
+}  // namespace contract
+
+void ContractOp::cpu(const ContractProblem& problem, Workspace& workspace) {
+  contract::Runner& runner = problem.planned->runners[-1];
+  if (!runner) runner = contract::prepare(problem.planned->statements, problem.addresses);
+  runner(problem.addresses, workspace);
+}
+
+}  // namespace paddle

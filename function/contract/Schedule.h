@@ -1,0 +1,42 @@
+// A contraction as tasks for a back end. It knows no device, only the sizes of one.
+#pragma once
+
+#include <string>
+#include <variant>
+
+#include "paddle/function/contract/Chain.h"
+#include "paddle/function/contract/Nest.h"
+#include "paddle/math/Workspace.h"
+
+namespace paddle::contract {
+
+struct Target {
+  /// The memory for a chain's locals.
+  size_t fastBytes;
+  /// The least M, N and K from which the BLAS takes a product: as it lies, and after copies.
+  double librarySide;
+  double copiedLibrarySide;
+  /// Into how many parts to cut a nest's sums, so that the whole device has work.
+  size_t (*splitsOf)(const Nest&, ValueType);
+};
+
+using Task = std::variant<Chain, Nest>;
+
+struct Schedule {
+  ValueType type = VALUE_TYPE_DOUBLE;
+  std::vector<Buffer> buffers;
+  std::vector<Task> tasks;
+  /// Where each intermediate lies in the scratch memory, in bytes.
+  std::vector<ArenaBlock> blocks;
+  size_t scratchBytes = 0;
+
+  /// Where each buffer is in a call with these arguments.
+  std::vector<void*> locate(const std::vector<void*>& addresses, Workspace& workspace) const;
+  /// A line for each task.
+  std::string toString() const;
+};
+
+/// `addresses` only tells how the arguments overlap.
+Schedule makeSchedule(Program program, const std::vector<void*>& addresses, const Target& target);
+
+}  // namespace paddle::contract

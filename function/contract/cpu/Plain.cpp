@@ -1,0 +1,104 @@
+// A thread takes a run of outputs through the sums, one run of terms at a time. Tables of offsets
+// make every layout the same. The sums are in double precision.
+#include "paddle/function/contract/cpu/Tasks.h"
+#include "paddle/math/Arithmetic.h"
+#include "paddle/math/Parallel.h"
+
+namespace paddle::contract {
+namespace {
+
+template <class T, size_t kInputs>
+class PlainRunner {
+  using Wide = std::conditional_t<kIsComplex<T>, complex128, double>;
+
+ public:
+  PlainRunner(const Nest& nest, const std::vector<void*>& data)
+      : nest_(nest),
+        out_(static_cast<T*>(data[nest.buffers[kOut]])),
+        left_(kInputs > 0 ? static_cast<T*>(data[nest.buffers[kLeft]]) : nullptr),
+        right_(kInputs > 1 ? static_cast<T*>(data[nest.buffers[kRight]]) : nullptr),
+        outputs_(nest.outputs()),
+        // Each output of such a run is a stream of its own, and a core follows only a few.
+        run_(nest.sumsRunFastest() && loopCount(nest.sums) > kCpuRun ? 4 : kCpuRun) {}
+
+  void run() const {
+    const size_t runs = (outputs_ + run_ - 1) / run_;
+    parallelRanges(runs * nest_.splits, outputs_ * loopCount(nest_.sums),
+                   [&](size_t begin, size_t end) {
+                     for (size_t task = begin; task < end; ++task)
+                       runOne(task % runs * run_, task / runs);
+                   });
+  }
+
+ private:
+  Wide term(const LoopOffsets& row, const LoopOffsets& at) const {
+    if constexpr (kInputs == 0) return 1;
+    const Wide left = left_[row[kLeft] + at[kLeft]];
+    return kInputs == 1 ? left : times(left, Wide(right_[row[kRight] + at[kRight]]));
+  }
+
+  void runOne(size_t first, size_t part) const {
+    const size_t count = std::min(run_, outputs_ - first);
+    LoopOffsets rows[kCpuRun];
+    listOffsets(nest_.rows, first, count, rows);
+    T* out = out_ + part * outputs_;
+    const double scale = nest_.scale;
+    const bool accumulate = nest_.accumulate;
+    if (nest_.sums.empty()) {
+      for (size_t i = 0; i < count; ++i)
+        storeResult(out[rows[i][kOut]], T(term(rows[i], {})), scale, accumulate);
+      return;
+    }
+    Wide sums[kCpuRun];
+    std::fill_n(sums, count, 0);
+    const auto [begin, end] = termsOf(nest_, part);
+    // Few enough terms that their memory stays in the first cache while each output reads it.
+    const size_t step = std::clamp<size_t>(1024 / count, 8, kCpuRun);
+    for (size_t at = begin; at < end; at += step) {
+      LoopOffsets terms[kCpuRun];
+      const size_t length = std::min(step, end - at);
+      listOffsets(nest_.sums, at, length, terms);
+      size_t i = 0;
+      for (; i + 4 <= count; i += 4) addTerms<4>(rows + i, terms, length, sums + i);
+      for (; i < count; ++i) addTerms<1>(rows + i, terms, length, sums + i);
+    }
+    for (size_t i = 0; i < count; ++i)
+      storeResult(out[rows[i][kOut]], T(sums[i]), scale, accumulate);
+  }
+
+  // Keeps four chains of additions going, over several outputs or over one output's terms.
+  template <size_t kRows>
+  void addTerms(const LoopOffsets* rows, const LoopOffsets* terms, size_t length,
+                Wide* sums) const {
+    constexpr size_t kWays = 4 / kRows;
+    Wide parts[4] = {};
+    size_t k = 0;
+    for (; k + kWays <= length; k += kWays) {
+      for (size_t j = 0; j < 4; ++j) parts[j] += term(rows[j % kRows], terms[k + j / kRows]);
+    }
+    for (; k < length; ++k) parts[0] += term(rows[0], terms[k]);
+    for (size_t j = 0; j < 4; ++j) sums[j % kRows] += parts[j];
+  }
+
+  const Nest& nest_;
+  T* out_;
+  const T* left_;
+  const T* right_;
+  size_t outputs_;
+  size_t run_;
+};
+
+}  // namespace
+
+CpuTask plainOnCpu(const Nest& nest, ValueType type) {
+  return [nest, type](const std::vector<void*>& data, Workspace& /*workspace*/) {
+    visitBlasType(type, [&](auto zero) {
+      using T = decltype(zero);
+      if (nest.inputs() == 0) return PlainRunner<T, 0>(nest, data).run();
+      if (nest.inputs() == 1) return PlainRunner<T, 1>(nest, data).run();
+      PlainRunner<T, 2>(nest, data).run();
+    });
+  };
+}
+
+}  // namespace paddle::contract

@@ -1,0 +1,182 @@
+// A thread takes one tile of the output. For each run of terms it gathers both factors into compact
+// panels, and in the end it scatters the tile. So no operand is ever transposed as a whole.
+#include "paddle/function/contract/cpu/Tasks.h"
+#include "paddle/math/Parallel.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "paddle/function/contract/cpu/Tiled.cpp"
+#include "paddle/math/Simd.h"
+
+#include <hwy/foreach_target.h>
+
+#include "paddle/function/contract/cpu/Lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace paddle::contract::HWY_NAMESPACE {
+namespace {
+
+size_t partsOf(size_t count, size_t each) { return (count + each - 1) / each; }
+
+template <class T>
+class TiledRunner {
+  static constexpr size_t kLanes = Lanes<T>::kCount;
+  static constexpr size_t kWidth = kMaxWidth<T>;
+  static constexpr size_t kTerms = 1024 / sizeof(T);
+  static constexpr size_t kPanels = kCpuTileRows / kLanes;
+  static constexpr size_t kStrips = (kCpuTileCols + kWidth - 1) / kWidth;
+
+  // The extra elements keep the panels out of each other's cache sets.
+  struct Scratch {
+    Lanes<T> left[kPanels][kTerms + 1];
+    Lanes<T> sums[kPanels][kStrips * kWidth + 1];
+    T right[kStrips][kTerms + 1][kWidth];
+    LoopOffsets rows[kCpuTileRows];
+    LoopOffsets cols[kStrips * kWidth];
+    LoopOffsets terms[kTerms];
+  };
+
+ public:
+  TiledRunner(const Nest& nest, const std::vector<void*>& data)
+      : nest_(nest),
+        data_(data),
+        leftAlongSums_(nest.runsAlong(kLeft, nest.sums)),
+        outAlongCols_(nest.runsAlong(kOut, nest.cols)) {}
+
+  void run(Workspace& workspace) const {
+    const size_t rowTiles = partsOf(loopCount(nest_.rows), kCpuTileRows);
+    const size_t colTiles = partsOf(loopCount(nest_.cols), kCpuTileCols);
+    const size_t tiles = rowTiles * colTiles;
+    const size_t items = loopCount(nest_.batch);
+    const size_t tasks = tiles * items * nest_.splits;
+    auto* scratch = workspace.take<Scratch>(omp_get_max_threads());
+    const size_t work = nest_.outputs() * loopCount(nest_.sums) / kLanes;
+    const bool shared = tasks > 1 && work >= kParallelWork;
+    parallelRanges(tasks, work, [&](size_t begin, size_t end) HWY_ATTR {
+      for (size_t task = begin; task < end; ++task) {
+        runTile(scratch[shared ? omp_get_thread_num() : 0], task % tiles / colTiles * kCpuTileRows,
+                task % colTiles * kCpuTileCols, loopOffsets(nest_.batch, task / tiles % items),
+                task / tiles / items);
+      }
+    });
+  }
+
+ private:
+  T* first(Side side, const LoopOffsets& item) const {
+    return static_cast<T*>(data_[nest_.buffers[side]]) + item[side];
+  }
+
+  // Lists up to `most` offsets, and repeats the last to fill a multiple of `unit`.
+  static size_t listPadded(const Loops& loops, size_t start, size_t most, size_t unit,
+                           LoopOffsets* table) {
+    const size_t count = std::min(most, loopCount(loops) - start);
+    listOffsets(loops, start, count, table);
+    std::fill(table + count, table + partsOf(count, unit) * unit, table[count - 1]);
+    return count;
+  }
+
+  void runTile(Scratch& s, size_t firstRow, size_t firstCol, const LoopOffsets& item,
+               size_t part) const {
+    const size_t rows = listPadded(nest_.rows, firstRow, kCpuTileRows, kLanes, s.rows);
+    const size_t cols = listPadded(nest_.cols, firstCol, kCpuTileCols, kWidth, s.cols);
+    const size_t panels = partsOf(rows, kLanes);
+    const size_t strips = partsOf(cols, kWidth);
+    const auto [begin, end] = termsOf(nest_, part);
+    for (size_t at = begin; at < end || at == begin; at += kTerms) {
+      const size_t terms = std::min(kTerms, end - at);
+      listOffsets(nest_.sums, at, terms, s.terms);
+      gatherLeft(s, first(kLeft, item), panels, terms);
+      gatherRight(s, first(kRight, item), strips, terms);
+      for (size_t panel = 0; panel < panels; ++panel) {
+        for (size_t strip = 0; strip < strips; ++strip) {
+          multiplyLanes<T, kWidth>(
+              terms, [&](size_t k) -> auto& { return s.left[panel][k]; },
+              [&](size_t k, size_t j) -> auto& { return s.right[strip][k][j]; },
+              [&](size_t j) -> auto& { return s.sums[panel][strip * kWidth + j]; }, at > begin);
+        }
+      }
+    }
+    scatter(s, first(kOut, item) + part * nest_.outputs(), rows, cols);
+  }
+
+  void gatherLeft(Scratch& s, const T* left, size_t panels, size_t terms) const {
+    const auto gather = [&](size_t panel, size_t k) {
+      const T* from = left + s.terms[k][kLeft];
+      for (size_t lane = 0; lane < kLanes; ++lane)
+        s.left[panel][k].set(lane, from[s.rows[panel * kLanes + lane][kLeft]]);
+    };
+    if (leftAlongSums_) {
+      for (size_t panel = 0; panel < panels; ++panel) {
+        for (size_t k = 0; k < terms; ++k) gather(panel, k);
+      }
+      return;
+    }
+    constexpr size_t kAhead = 2;
+    for (size_t k = 0; k < terms; ++k) {
+      const T* ahead = left + s.terms[std::min(k + kAhead, terms - 1)][kLeft];
+      for (size_t panel = 0; panel < panels; ++panel) {
+        __builtin_prefetch(ahead + s.rows[panel * kLanes + panel % kLanes][kLeft]);
+        gather(panel, k);
+      }
+    }
+  }
+
+  static void gatherRight(Scratch& s, const T* right, size_t strips, size_t terms) {
+    for (size_t strip = 0; strip < strips; ++strip) {
+      for (size_t k = 0; k < terms; ++k) {
+        for (size_t j = 0; j < kWidth; ++j)
+          s.right[strip][k][j] = right[s.terms[k][kRight] + s.cols[strip * kWidth + j][kRight]];
+      }
+    }
+  }
+
+  void scatter(const Scratch& s, T* out, size_t rows, size_t cols) const {
+    const double scale = nest_.scale;
+    const bool accumulate = nest_.accumulate;
+    const auto store = [&](size_t row, size_t col) {
+      storeResult(out[s.rows[row][kOut] + s.cols[col][kOut]],
+                  s.sums[row / kLanes][col].get(row % kLanes), scale, accumulate);
+    };
+    if (outAlongCols_) {
+      for (size_t row = 0; row < rows; ++row) {
+        for (size_t col = 0; col < cols; ++col) store(row, col);
+      }
+      return;
+    }
+    for (size_t col = 0; col < cols; ++col) {
+      for (size_t row = 0; row < rows; ++row) store(row, col);
+    }
+  }
+
+  const Nest& nest_;
+  const std::vector<void*>& data_;
+  bool leftAlongSums_;
+  bool outAlongCols_;
+};
+
+template <class T>
+void runTiledAs(const Nest& nest, const std::vector<void*>& data, Workspace& workspace) {
+  TiledRunner<T>(nest, data).run(workspace);
+}
+
+void runTiled(const Nest& nest, ValueType type, const std::vector<void*>& data,
+              Workspace& workspace) {
+  visitBlasType(type, [](auto zero) { return &runTiledAs<decltype(zero)>; })(nest, data, workspace);
+}
+
+}  // namespace
+}  // namespace paddle::contract::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace paddle::contract {
+
+HWY_EXPORT(runTiled);
+
+CpuTask tiledOnCpu(const Nest& nest, ValueType type) {
+  return [nest, type](const std::vector<void*>& data, Workspace& workspace) {
+    HWY_DYNAMIC_DISPATCH(runTiled)(nest, type, data, workspace);
+  };
+}
+
+}  // namespace paddle::contract
+#endif

@@ -1,0 +1,45 @@
+#include "paddle_like/acro/StatementQueue.h"
+
+#include <fmt/format.h>
+
+namespace acro {
+
+size_t StatementQueue::numberOf(const Operand& operand) {
+  for (size_t number = 0; number < known_.size(); ++number) {
+    const paddle::Array& other = known_[number].operand.array;
+    if (other.data() == operand.array.data() && other.shape() == operand.array.shape())
+      return number;
+  }
+  known_.push_back({operand});
+  return known_.size() - 1;
+}
+
+void StatementQueue::add(const paddle::contract::Statement& statement, const Operand& out,
+                         const std::vector<Operand>& inputs) {
+  const size_t assigned = numberOf(out);
+  text_ += fmt::format("T{}_{} {}=", assigned, fmt::join(statement.output.labels, "_"),
+                       statement.negate       ? "-"
+                       : statement.accumulate ? "+"
+                                              : "");
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const size_t number = numberOf(inputs[i]);
+    text_ += fmt::format(" T{}_{}", number, fmt::join(statement.inputs[i].labels, "_"));
+    if (!known_[number].assigned) inputs_.addArg(inputs[i].array);
+  }
+  text_ += "; ";
+  ++statements_;
+  if (known_[assigned].assigned) return;
+  known_[assigned].assigned = true;
+  if (out.scratch) scratch_.push_back(static_cast<int64_t>(outputs_.size()));
+  outputs_.addArg(out.array, paddle::ASSIGN_TO);
+}
+
+void StatementQueue::run(paddle::FunctionBase& contract, bool isLast) const {
+  if (statements_ == 0) return;
+  contract.init(paddle::FuncConfig()
+                    .set("expr", text_)
+                    .set("scratch", isLast ? scratch_ : std::vector<int64_t>()));
+  contract.calc(inputs_, outputs_);
+}
+
+}  // namespace acro

@@ -1,0 +1,43 @@
+// The case files in function/contract/cases, which the build embeds.
+#pragma once
+
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "paddle/function/contract/Notation.h"
+#include "paddle/math/AnyArray.h"
+
+namespace paddle {
+
+/// Of "einsum" or "contractions".
+inline nlohmann::json contractCases(const std::string& file) {
+  const std::map<std::string, const char*> texts = {
+#include "paddle/ContractCases.inc"
+  };
+  return nlohmann::json::parse(texts.at(file)).at("cases");
+}
+
+/// The operands of one case of "contractions". `make(shape, number)` gives each different one.
+struct ContractOperands {
+  template <class Make>
+  ContractOperands(const nlohmann::json& item, const nlohmann::json& extents, const Make& make) {
+    const contract::Statement statement = contract::parseNotation(item.at("expr")).statements[0];
+    const auto shapeOf = [&](const contract::Term& term) {
+      std::vector<size_t> dims;
+      for (const std::string& label : term.labels) dims.push_back(extents.at(label));
+      return TensorShape(dims);
+    };
+    std::map<std::string, Array> made;
+    for (const contract::Term& term : statement.inputs) {
+      const std::string name = item.at("operands").at(inputs.size());
+      if (made.count(name) == 0) made.emplace(name, make(shapeOf(term), made.size()));
+      inputs.emplace_back(made.at(name));
+    }
+    outputShape = shapeOf(statement.output);
+  }
+
+  std::vector<AnyArray> inputs;
+  TensorShape outputShape;
+};
+
+}  // namespace paddle
