@@ -4,7 +4,7 @@ find_package(nlohmann_json REQUIRED)
 
 # The programs carry their case files, so that they run wherever they are copied.
 set(embedded "")
-foreach(name einsum contractions)
+foreach(name einsum contractions others)
   set(path "${PROJECT_SOURCE_DIR}/function/contract/cases/${name}.json")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
   file(READ "${path}" text)

@@ -9,7 +9,7 @@
 
 namespace paddle {
 
-/// Of "einsum" or "contractions".
+/// Of "einsum", "contractions" or "others".
 inline nlohmann::json contractCases(const std::string& file) {
   const std::map<std::string, const char*> texts = {
 #include "paddle/ContractCases.inc"
@@ -17,7 +17,7 @@ inline nlohmann::json contractCases(const std::string& file) {
   return nlohmann::json::parse(texts.at(file)).at("cases");
 }
 
-/// The operands of one case of "contractions". `make(shape, number)` gives each different one.
+/// The operands of one benchmark case. `make(shape, number)` gives each different one.
 struct ContractOperands {
   template <class Make>
   ContractOperands(const nlohmann::json& item, const nlohmann::json& extents, const Make& make) {

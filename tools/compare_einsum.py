@@ -18,18 +18,19 @@ import numpy
 import opt_einsum
 
 ROOT = Path(__file__).parent.parent
+FILES = {"contract": "contractions.json", "contract_other": "others.json"}
 
 
 def time_ours(bench: Path, name: str) -> float:
-    command = [str(bench), f"--benchmark_filter=^cpu/contract/{name}/", "--benchmark_format=json"]
+    command = [str(bench), f"--benchmark_filter=^cpu/{name}/", "--benchmark_format=json"]
     report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     return float(report["benchmarks"][0]["real_time"])
 
 
 def median_ms(action: Callable[[], object]) -> float:
-    """Of five calls after a first one, or of fewer if they take seconds."""
+    """Of five calls after a first one, or of three if they take seconds."""
     times: list[float] = []
-    while len(times) < 6 and (len(times) < 2 or sum(times) < 4):
+    while len(times) < 6 and (len(times) < 4 or sum(times) < 4):
         start = time.perf_counter()
         action()
         times.append(time.perf_counter() - start)
@@ -52,14 +53,15 @@ def time_peers(case: dict[str, Any]) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bench", type=Path, default=ROOT / "build/bin/paddle_like_bench")
+    parser.add_argument("--family", choices=FILES, default="contract")
     parser.add_argument("--only", default="", help="the start of the cases' names")
     args = parser.parse_args()
 
     ratios = []
-    for case in json.loads((ROOT / "function/contract/cases/contractions.json").read_text())["cases"]:
+    for case in json.loads((ROOT / "function/contract/cases" / FILES[args.family]).read_text())["cases"]:
         if not case["name"].startswith(args.only):
             continue
-        ours = time_ours(args.bench, case["name"])
+        ours = time_ours(args.bench, f"{args.family}/{case['name']}")
         in_numpy, in_opt_einsum = time_peers(case)
         ratios.append(min(in_numpy, in_opt_einsum) / ours)
         print(f"{case['name']:25} {ours:8.1f} ms   numpy {in_numpy:8.1f}   opt_einsum {in_opt_einsum:8.1f}"

@@ -1,4 +1,4 @@
-// The cases of contractions.json. On the CPU, a batch is cut to a tenth.
+// The cases of contractions.json and others.json. On the CPU, a batch is cut to a tenth.
 #include <chrono>
 
 #include "paddle/testing/BenchRunner.h"
@@ -22,12 +22,13 @@ Array randomOn(Place place, const TensorShape& shape, size_t seed) {
   return all.reshape(shape);
 }
 
-// Checks a few elements against the reference: the first, the last, and a random one.
+// Checks a few elements against a call on the CPU for each alone: the first, the last, and a random
+// one.
 void checkSamples(const nlohmann::json& item, const ContractOperands& operands,
                   const Array& output) {
   const contract::Statement statement = contract::parseNotation(item.at("expr")).statements[0];
   Random random(1);
-  for (size_t sample = 0; sample < 3; ++sample) {
+  for (size_t sample = 0; sample < (output.size() > 1 ? 3 : 1); ++sample) {
     std::map<std::string, size_t> point;
     for (size_t dim = 0; dim < output.ndims(); ++dim) {
       const size_t extent = output.shape()[dim];
@@ -46,7 +47,7 @@ void checkSamples(const nlohmann::json& item, const ContractOperands& operands,
       inputs.emplace_back(part(valuesOf(operands.inputs[inputs.size()]), term));
     const Array actual = part(output, statement.output);
     const Array expected(VALUE_TYPE_DOUBLE, actual.shape());
-    BoundCall("Contract-REF", FuncConfig().set("expr", item.at("expr").get<std::string>()), inputs,
+    BoundCall("Contract-CPU", FuncConfig().set("expr", item.at("expr").get<std::string>()), inputs,
               expected)();
     requireAgreement(expected, actual, {1e-9, 1e-9, 1e-9});
   }
@@ -68,22 +69,30 @@ Measurement timeCase(const nlohmann::json& item, Place place) {
   call();
   const std::chrono::duration<double, std::milli> first = std::chrono::steady_clock::now() - start;
   const double seconds = medianSeconds(place.type,
-                                       place.isGpu()             ? 21
-                                       : item.at("flops") > 1e11 ? 1
-                                                                 : 5,
+                                       place.isGpu()          ? 21
+                                       : first.count() > 2000 ? 3
+                                                              : 7,
                                        {call})[0];
   checkSamples(item, operands, output);
-  return {seconds, {{"first_call_ms", first.count()}}};
+  std::map<void*, size_t> bytes = {{output.data(), output.bytes()}};
+  for (const AnyArray& input : operands.inputs)
+    bytes[valuesOf(input).data()] = valuesOf(input).bytes();
+  double moved = 0;
+  for (const auto& [address, count] : bytes) moved += static_cast<double>(count);
+  return {seconds, {{"first_call_ms", first.count()}, {"GB_per_s", moved / seconds / 1e9}}};
 }
 
-[[maybe_unused]] const bool kRegistered = [] {
-  for (const nlohmann::json& item : contractCases("contractions")) {
-    const std::string name = "contract/" + item.at("name").get<std::string>();
+bool addCases(const std::string& file, const std::string& prefix) {
+  for (const nlohmann::json& item : contractCases(file)) {
+    const std::string name = prefix + item.at("name").get<std::string>();
     addBenchmark(name, [item] { return timeCase(item, Place::gpu()); });
     addBenchmark("cpu/" + name, [item] { return timeCase(item, Place::cpu()); });
   }
   return true;
-}();
+}
+
+[[maybe_unused]] const bool kRegistered =
+    addCases("contractions", "contract/") && addCases("others", "contract_other/");
 
 }  // namespace
 }  // namespace paddle

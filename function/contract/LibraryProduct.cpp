@@ -43,7 +43,8 @@ Nest withBestOrders(const Nest& nest) {
 // Points a side at a compact intermediate, and returns the copy to or from that.
 Nest redirect(Nest& nest, Side side, std::vector<Buffer>& buffers) {
   auto [outer, inner] = groupsOf(nest, side);
-  if (nest.runsAlong(side, *outer)) std::swap(outer, inner);
+  // cuBLAS is fastest when both factors run along the sums.
+  if (side == kOut ? nest.runsAlong(side, *outer) : side == kRight) std::swap(outer, inner);
   Nest copy;
   const Side original = side == kOut ? kOut : kLeft;
   const Side compact = side == kOut ? kLeft : kOut;

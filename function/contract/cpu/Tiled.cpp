@@ -1,5 +1,7 @@
 // A thread takes one tile of the output. For each run of terms it gathers both factors into compact
-// panels, and in the end it scatters the tile. So no operand is ever transposed as a whole.
+// panels, and after the last it scatters the tile. So no operand is ever transposed as a whole.
+#include <cstring>
+
 #include "paddle/function/contract/cpu/Tasks.h"
 #include "paddle/math/Parallel.h"
 
@@ -25,14 +27,25 @@ class TiledRunner {
   static constexpr size_t kPanels = kCpuTileRows / kLanes;
   static constexpr size_t kStrips = (kCpuTileCols + kWidth - 1) / kWidth;
 
+  using Sums = Lanes<T>[kWidth];
+
+  // One run of terms. Only the last has an output.
+  struct Round {
+    size_t terms;
+    bool adds;
+    T* out;
+  };
+
   // The extra elements keep the panels out of each other's cache sets.
   struct Scratch {
     Lanes<T> left[kPanels][kTerms + 1];
-    Lanes<T> sums[kPanels][kStrips * kWidth + 1];
+    Sums sums[kPanels * kStrips];
     T right[kStrips][kTerms + 1][kWidth];
     LoopOffsets rows[kCpuTileRows];
     LoopOffsets cols[kStrips * kWidth];
     LoopOffsets terms[kTerms];
+    /// Whether a panel's rows are neighbours in memory, in the output and in the left factor.
+    bool adjacent[kPanels][2];
   };
 
  public:
@@ -80,37 +93,109 @@ class TiledRunner {
     const size_t cols = listPadded(nest_.cols, firstCol, kCpuTileCols, kWidth, s.cols);
     const size_t panels = partsOf(rows, kLanes);
     const size_t strips = partsOf(cols, kWidth);
+    for (size_t row = 0; row < panels * kLanes; ++row) {
+      for (const Side side : {kOut, kLeft}) {
+        bool& adjacent = s.adjacent[row / kLanes][side];
+        adjacent =
+            row % kLanes == 0 || (adjacent && s.rows[row][side] == s.rows[row - 1][side] + 1);
+      }
+    }
+    T* out = first(kOut, item) + part * nest_.outputs();
     const auto [begin, end] = termsOf(nest_, part);
     for (size_t at = begin; at < end || at == begin; at += kTerms) {
       const size_t terms = std::min(kTerms, end - at);
       listOffsets(nest_.sums, at, terms, s.terms);
       gatherLeft(s, first(kLeft, item), panels, terms);
       gatherRight(s, first(kRight, item), strips, terms);
-      for (size_t panel = 0; panel < panels; ++panel) {
-        for (size_t strip = 0; strip < strips; ++strip) {
-          multiplyLanes<T, kWidth>(
-              terms, [&](size_t k) -> auto& { return s.left[panel][k]; },
-              [&](size_t k, size_t j) -> auto& { return s.right[strip][k][j]; },
-              [&](size_t j) -> auto& { return s.sums[panel][strip * kWidth + j]; }, at > begin);
+      const Round round{terms, at > begin, at + terms >= end ? out : nullptr};
+      // The tile goes out in bands along the output's lines, each as soon as it is complete.
+      for (size_t band = 0; band < (outAlongCols_ ? panels : strips); ++band) {
+        Sums* sums = s.sums + (end - begin > kTerms ? band * (outAlongCols_ ? strips : panels) : 0);
+        if (outAlongCols_) {
+          finishPanel(s, round, band, sums, rows, cols);
+        } else {
+          finishStrip(s, round, band, sums, rows, cols);
         }
       }
     }
-    scatter(s, first(kOut, item) + part * nest_.outputs(), rows, cols);
+  }
+
+  static HWY_INLINE void multiply(const Scratch& s, const Round& round, size_t panel, size_t strip,
+                                  Sums& sums) {
+    multiplyLanes<T, kWidth>(
+        round.terms, [&](size_t k) -> auto& { return s.left[panel][k]; },
+        [&](size_t k, size_t j) -> auto& { return s.right[strip][k][j]; },
+        [&](size_t j) -> auto& { return sums[j]; }, round.adds);
+  }
+
+  static T* element(const Scratch& s, const Round& round, size_t row, size_t col) {
+    return round.out + s.rows[row][kOut] + s.cols[col][kOut];
+  }
+
+  void finishPanel(const Scratch& s, const Round& round, size_t panel, Sums* sums, size_t rows,
+                   size_t cols) const {
+    for (size_t strip = 0; strip * kWidth < cols; ++strip) {
+      for (size_t lane = 0; lane < kLanes && round.out != nullptr; ++lane)
+        __builtin_prefetch(element(s, round, panel * kLanes + lane, strip * kWidth), 1, 2);
+      multiply(s, round, panel, strip, sums[strip]);
+    }
+    const double scale = nest_.scale;
+    const bool accumulate = nest_.accumulate;
+    const Lanes<T>* results = sums[0];
+    for (size_t row = panel * kLanes;
+         row < std::min(rows, (panel + 1) * kLanes) && round.out != nullptr; ++row) {
+      for (size_t col = 0; col < cols; ++col)
+        storeResult(*element(s, round, row, col), results[col].get(row % kLanes), scale,
+                    accumulate);
+    }
+  }
+
+  void finishStrip(const Scratch& s, const Round& round, size_t strip, Sums* sums, size_t rows,
+                   size_t cols) const {
+    for (size_t panel = 0; panel * kLanes < rows; ++panel) {
+      for (size_t j = 0; j < kWidth && round.out != nullptr; ++j)
+        __builtin_prefetch(element(s, round, panel * kLanes, strip * kWidth + j), 1, 2);
+      multiply(s, round, panel, strip, sums[panel]);
+    }
+    const double scale = nest_.scale;
+    const bool accumulate = nest_.accumulate;
+    for (size_t j = 0; j < std::min(kWidth, cols - strip * kWidth) && round.out != nullptr; ++j) {
+      for (size_t row = 0; row < rows; row += kLanes) {
+        const Lanes<T> results = sums[row / kLanes][j];
+        T* to = element(s, round, row, strip * kWidth + j);
+        if (s.adjacent[row / kLanes][kOut]) {
+          for (size_t lane = 0; lane < kLanes; ++lane)
+            storeResult(to[lane], results.get(lane), scale, accumulate);
+          continue;
+        }
+        for (size_t lane = 0; lane < std::min(kLanes, rows - row); ++lane)
+          storeResult(*element(s, round, row + lane, strip * kWidth + j), results.get(lane), scale,
+                      accumulate);
+      }
+    }
   }
 
   void gatherLeft(Scratch& s, const T* left, size_t panels, size_t terms) const {
     const auto gather = [&](size_t panel, size_t k) {
       const T* from = left + s.terms[k][kLeft];
+      if (!kIsComplex<T> && s.adjacent[panel][kLeft]) {
+        std::memcpy(&s.left[panel][k], from + s.rows[panel * kLanes][kLeft], sizeof(Lanes<T>));
+        return;
+      }
       for (size_t lane = 0; lane < kLanes; ++lane)
         s.left[panel][k].set(lane, from[s.rows[panel * kLanes + lane][kLeft]]);
     };
     if (leftAlongSums_) {
       for (size_t panel = 0; panel < panels; ++panel) {
-        for (size_t k = 0; k < terms; ++k) gather(panel, k);
+        const LoopOffsets* next = s.rows + std::min(panel + 1, panels - 1) * kLanes;
+        for (size_t k = 0; k < terms; ++k) {
+          __builtin_prefetch(left + s.terms[k][kLeft] + next[k % kLanes][kLeft]);
+          gather(panel, k);
+        }
       }
       return;
     }
-    constexpr size_t kAhead = 2;
+    constexpr size_t kAhead = 4;
     for (size_t k = 0; k < terms; ++k) {
       const T* ahead = left + s.terms[std::min(k + kAhead, terms - 1)][kLeft];
       for (size_t panel = 0; panel < panels; ++panel) {
@@ -126,24 +211,6 @@ class TiledRunner {
         for (size_t j = 0; j < kWidth; ++j)
           s.right[strip][k][j] = right[s.terms[k][kRight] + s.cols[strip * kWidth + j][kRight]];
       }
-    }
-  }
-
-  void scatter(const Scratch& s, T* out, size_t rows, size_t cols) const {
-    const double scale = nest_.scale;
-    const bool accumulate = nest_.accumulate;
-    const auto store = [&](size_t row, size_t col) {
-      storeResult(out[s.rows[row][kOut] + s.cols[col][kOut]],
-                  s.sums[row / kLanes][col].get(row % kLanes), scale, accumulate);
-    };
-    if (outAlongCols_) {
-      for (size_t row = 0; row < rows; ++row) {
-        for (size_t col = 0; col < cols; ++col) store(row, col);
-      }
-      return;
-    }
-    for (size_t col = 0; col < cols; ++col) {
-      for (size_t row = 0; row < rows; ++row) store(row, col);
     }
   }
 

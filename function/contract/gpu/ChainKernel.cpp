@@ -35,7 +35,7 @@ class ChainWriter {
     }
     // Enough blocks for about 768 threads, which leaves each 80 registers.
     const size_t resident = std::clamp<size_t>(traits.sharedBytes / (layout_.sharedBytes + 1024), 1,
-                                               tune("SMTHREADS", 768) / layout_.threads);
+                                               768 / layout_.threads);
     kernel_.source = fmt::format(
         "{}{}struct Args {{ T* data[{}]; long long words[{}]; }};\n"
         "extern \"C\" __global__ void __launch_bounds__({}, {}) contract(const __grid_constant__ "
@@ -83,14 +83,11 @@ class ChainWriter {
          slot.changes ? "T* const" : "const T* __restrict__ const", number, kernel_.buffers.size(),
          slot.itemStride);
     kernel_.buffers.push_back(slot.buffer);
-    if (!slot.changes && span == slot.itemStride && span == static_cast<int64_t>(slot.size()) &&
-        tune("PREFETCH", 1) > 0) {
-      const size_t ahead = (tune("PREFETCH", 1) - 1) * layout_.items;
-      line(
-          "if (threadIdx.x == 0) prefetch(b{0} + {2}LL * {1}, min({3}LL, args.words[0] - first - "
-          "{2}) * {1});",
-          number, span, ahead, layout_.items);
-    }
+    // Much more would be evicted again before its step.
+    constexpr size_t kMaxPrefetched = 2048;
+    const bool dense = span == slot.itemStride && span == static_cast<int64_t>(slot.size());
+    if (!slot.changes && dense && slot.size() * layout_.items <= kMaxPrefetched)
+      line("if (threadIdx.x == 0) prefetch(b{}, items * {});", number, span);
   }
 
   // The sum of the operand's strides, each times what `value(index)` gives unless that is empty.

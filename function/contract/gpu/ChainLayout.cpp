@@ -9,7 +9,7 @@ namespace {
 
 // Small operands that all items share are copied to shared memory first.
 void stageSharedOperands(Chain& chain, size_t elementBytes) {
-  size_t room = tune("SHAREDROOM", 4096) / elementBytes;
+  size_t room = 4096 / elementBytes;
   for (int slot = static_cast<int>(chain.slots.size()); slot-- > 0;) {
     if (chain.slots[slot].batched || chain.slots[slot].size() > room) continue;
     room -= chain.slots[slot].size();
@@ -53,7 +53,7 @@ size_t itemBytesOf(const Chain& chain, size_t elementBytes) {
 size_t threadsFor(const ChainLayout& layout) {
   size_t best = 0;
   double least = 0;
-  for (size_t threads = tune("MAXT", 256); threads >= tune("MINT", 96); threads -= 32) {
+  for (size_t threads = 256; threads >= 96; threads -= 32) {
     double time = 0;
     for (size_t i = 0; i < layout.mappings.size(); ++i) {
       const Step& step = layout.chain.steps[i];
@@ -74,8 +74,8 @@ size_t threadsFor(const ChainLayout& layout) {
 ChainLayout::ChainLayout(Chain original, const GpuTraits& traits, bool roomy)
     : chain(std::move(original)) {
   // Several small blocks on a multiprocessor load while the others compute.
-  const size_t kBlockBytes = tune("BLOCKKB", 24) << 10;
-  const size_t kBlockTasks = tune("BLOCKTASKS", 512);
+  constexpr size_t kBlockBytes = size_t{24} << 10;
+  constexpr size_t kBlockTasks = 512;
   const size_t bytes = traits.elementBytes();
   const auto residentItems = [&] {
     return static_cast<double>(traits.sharedBytes) / static_cast<double>(itemBytesOf(chain, bytes));

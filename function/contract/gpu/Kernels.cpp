@@ -142,10 +142,9 @@ GpuPlan planForGpu(const Program& statements, const std::vector<void*>& addresse
     traits.aligned =
         traits.aligned && reinterpret_cast<uintptr_t>(address) % traits.elementBytes() == 0;
   // Only in float64 does our tiled kernel use the tensor cores, and keep up with cuBLAS for longer.
-  const Target target =
-      statements.type == VALUE_TYPE_DOUBLE
-          ? Target{sharedBytes, double(tune("LIB", 96)), double(tune("LIBCOPY", 512)), splitsOnGpu}
-          : Target{sharedBytes, 32, 128, splitsOnGpu};
+  const Target target = statements.type == VALUE_TYPE_DOUBLE
+                            ? Target{sharedBytes, 96, 192, splitsOnGpu}
+                            : Target{sharedBytes, 32, 128, splitsOnGpu};
   GpuPlan plan{makeSchedule(statements, addresses, target)};
   for (const Task& task : plan.schedule.tasks) {
     std::optional<GpuKernel>& kernel = plan.kernels.emplace_back();

@@ -1,16 +1,9 @@
 // The source and launch of each task's kernel. Writing them needs no GPU and no CUDA toolkit.
 #pragma once
 
-#include <cstdlib>
-
 #include "paddle/function/contract/Schedule.h"
 
 namespace paddle::contract {
-
-inline size_t tune(const char* name, size_t fallback) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::atol(text) : fallback;
-}
 
 /// The kernel is called `contract`. Its one argument holds the buffers' addresses, then the words.
 struct GpuKernel {

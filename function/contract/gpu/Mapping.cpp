@@ -42,7 +42,7 @@ class MappingSearch {
     if (orders_.empty()) orders_.push_back(digitsAlong(step_.output, step_.output.mask()));
     trial_.tile.assign(step_.extents.size(), 1);
     // A task's sums may take 48 registers.
-    tryTiles(step_.output.mask(), std::min<size_t>(32, tune("ACCS", 192) / bytes_));
+    tryTiles(step_.output.mask(), std::min<size_t>(32, 192 / bytes_));
     return best_;
   }
 
@@ -94,7 +94,7 @@ class MappingSearch {
       count += std::unique(warp, warp + kWarp) - warp;
     }
     const double each = static_cast<double>(count) * kWarp / kSampledTasks;
-    return std::max(each * (isStore ? tune("STORE", 100) : tune("LOAD", 100)) / 100, localCost());
+    return std::max(each, localCost());
   }
 
   double copyCost(const Access& access) const {
@@ -115,7 +115,7 @@ class MappingSearch {
 
   void judge() {
     const auto tasks = static_cast<double>(trial_.tasks(step_, 1));
-    const double kWantedTasks = tune("WANT", 640);
+    constexpr double kWantedTasks = 1024;
     // Finding a task's digits and addresses.
     double cost = tasks / kWarp * (4 + static_cast<double>(trial_.digits.size()));
     trial_.staged.clear();

@@ -104,7 +104,7 @@ std::optional<Sharing> sharingOf(const Nest& nest) {
 }  // namespace
 
 size_t plainSplits(const Nest& nest) {
-  const size_t kWantedBlocks = tune("PLAINBLOCKS", 4096);
+  constexpr size_t kWantedBlocks = 2112;
   constexpr size_t kLeastTermsOfThread = 64;
   const std::optional<Sharing> sharing = sharingOf(nest);
   if (!sharing) return 1;

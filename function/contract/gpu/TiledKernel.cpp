@@ -176,13 +176,15 @@ struct Tile {
 
 // A thread has 72 registers for its sums.
 Tile tileOf(const Nest& nest, ValueType type) {
-  const size_t patches = tune("PATCHES", 72) / sizeOfValuType(type);
+  const size_t patches = 72 / sizeOfValuType(type);
   const size_t wanted = partsOf(loopCount(nest.cols), 8);
   const size_t across = partsOf(wanted, partsOf(wanted, std::min<size_t>(patches, 9)));
   const size_t strips = partsOf(loopCount(nest.rows), 16);
-  const size_t down = 2 * across <= patches && strips > 4 && tune("DOWN", 2) == 2 ? 2 : 1;
+  const size_t down = 2 * across <= patches && strips > 4 ? 2 : 1;
+  // Tall tiles, unless the last would leave much of the work idle.
+  const size_t most = 9 * strips < 8 * partsOf(strips, 8) * 8 ? 4 : 8;
   size_t warps = 1;
-  while (warps * down < std::min<size_t>(strips, tune("STRIPS", 8))) warps *= 2;
+  while (warps * down < std::min<size_t>(strips, most)) warps *= 2;
   return {warps, down, across};
 }
 
@@ -194,7 +196,7 @@ size_t tilesOf(const Nest& nest, const Tile& tile) {
 }  // namespace
 
 size_t tiledSplits(const Nest& nest, ValueType type) {
-  const size_t kWantedWarps = tune("WANTWARPS", 8448);
+  constexpr size_t kWantedWarps = 8448;
   constexpr size_t kLeastTerms = 256;
   const Tile tile = tileOf(nest, type);
   return std::max<size_t>(1, std::min(kWantedWarps / (tilesOf(nest, tile) * tile.warps),
@@ -205,14 +207,13 @@ GpuKernel tiledKernel(const Nest& nest, const GpuTraits& traits) {
   const Tile tile = tileOf(nest, traits.type);
   const bool leftAlong = nest.runsAlong(kLeft, nest.sums);
   const bool rightAlong = nest.runsAlong(kRight, nest.sums);
-  const size_t depth = traits.elementBytes() == 4 ? 16 : tune("DEPTH", 8);
+  const size_t depth = traits.elementBytes() == 4 ? 16 : 8;
   const auto sliceOf = [&](size_t side, bool along) {
     return along ? side * (depth + 4) : (side + 4) * depth;
   };
   const size_t sliceBytes =
       (sliceOf(tile.rows(), leftAlong) + sliceOf(tile.cols(), rightAlong)) * traits.elementBytes();
-  const size_t stages =
-      std::clamp<size_t>((traits.sharedBytes - 1024) / sliceBytes, 2, tune("STAGES", 4));
+  const size_t stages = std::clamp<size_t>((traits.sharedBytes - 1024) / sliceBytes, 2, 4);
 
   GpuKernel kernel = nestKernel(nest, traits);
   kernel.source += fmt::format(
@@ -221,7 +222,7 @@ GpuKernel tiledKernel(const Nest& nest, const GpuTraits& traits) {
       "{};\n"
       "constexpr bool kLeftAlongSums = {}, kRightAlongSums = {};{}",
       traits.type == VALUE_TYPE_DOUBLE, tile.warps, tile.down, tile.across, depth, stages,
-      std::max<size_t>(1, tune("SMWARPS", 16) / tile.warps), leftAlong, rightAlong, kSource);
+      std::max<size_t>(1, 16 / tile.warps), leftAlong, rightAlong, kSource);
   kernel.words.insert(kernel.words.end(),
                       {static_cast<int64_t>(partsOf(loopCount(nest.rows), tile.rows())),
                        static_cast<int64_t>(partsOf(loopCount(nest.cols), tile.cols()))});
