@@ -17,7 +17,8 @@ target_compile_definitions(paddle_like_test_support INTERFACE PADDLE_LIKE_SHARED
 # Test code only calls the library, and takes twice as long to compile at -O3.
 target_compile_options(paddle_like_test_support INTERFACE -O1)
 target_link_libraries(paddle_like_test_support INTERFACE
-  paddle_like::testing fmt::fmt hwy::hwy nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX ${cuda_libraries})
+  paddle_like::testing fmt::fmt hwy::hwy nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX PkgConfig::OpenBLAS
+  ${cuda_libraries})
 
 collect_sources(test_sources Test math function paddle_like testing tools)
 list(FILTER test_sources EXCLUDE REGEX "/paddle_like/compat/[^/]*$")

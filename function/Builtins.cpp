@@ -10,6 +10,7 @@ void addIndexedOps(FunctionTable& table);
 void addInverseOps(FunctionTable& table);
 void addMeasureOps(FunctionTable& table);
 void addMulOp(FunctionTable& table);
+void addQrOps(FunctionTable& table);
 
 FunctionTable builtinFunctions() {
   FunctionTable table;
@@ -20,6 +21,7 @@ FunctionTable builtinFunctions() {
   addInverseOps(table);
   addMeasureOps(table);
   addMulOp(table);
+  addQrOps(table);
   return table;
 }
 

@@ -82,6 +82,7 @@ class CheckedFunction final : public FunctionBase {
     inner_->init(config);
     config_ = config;
     configured_ = true;
+    schema_ = inner_->schema();
     countArguments();
   }
 

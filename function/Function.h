@@ -52,7 +52,8 @@ class FunctionBase {
   virtual void check(const BufferArgs& /*inputs*/, const BufferArgs& /*outputs*/) {}
   /// The floating-point operations of a call. The arguments need no data.
   virtual size_t ops(const BufferArgs& /*inputs*/, const BufferArgs& /*outputs*/) { return 0; }
-  /// A function without a schema gets no checks. The schema must outlive the function.
+  /// A function without a schema gets no checks. It must outlive the function, and `init` may
+  /// change its arguments.
   virtual const FunctionSchema* schema() const { return nullptr; }
 
   int getNumInputs() const { return static_cast<int>(numInputs_); }

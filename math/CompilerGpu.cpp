@@ -48,12 +48,6 @@ std::string runNvrtc(const std::string& source, const std::vector<const char*>& 
   return native ? read(nvrtcGetCUBINSize, nvrtcGetCUBIN) : read(nvrtcGetPTXSize, nvrtcGetPTX);
 }
 
-int attributeOf(int gpu, cudaDeviceAttr attribute) {
-  int value = 0;
-  checkCuda(cudaDeviceGetAttribute(&value, attribute, gpu), "reading a GPU's properties");
-  return value;
-}
-
 cudaKernel_t load(const std::string& code, const char* name, int gpu) {
   cudaLibrary_t library = nullptr;
   checkCuda(cudaLibraryLoadData(&library, code.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
@@ -63,8 +57,8 @@ cudaKernel_t load(const std::string& code, const char* name, int gpu) {
   cudaFuncAttributes attributes{};
   checkCuda(cudaFuncGetAttributes(&attributes, static_cast<const void*>(kernel)),
             "reading a kernel's properties");
-  const int spare = attributeOf(gpu, cudaDevAttrMaxSharedMemoryPerBlockOptin) -
-                    static_cast<int>(attributes.sharedSizeBytes);
+  const int spare =
+      static_cast<int>(maxSharedBytes()) - static_cast<int>(attributes.sharedSizeBytes);
   checkCuda(cudaKernelSetAttributeForDevice(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                             spare, gpu),
             "asking for shared memory");
@@ -95,8 +89,8 @@ std::vector<cudaKernel_t> loadKernels(const std::vector<std::string>& sources, c
   static std::mutex mutex;
   static std::map<std::pair<int, std::string>, cudaKernel_t> loaded;
   const int gpu = Place::gpu().id;
-  const int architecture = 10 * attributeOf(gpu, cudaDevAttrComputeCapabilityMajor) +
-                           attributeOf(gpu, cudaDevAttrComputeCapabilityMinor);
+  const int architecture = 10 * gpuAttribute(cudaDevAttrComputeCapabilityMajor) +
+                           gpuAttribute(cudaDevAttrComputeCapabilityMinor);
   std::unique_lock lock(mutex);
   std::vector<std::string> missing;
   for (const std::string& source : sources) {

@@ -3,6 +3,7 @@
 
 #include <cublas_v2.h>
 #include <cuda_runtime.h>
+#include <cusolverDn.h>
 #include <cusparse.h>
 
 #include "paddle/math/Array.h"
@@ -12,11 +13,18 @@ namespace paddle {
 /// Each throws, naming `action`, unless the status is success.
 void checkCuda(cudaError_t status, const char* action);
 void checkCuda(cublasStatus_t status, const char* action);
+void checkCuda(cusolverStatus_t status, const char* action);
 void checkCuda(cusparseStatus_t status, const char* action);
 
 /// This thread's handle for the current GPU, set to the current stream.
 cublasHandle_t cublasHandle();
+cusolverDnHandle_t cusolverHandle();
 cusparseHandle_t cusparseHandle();
+
+/// Of the current GPU.
+int gpuAttribute(cudaDeviceAttr attribute);
+/// The most shared memory that a thread block may ask for.
+inline size_t maxSharedBytes() { return gpuAttribute(cudaDevAttrMaxSharedMemoryPerBlockOptin); }
 
 /// For the four BLAS types.
 cudaDataType cudaTypeOf(ValueType type);

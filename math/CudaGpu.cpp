@@ -38,6 +38,11 @@ void checkCuda(cublasStatus_t status, const char* action) {
   if (status != CUBLAS_STATUS_SUCCESS) fail("{} failed: {}", action, cublasGetStatusString(status));
 }
 
+void checkCuda(cusolverStatus_t status, const char* action) {
+  if (status != CUSOLVER_STATUS_SUCCESS)
+    fail("{} failed with the status {}", action, static_cast<int>(status));
+}
+
 void checkCuda(cusparseStatus_t status, const char* action) {
   if (status != CUSPARSE_STATUS_SUCCESS) {
     fail("{} failed: {}", action, cusparseGetErrorString(status));
@@ -48,8 +53,20 @@ cublasHandle_t cublasHandle() {
   return threadHandle(cublasCreate, cublasDestroy, cublasSetStream, "starting cuBLAS");
 }
 
+cusolverDnHandle_t cusolverHandle() {
+  return threadHandle(cusolverDnCreate, cusolverDnDestroy, cusolverDnSetStream,
+                      "starting cuSOLVER");
+}
+
 cusparseHandle_t cusparseHandle() {
   return threadHandle(cusparseCreate, cusparseDestroy, cusparseSetStream, "starting cuSPARSE");
+}
+
+int gpuAttribute(cudaDeviceAttr attribute) {
+  int value = 0;
+  checkCuda(cudaDeviceGetAttribute(&value, attribute, Place::gpu().id),
+            "reading a GPU's properties");
+  return value;
 }
 
 cudaDataType cudaTypeOf(ValueType type) {

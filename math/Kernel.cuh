@@ -68,14 +68,14 @@ __device__ GpuComplex<R> conjugateIf(bool conjugate, GpuComplex<R> value) {
 
 constexpr int kWarpSize = 32;
 
-/// The value of lane `own ^ laneMask`. The whole warp must call it.
+/// The value of lane `own ^ laneMask`. All lanes of `members` must call it.
 template <class R>
-__device__ R shuffleXor(R value, int laneMask) {
-  return __shfl_xor_sync(~0U, value, laneMask);
+__device__ R shuffleXor(R value, int laneMask, unsigned members = ~0U) {
+  return __shfl_xor_sync(members, value, laneMask);
 }
 template <class R>
-__device__ GpuComplex<R> shuffleXor(GpuComplex<R> value, int laneMask) {
-  return {shuffleXor(value.re, laneMask), shuffleXor(value.im, laneMask)};
+__device__ GpuComplex<R> shuffleXor(GpuComplex<R> value, int laneMask, unsigned members = ~0U) {
+  return {shuffleXor(value.re, laneMask, members), shuffleXor(value.im, laneMask, members)};
 }
 
 __device__ inline uint64_t gridThread() { return uint64_t{blockIdx.x} * blockDim.x + threadIdx.x; }
@@ -94,6 +94,18 @@ void launchOn(cudaStream_t stream, void (*kernel)(Parameters...), unsigned block
   config.gridDim = blocks;
   config.blockDim = threads;
   config.stream = stream;
+  checkCuda(cudaLaunchKernelEx(&config, kernel, args...), "launching a kernel");
+}
+
+/// Launches on the current stream, with up to `maxSharedBytes()` of dynamic shared memory.
+template <class... Parameters, class... Args>
+void launchWithShared(void (*kernel)(Parameters...), unsigned blocks, unsigned threads,
+                      size_t sharedBytes, const Args&... args) {
+  // Always the most, since threads may launch one kernel with different sizes.
+  checkCuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                 static_cast<int>(maxSharedBytes())),
+            "asking for shared memory");
+  const cudaLaunchConfig_t config{blocks, threads, sharedBytes, Stream().handle()};
   checkCuda(cudaLaunchKernelEx(&config, kernel, args...), "launching a kernel");
 }
 

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <tuple>
 #include <type_traits>
 
 #include "paddle/math/Exception.h"
@@ -92,6 +93,16 @@ auto visitType(ValueType type, Visitor&& visit) {
 template <class Visitor>
 auto visitBlasType(ValueType type, Visitor&& visit) {
   return visitTypeAmong<float, double, complex64, complex128>(type, visit);
+}
+
+/// The one of four choices that is for T, in the order of `visitBlasType`.
+template <class T, class... Choices>
+auto choiceFor(Choices... choices) {
+  return std::get<(kIsComplex<T> ? 2 : 0) + sizeof(PartOf<T>) / 8>(std::tuple(choices...));
+}
+
+inline ValueType partTypeOf(ValueType type) {
+  return visitType(type, [](auto zero) { return DataType<PartOf<decltype(zero)>>::value; });
 }
 
 inline int sizeOfValuType(ValueType type) {

@@ -74,12 +74,23 @@ void requireAgreement(const Array& expected, const Array& actual, const Toleranc
   if (!comparison.passed) throw Exception("wrong result: " + comparison.report);
 }
 
+void fillRepeating(const Array& array, uint64_t seed) {
+  const Array all = array.reshape({array.size()});
+  const Array block =
+      Random(seed).array(all.valueType(), {std::min<size_t>(all.size(), 1000003)}).to(all.place());
+  for (size_t start = 0; start < all.size(); start += block.size()) {
+    const size_t count = std::min(block.size(), all.size() - start);
+    all.slice(0, start, start + count).copyFrom(block.slice(0, 0, count), Stream());
+  }
+  Stream().synchronize();
+}
+
 BoundCall::BoundCall(const std::string& name, const FuncConfig& config,
-                     const std::vector<AnyArray>& inputs, const AnyArray& output)
-    : function_(FunctionBase::funcRegistrar_.createByType(name)) {
+                     const std::vector<AnyArray>& inputs, const std::vector<AnyArray>& outputs)
+    : function_(FunctionBase::funcRegistrar_.createByType(name)),
+      inputs_(argsOf(inputs)),
+      outputs_(argsOf(outputs)) {
   function_->init(config);
-  for (const AnyArray& input : inputs) inputs_.addArg(input);
-  outputs_.addArg(output, ASSIGN_TO);
 }
 
 }  // namespace paddle

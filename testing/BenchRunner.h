@@ -29,6 +29,10 @@ int runBenchmarks(int argc, char** argv);
 std::vector<double> medianSeconds(DeviceType device, int rounds,
                                   const std::vector<std::function<void()>>& actions);
 
+/// Fills a contiguous array with a random block of prime length, again and again, which is quicker
+/// than drawing gigabytes.
+void fillRepeating(const Array& array, uint64_t seed);
+
 /// Throws if the two differ.
 void requireAgreement(const Array& expected, const Array& actual, const Tolerance& tolerance);
 
@@ -36,7 +40,10 @@ void requireAgreement(const Array& expected, const Array& actual, const Toleranc
 class BoundCall {
  public:
   BoundCall(const std::string& name, const FuncConfig& config, const std::vector<AnyArray>& inputs,
-            const AnyArray& output);
+            const AnyArray& output)
+      : BoundCall(name, config, inputs, std::vector{output}) {}
+  BoundCall(const std::string& name, const FuncConfig& config, const std::vector<AnyArray>& inputs,
+            const std::vector<AnyArray>& outputs);
   void operator()() const { function_->calc(inputs_, outputs_); }
 
  private:

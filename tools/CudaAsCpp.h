@@ -5,6 +5,7 @@
 #include <cuda_runtime.h>
 #include <device_launch_parameters.h>
 
+#include <algorithm>
 #include <cmath>
 
 #undef __launch_bounds__
@@ -15,7 +16,12 @@ template <class Kernel>
 cudaError_t cudaFuncSetAttribute(Kernel* kernel, cudaFuncAttribute attribute, int value) {
   return cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel), attribute, value);
 }
+using std::fabs, std::fmax, std::ldexp, std::copysign, std::sqrt, std::min;
 void __syncthreads();
+void __syncwarp(unsigned mask);
+double __longlong_as_double(long long value);
+long long __double_as_longlong(double value);
+unsigned long long atomicMax(unsigned long long* address, unsigned long long value);
 int __popcll(unsigned long long value);
 double rsqrt(double value) noexcept;
 template <class T>

@@ -268,16 +268,10 @@ void launchPass(const GpuLaunch& launch, int qubits, size_t states, PassArgs<T>&
   args.store = stepsOf(launch.store, args.stride);
   std::copy(launch.records.begin(), launch.records.end(), args.records);
 
-  cudaLaunchConfig_t config{};
-  config.gridDim = static_cast<unsigned>(states << args.outerBits);
-  config.blockDim = 1U << args.threadBits;
-  config.dynamicSmemBytes = sizeof(T) << (args.threadBits + GpuTileSizes<T>::kBlockBits);
-  config.stream = Stream().handle();
   const auto kernel =
       launch.form == GpuForm::kFull ? runPass<T, GpuForm::kFull> : runPass<T, GpuForm::kLean>;
-  checkCuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 65536),
-            "asking for 64 KB of shared memory");
-  checkCuda(cudaLaunchKernelEx(&config, kernel, args), "launching a pass");
+  launchWithShared(kernel, states << args.outerBits, 1U << args.threadBits,
+                   sizeof(T) << (args.threadBits + GpuTileSizes<T>::kBlockBits), args);
 }
 
 // Runs the plan on evenly spaced states.

@@ -7,19 +7,10 @@
 namespace paddle {
 namespace {
 
-// Repeats a random block of prime length, which is quicker than drawing gigabytes.
 Array randomOn(Place place, const TensorShape& shape, size_t seed) {
-  const Array block =
-      Random(seed)
-          .array(VALUE_TYPE_DOUBLE, {std::min<size_t>(shape.getElements(), 1000003)})
-          .to(place);
-  const Array all(VALUE_TYPE_DOUBLE, {shape.getElements()}, place);
-  for (size_t start = 0; start < all.size(); start += block.size()) {
-    const size_t count = std::min(block.size(), all.size() - start);
-    all.slice(0, start, start + count).copyFrom(block.slice(0, 0, count), Stream());
-  }
-  Stream().synchronize();
-  return all.reshape(shape);
+  Array array(VALUE_TYPE_DOUBLE, shape, place);
+  fillRepeating(array, seed);
+  return array;
 }
 
 // Checks a few elements against a call on the CPU for each alone: the first, the last, and a random

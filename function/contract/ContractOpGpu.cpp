@@ -24,11 +24,8 @@ void launchKernel(const GpuKernel& kernel, cudaKernel_t code, const std::vector<
             "launching a generated kernel");
 }
 
-Runner prepare(const Program& statements, const std::vector<void*>& addresses, int gpu) {
-  int sharedBytes = 0;
-  checkCuda(cudaDeviceGetAttribute(&sharedBytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu),
-            "reading the size of shared memory");
-  GpuPlan plan = planForGpu(statements, addresses, sharedBytes);
+Runner prepare(const Program& statements, const std::vector<void*>& addresses) {
+  GpuPlan plan = planForGpu(statements, addresses, maxSharedBytes());
   VLOG(1) << "  plan: " << plan.schedule.toString();
   std::vector<std::string> sources;
   for (std::optional<GpuKernel>& kernel : plan.kernels) {
@@ -59,9 +56,8 @@ Runner prepare(const Program& statements, const std::vector<void*>& addresses, i
 }  // namespace contract
 
 void ContractOp::gpu(const ContractProblem& problem, Workspace& workspace) {
-  const int gpu = Place::gpu().id;
-  contract::Runner& runner = problem.planned->runners[gpu];
-  if (!runner) runner = contract::prepare(problem.planned->statements, problem.addresses, gpu);
+  contract::Runner& runner = problem.planned->runners[Place::gpu().id];
+  if (!runner) runner = contract::prepare(problem.planned->statements, problem.addresses);
   runner(problem.addresses, workspace);
 }
 

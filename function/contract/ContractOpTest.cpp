@@ -234,10 +234,11 @@ TEST(ContractSource, HasNeitherUsersNamesNorTheBatchExtent) {
                      {{e, 4, 4}, {4, 3}, {4, 3}, {e, 3, 3}}) +
            sourceFor("mej,eij->mei", {{3, e, 4}, {3, e, 5}, {e, 4, 5}}) +
            sourceFor("ije,jke->ike", {{3, 3, e}, {3, 3, e}, {3, 3, e}}) +
-           sourceFor("eij,e->ij", {{3, 3}, {e, 3, 3}, {e}}) +
+           sourceFor("eij,e->ij", {{20, 20}, {e, 20, 20}, {e}}) +
+           sourceFor("ei,ej->ij", {{20, 20}, {e, 20}, {e, 20}}) +
            sourceFor("ej,ij->ei", {{e, 40}, {e, 40}, {40, 40}});
   };
-  const std::string source = sources(5000);
+  const std::string source = sources(500);
   EXPECT_EQ(source, sources(77777));
   EXPECT_EQ(source.find("zebra"), std::string::npos);
   EXPECT_EQ(source.find("Basis"), std::string::npos);

@@ -65,12 +65,14 @@ class Scheduler {
     program_.buffers.push_back(intermediate({nest.splits, nest.outputs()}));
     Nest total = nest;
     total.buffers = {nest.buffers[kOut], parts, -1};
-    total.sums = {{nest.splits, {0, static_cast<int64_t>(nest.outputs())}}};
+    // The loops are ordered as for two parts, so that their kernel does not depend on the number.
+    total.sums = {{2, {0, static_cast<int64_t>(nest.outputs())}}};
     total.splits = 1;
     makeCompact({&total.batch, &total.cols, &total.rows}, kLeft);
     total = plain(total);
     for (Loop& loop : total.rows) loop.strides[kRight] = 0;
     arrange(total, program_.type);
+    total.sums[0].extent = nest.splits;
 
     nest.buffers[kOut] = parts;
     nest.scale = 1;

@@ -1,9 +1,8 @@
-#include <cblas.h>
-
 #include "paddle/function/mul/MulDense.h"
 #include "paddle/function/mul/MulLayout.h"
 #include "paddle/function/mul/MulSparseCpu.h"
 #include "paddle/math/Arithmetic.h"
+#include "paddle/math/Blas.h"
 #include "paddle/math/Parallel.h"
 
 namespace paddle {
@@ -103,10 +102,9 @@ class OpenBlasProduct {
 void openBlasGemm(const MulProblem& problem, const GemmLayouts& layouts, Workspace& /*workspace*/) {
   const size_t count = loopCount(problem.batch);
   const size_t each = problem.m() * problem.n() * problem.k();
-  // Within our threads, only the OpenMP build of OpenBLAS knows to start none of its own.
   const bool acrossBatch =
-      each <= kSingleThreadedProduct || (openblas_get_parallel() == OPENBLAS_OPENMP &&
-                                         count >= 4 * static_cast<size_t>(omp_get_max_threads()));
+      each <= kSingleThreadedProduct ||
+      (blasNestsInThreads() && count >= 4 * static_cast<size_t>(omp_get_max_threads()));
   VLOG(1) << "  OpenBLAS: dense" << (count > 1 && acrossBatch ? ", threads across the batch" : "");
   visitBlasType(problem.type, [&](auto zero) {
     const OpenBlasProduct<decltype(zero)> product(problem, layouts);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace acro {
 
 size_t StatementQueue::numberOf(const Operand& operand) {
@@ -24,14 +26,19 @@ void StatementQueue::add(const paddle::contract::Statement& statement, const Ope
   for (size_t i = 0; i < inputs.size(); ++i) {
     const size_t number = numberOf(inputs[i]);
     text_ += fmt::format(" T{}_{}", number, fmt::join(statement.inputs[i].labels, "_"));
-    if (!known_[number].assigned) inputs_.addArg(inputs[i].array);
+    if (!known_[number].output) inputs_.addArg(inputs[i].array);
   }
   text_ += "; ";
   ++statements_;
-  if (known_[assigned].assigned) return;
-  known_[assigned].assigned = true;
-  if (out.scratch) scratch_.push_back(static_cast<int64_t>(outputs_.size()));
-  outputs_.addArg(out.array, paddle::ASSIGN_TO);
+  std::optional<int64_t>& output = known_[assigned].output;
+  if (!output) {
+    output = static_cast<int64_t>(outputs_.size());
+    scratch_.push_back(*output);
+    outputs_.addArg(out.array, paddle::ASSIGN_TO);
+  }
+  // Two tensors may borrow one piece of memory, and only one of them be scratch.
+  if (!out.scratch)
+    scratch_.erase(std::remove(scratch_.begin(), scratch_.end(), *output), scratch_.end());
 }
 
 void StatementQueue::run(paddle::FunctionBase& contract, bool isLast) const {

@@ -24,7 +24,8 @@ class StatementQueue {
  private:
   struct Known {
     Operand operand;
-    bool assigned = false;
+    /// Its place among the outputs, once a statement has assigned it.
+    std::optional<int64_t> output;
   };
 
   size_t numberOf(const Operand& operand);

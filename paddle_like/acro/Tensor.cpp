@@ -54,13 +54,13 @@ void Tensor::Reshape(const Ints& dims) {
 }
 
 void Tensor::Set(double value) {
-  const Array own = array(IsOnGPU());
+  const Array own = array(IsOnGPU() && isCudaReady());
   const Array source = scalarBeside(own, value);
   own.copyFrom(Array::view(source.data<double>(), own.shape(), {0}));
 }
 
 void Tensor::Mult(double factor) {
-  const Array own = array(IsOnGPU());
+  const Array own = array(IsOnGPU() && isCudaReady());
   if (!own.place().isGpu()) {
     std::for_each_n(own.data<double>(), own.size(), [&](double& value) { value *= factor; });
     return;

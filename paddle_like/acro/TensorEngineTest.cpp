@@ -148,6 +148,22 @@ TEST_P(AcroEngine, ALaunchKeepsItsOrderAtAnyLength) {
   EXPECT_EQ(valuesOf(det), Doubles({300, 300}));
 }
 
+TEST_P(AcroEngine, WritesATensorThatSharesMemoryWithScratch) {
+  Tensor x = tensorOf({4}, {2, 2, 2, 2});
+  Tensor y = tensorOf({4}, {0, 0, 0, 0});
+  Tensor z(4);
+  if (GetParam() == "GPU") y.MoveToGPU();
+  Tensor scratch(4, y.GetData(), y.GetDeviceData(), y.IsOnGPU());
+  scratch.SetScratch();
+  engine.BeginMultiKernelLaunch();
+  engine("S_e = X_e", scratch, x);
+  engine("Z_e = S_e X_e", z, scratch, x);
+  engine("Y_e = Z_e X_e", y, z, x);
+  engine("Z_e = Y_e", z, y);
+  engine.EndMultiKernelLaunch();
+  EXPECT_EQ(valuesOf(y), Doubles({8, 8, 8, 8}));
+}
+
 TEST_P(AcroEngine, InvertsInPlaceAndMovesValuesByIndex) {
   Tensor a = tensorOf({1, 2, 2}, {1, 2, 0, 4});
   Tensor det(1);

@@ -24,6 +24,11 @@ class ChainWriter {
   explicit ChainWriter(const ChainLayout& layout) : layout_(layout), chain_(layout.chain) {}
 
   GpuKernel write(const GpuTraits& traits) {
+    // The whole kernel may unroll so much and still compile within a second or so.
+    const size_t products = isComplexType(traits.type) ? 768 : 2048;
+    const auto sums = std::count_if(chain_.steps.begin(), chain_.steps.end(),
+                                    [](const Step& step) { return step.sumMask() != 0; });
+    unrolled_ = std::min<size_t>(256, products / std::max<size_t>(sums, 1));
     kernel_.words = {static_cast<int64_t>(chain_.items)};
     line("extern __shared__ __align__(16) unsigned char memory[];");
     line("const long long first = blockIdx.x * {}LL;", layout_.items);
@@ -143,15 +148,15 @@ class ChainWriter {
   }
 
   void writeStep(const Step& step, const Mapping& mapping) {
-    constexpr size_t kMaxUnrolled = 256;
     beginTask(step, mapping);
     const auto outputs = static_cast<size_t>(mapping.touched(step, step.output));
     for (size_t s = 0; s < outputs; ++s) line("  T s{} = {{{}}};", s, step.inputs.empty() ? 1 : 0);
-    const bool whole = static_cast<double>(outputs) * step.volume(step.sumMask()) <= kMaxUnrolled;
+    const bool whole = static_cast<double>(outputs) * step.volume(step.sumMask()) <=
+                       static_cast<double>(unrolled_);
     for (const int index : BitsOf(step.sumMask())) {
       const bool innermost = step.sumMask() >> index == 1;
       line("  #pragma unroll {}", whole       ? step.extents[index]
-                                  : innermost ? kMaxUnrolled / 4 / outputs
+                                  : innermost ? std::max<size_t>(unrolled_ / 4 / outputs, 1)
                                               : 1);
       line("  for (int i{0} = 0; i{0} < {1}; ++i{0})", index, step.extents[index]);
     }
@@ -176,6 +181,8 @@ class ChainWriter {
   const Chain& chain_;
   /// The text of each slot's strides.
   std::vector<std::vector<std::string>> strides_;
+  /// The most products of one step that are written out.
+  size_t unrolled_ = 0;
   std::string body_;
   GpuKernel kernel_;
 };

@@ -102,7 +102,9 @@ bool fitsInt(const Nest& nest) {
 }
 
 size_t splitsOnGpu(const Nest& nest, ValueType type) {
-  return nest.kind == Nest::kTiled ? tiledSplits(nest, type) : plainSplits(nest);
+  // A sum over a batch is always cut, so that its second kernel is there when the batch grows.
+  const size_t least = nest.outputs() <= 4096 && loopCount(nest.sums) >= 100 ? 2 : 1;
+  return std::max(least, nest.kind == Nest::kTiled ? tiledSplits(nest, type) : plainSplits(nest));
 }
 
 }  // namespace

@@ -108,10 +108,9 @@ size_t plainSplits(const Nest& nest) {
   constexpr size_t kLeastTermsOfThread = 64;
   const std::optional<Sharing> sharing = sharingOf(nest);
   if (!sharing) return 1;
-  // A sum over a batch is always cut, so that its second kernel is there when the batch grows.
-  const size_t least = nest.outputs() <= kThreads && loopCount(nest.sums) >= 32 ? 2 : 1;
-  return std::max(least, std::min(kWantedBlocks / partsOf(nest.outputs(), sharing->width),
-                                  loopCount(nest.sums) / (sharing->lanes * kLeastTermsOfThread)));
+  return std::max<size_t>(1,
+                          std::min(kWantedBlocks / partsOf(nest.outputs(), sharing->width),
+                                   loopCount(nest.sums) / (sharing->lanes * kLeastTermsOfThread)));
 }
 
 GpuKernel plainKernel(const Nest& nest, const GpuTraits& traits) {

@@ -179,7 +179,9 @@ Tile tileOf(const Nest& nest, ValueType type) {
   const size_t patches = 72 / sizeOfValuType(type);
   const size_t wanted = partsOf(loopCount(nest.cols), 8);
   const size_t across = partsOf(wanted, partsOf(wanted, std::min<size_t>(patches, 9)));
-  const size_t strips = partsOf(loopCount(nest.rows), 16);
+  // Rows that may be a batch get the tallest tile, whatever their number.
+  const bool mayBeBatch = nest.batch.empty() && loopCount(nest.rows) > loopCount(nest.sums);
+  const size_t strips = mayBeBatch ? 8 : partsOf(loopCount(nest.rows), 16);
   const size_t down = 2 * across <= patches && strips > 4 ? 2 : 1;
   // Tall tiles, unless the last would leave much of the work idle.
   const size_t most = 9 * strips < 8 * partsOf(strips, 8) * 8 ? 4 : 8;

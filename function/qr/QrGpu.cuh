@@ -1,0 +1,84 @@
+// What the GPU's QR kernels share.
+#pragma once
+
+#include "paddle/function/qr/Householder.cuh"
+#include "paddle/function/qr/QrOp.h"
+
+namespace paddle {
+
+/// Evenly spaced matrices of the caller's.
+template <class T>
+struct UserMatrices {
+  typename GpuType<T>::Loose* data;
+  int64_t itemStride, rowStride, colStride;
+  int rows, cols;
+
+  UserMatrices(const QrOperand& operand, size_t first)
+      : data(operand.item<typename GpuType<T>::Loose>(first)),
+        itemStride(operand.batch.empty() ? 0 : operand.batch.back().strides[0]),
+        rowStride(operand.rowStride),
+        colStride(operand.colStride),
+        rows(static_cast<int>(operand.rows)),
+        cols(static_cast<int>(operand.cols)) {}
+
+  __device__ auto& operator()(int64_t item, int i, int j) const {
+    return data[item * itemStride + i * rowStride + j * colStride];
+  }
+};
+
+/// A part of a batch in which every argument is evenly spaced.
+template <class T>
+struct QrRun {
+  using V = typename GpuType<T>::Value;
+
+  QrKind kind;
+  int64_t count;
+  int m, n, k;
+  UserMatrices<T> in, out, r, tau;
+  UserMatrices<PartOf<T>> logdet;
+
+  QrRun(const QrProblem& p, size_t first, size_t items)
+      : kind(p.kind),
+        count(static_cast<int64_t>(items)),
+        m(static_cast<int>(p.m())),
+        n(static_cast<int>(p.n())),
+        k(static_cast<int>(p.k())),
+        in(p.in, first),
+        out(p.out, first),
+        r(p.r, first),
+        tau(p.tau, first),
+        logdet(p.logdet, first) {}
+
+  __device__ V input(int64_t item, int i, int j) const {
+    return kind != QrKind::kUngqr || (j < tau.rows && i > j) ? V(in(item, i, j)) : V{};
+  }
+  __device__ V inputTau(int64_t item, int j) const {
+    return j < tau.rows ? V(tau(item, j, 0)) : V{};
+  }
+};
+
+template <class V>
+__device__ V* sharedValues() {
+  extern __shared__ uint4 sharedMemory[];  // NOLINT(clang-diagnostic-undefined-internal)
+  return reinterpret_cast<V*>(sharedMemory);
+}
+
+/// The lanes of a column: enough for about eight rows each, in a block of at most 512 threads.
+inline int lanesFor(int rows, int cols) {
+  int lanes = 1;
+  while (lanes < kWarpSize && 2 * lanes * cols <= 512 &&
+         (8 * lanes < rows || 2 * lanes * cols <= kWarpSize))
+    lanes *= 2;
+  return lanes;
+}
+
+inline unsigned threadsFor(int cols, int lanes) {
+  return blocksFor(static_cast<uint64_t>(cols) * lanes, kWarpSize) * kWarpSize;
+}
+
+/// Runs the whole problem in one kernel, if its matrices are small enough.
+bool solveInSharedMemory(const QrProblem& problem, size_t first, size_t count);
+/// Takes matrices of any size.
+void solveInMainMemory(const QrProblem& problem, size_t first, size_t count, Workspace& workspace);
+
+}  // namespace paddle

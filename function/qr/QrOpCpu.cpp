@@ -1,0 +1,163 @@
+#include <glog/logging.h>
+
+#include <climits>
+
+#include "paddle/function/qr/Lapack.h"
+#include "paddle/function/qr/QrOp.h"
+#include "paddle/function/qr/Scaling.h"
+#include "paddle/math/Blas.h"
+#include "paddle/math/Parallel.h"
+
+namespace paddle {
+namespace {
+
+// Below this many elements, OpenBLAS keeps the level-2 calls of a factorisation on one thread.
+constexpr int64_t kSingleThreadedElements = 2048;
+
+template <class R>
+R timesPowerOfTwo(R value, int exponent) {
+  return exponent == 0 ? value : std::ldexp(value, exponent);
+}
+template <class R>
+std::complex<R> timesPowerOfTwo(std::complex<R> value, int exponent) {
+  return {timesPowerOfTwo(value.real(), exponent), timesPowerOfTwo(value.imag(), exponent)};
+}
+
+// One thread's work. LAPACK runs in the output itself if that is column-major, and else in a copy.
+template <class T>
+class Solver {
+  using R = PartOf<T>;
+
+ public:
+  Solver(const QrProblem& problem, Workspace& workspace)
+      : p_(problem),
+        m_(problem.m()),
+        n_(problem.n()),
+        k_(problem.k()),
+        direct_(p_.out.rowStride == 1 && p_.out.cols == n_ && p_.out.colStride >= m_ &&
+                p_.out.colStride <= INT_MAX),
+        leading_(direct_ ? p_.out.colStride : m_),
+        copy_(direct_ ? nullptr : workspace.take<T>(m_ * n_)),
+        tau_(workspace.take<T>(k_)),
+        work_(workspace.take<T>(lapack::workSize(static_cast<int>(n_)))),
+        exponents_(workspace.take<int>(n_)),
+        signs_(workspace.take<R>(k_)) {}
+
+  void solve(size_t item) {
+    T* const out = p_.out.item<T>(item);
+    a_ = direct_ ? out : copy_;
+    const int64_t reflectors = p_.kind == QrKind::kUngqr ? p_.tau.rows : k_;
+    transfer<true>(p_.in, p_.in.item<T>(item), p_.kind == QrKind::kUngqr ? reflectors : n_);
+    T* const tau = p_.tau.item<T>(item);
+    if (p_.kind == QrKind::kUngqr) {
+      for (int64_t j = 0; j < reflectors; ++j) tau_[j] = tau[j * p_.tau.rowStride];
+    } else {
+      for (int64_t j = 0; j < n_; ++j) scaleColumn(j);
+      lapack::geqrf(m_, n_, a_, leading_, tau_, work_);
+    }
+    if (p_.kind == QrKind::kGeqrf) {
+      for (int64_t j = 0; j < k_; ++j) tau[j * p_.tau.rowStride] = tau_[j];
+      for (int64_t j = 0; j < n_; ++j) multiplyColumn(j, std::min(j + 1, m_), exponents_[j]);
+    } else {
+      if (p_.kind == QrKind::kQr) writeTriangle(item);
+      lapack::ungqr(m_, k_, reflectors, a_, leading_, tau_, work_);
+      for (int64_t j = 0; j < k_ && p_.kind == QrKind::kQr; ++j) {
+        if (signs_[j] < 0) std::transform(column(j), column(j) + m_, column(j), std::negate<>());
+      }
+    }
+    transfer<false>(p_.out, out, p_.out.cols);
+  }
+
+ private:
+  T* column(int64_t j) const { return a_ + j * leading_; }
+
+  // A few rows at a time, so that a row-major matrix is read by whole cache lines.
+  template <bool kIn>
+  void transfer(const QrOperand& operand, T* first, int64_t cols) const {
+    if (first == a_) return;
+    const int64_t stride = operand.rowStride;
+    const int64_t band = stride == 1 ? m_ : 16;
+    for (int64_t top = 0; top < m_; top += band) {
+      const int64_t count = std::min(band, m_ - top);
+      for (int64_t j = 0; j < cols; ++j) {
+        T* theirs = first + top * stride + j * operand.colStride;
+        T* ours = column(j) + top;
+        for (int64_t i = 0; i < count; ++i)
+          (kIn ? ours[i] : theirs[i * stride]) = kIn ? theirs[i * stride] : ours[i];
+      }
+    }
+  }
+
+  void multiplyColumn(int64_t j, int64_t rows, int exponent) const {
+    for (int64_t i = 0; i < rows && exponent != 0; ++i)
+      column(j)[i] = timesPowerOfTwo(column(j)[i], exponent);
+  }
+
+  void scaleColumn(int64_t j) const {
+    const R* parts = reinterpret_cast<const R*>(column(j));
+    const int64_t count = m_ * (kIsComplex<T> ? 2 : 1);
+    R largest = 0;
+#pragma omp simd reduction(max : largest)
+    for (int64_t i = 0; i < count; ++i) largest = std::max(largest, std::abs(parts[i]));
+    exponents_[j] = scalingExponent(largest);
+    multiplyColumn(j, m_, -exponents_[j]);
+  }
+
+  void writeTriangle(size_t item) const {
+    double logdet = 0;
+    for (int64_t j = 0; j < k_; ++j) {
+      signs_[j] = std::copysign(R(1), std::real(column(j)[j]));
+      logdet += unscaledLog(std::real(column(j)[j]), exponents_[j]);
+    }
+    *p_.logdet.item<R>(item) = static_cast<R>(logdet);
+    T* const r = p_.r.item<T>(item);
+    for (int64_t j = 0; j < p_.r.cols; ++j) {
+      for (int64_t i = 0; i < k_; ++i)
+        r[i * p_.r.rowStride + j * p_.r.colStride] =
+            i <= j ? timesPowerOfTwo(signs_[i] * column(j)[i], exponents_[j]) : T();
+    }
+  }
+
+  const QrProblem& p_;
+  int64_t m_, n_, k_;
+  bool direct_;
+  int64_t leading_;
+  T* copy_;
+  T* tau_;
+  T* work_;
+  int* exponents_;
+  R* signs_;
+  T* a_ = nullptr;
+};
+
+}  // namespace
+
+void QrOp::cpu(const QrProblem& unsafe, Workspace& workspace) {
+  if (unsafe.count == 0) return;
+  const QrProblem problem = unsafe.withSafeInputs(workspace);
+  const auto threads = static_cast<size_t>(omp_get_max_threads());
+  // LAPACK gains little from threads, so even a few matrices are better taken side by side.
+  const bool acrossBatch = problem.count > 1 && ops(problem) >= kParallelWork &&
+                           (problem.m() * problem.n() <= kSingleThreadedElements ||
+                            (blasNestsInThreads() && 4 * problem.count >= threads));
+  VLOG(1) << "  LAPACK" << (acrossBatch ? ", threads across the batch" : "");
+  visitBlasType(problem.type, [&](auto zero) {
+    using T = decltype(zero);
+    if (problem.k() == 0) {
+      for (size_t item = 0; item < problem.count && problem.kind == QrKind::kQr; ++item)
+        *problem.logdet.item<PartOf<T>>(item) = 0;
+      return;
+    }
+    std::vector<Solver<T>> solvers;
+    while (solvers.size() < (acrossBatch ? std::min(threads, problem.count) : 1))
+      solvers.emplace_back(problem, workspace);
+    parallelTasks(solvers.size(), [&](size_t own) {
+      Solver<T> solver = solvers[own];
+      for (size_t item = problem.count * own / solvers.size();
+           item < problem.count * (own + 1) / solvers.size(); ++item)
+        solver.solve(item);
+    });
+  });
+}
+
+}  // namespace paddle

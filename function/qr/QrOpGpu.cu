@@ -1,0 +1,114 @@
+// Small matrices, from A to Q in one kernel, and the choice of that path.
+#include <glog/logging.h>
+
+#include <numeric>
+
+#include "paddle/function/qr/QrGpu.cuh"
+
+namespace paddle {
+namespace {
+
+// Calls `visit(i, j)` for each entry, with neighbouring threads on neighbouring addresses.
+template <class T, class Visit>
+__device__ void forEachEntry(const UserMatrices<T>& layout, int rows, int cols,
+                             const Visit& visit) {
+  const bool byRows = llabs(layout.colStride) < llabs(layout.rowStride);
+  const unsigned inner = byRows ? cols : rows;
+#pragma unroll 4
+  for (unsigned at = threadIdx.x; at < static_cast<unsigned>(rows * cols); at += blockDim.x) {
+    const unsigned outer = at / inner;
+    visit(byRows ? outer : at - outer * inner, byRows ? at - outer * inner : outer);
+  }
+}
+
+// One thread block takes one matrix, which stays in shared memory.
+template <class T>
+__global__ void __launch_bounds__(512)
+    solveSmall(const __grid_constant__ QrRun<T> run, int leading, int lanes) {
+  using R = PartOf<T>;
+  using V = typename GpuType<T>::Value;
+  const int64_t item = blockIdx.x;
+  const auto own = static_cast<int>(threadIdx.x);
+  V* const a = sharedValues<V>();
+  V* const tau = a + leading * run.n;
+  R* const signs = reinterpret_cast<R*>(tau + run.n);
+  int* const exponents = reinterpret_cast<int*>(signs + run.n);
+  const ColumnGroup<T> group(a, leading, run.m, run.n, lanes);
+
+  forEachEntry(run.in, run.m, run.n,
+               [&](int i, int j) { a[i + j * leading] = run.input(item, i, j); });
+  if (run.kind == QrKind::kUngqr && own < run.k) tau[own] = run.inputTau(item, own);
+  __syncthreads();
+  if (run.kind != QrKind::kUngqr) {
+    group.scale(exponents);
+    group.factor(run.k, tau, nullptr);
+  }
+  if (run.kind == QrKind::kGeqrf) {
+    if (own < run.k) run.tau(item, own, 0) = tau[own];
+    return forEachEntry(run.out, run.m, run.n, [&](int i, int j) {
+      run.out(item, i, j) = timesPowerOfTwo(a[i + j * leading], i <= j ? exponents[j] : 0);
+    });
+  }
+  if (own < run.k) signs[own] = run.kind == QrKind::kQr ? signOf(a[own + own * leading]) : 1;
+  if (run.kind == QrKind::kQr && own < kWarpSize) {
+    double sum = 0;
+    for (int j = own; j < run.k; j += kWarpSize)
+      sum += unscaledLog(realPart(a[j + j * leading]), exponents[j]);
+    for (int apart = kWarpSize / 2; apart > 0; apart /= 2) sum += shuffleXor(sum, apart);
+    if (own == 0) run.logdet(item, 0, 0) = static_cast<R>(sum);
+  }
+  __syncthreads();
+  forEachEntry(run.r, run.r.rows, run.r.cols, [&](int i, int j) {
+    run.r(item, i, j) =
+        i <= j ? timesPowerOfTwo(scaled(a[i + j * leading], signs[i]), exponents[j]) : V{};
+  });
+  group.formQ(run.k, tau);
+  forEachEntry(run.out, run.m, run.k,
+               [&](int i, int j) { run.out(item, i, j) = scaled(a[i + j * leading], signs[j]); });
+}
+
+}  // namespace
+
+bool solveInSharedMemory(const QrProblem& problem, size_t first, size_t count) {
+  // Past this many steps on single entries, products of whole blocks are faster.
+  constexpr int64_t kMaxWork = 300000;
+  constexpr int64_t kMaxCols = 256;
+  const bool empty = problem.k() == 0;
+  const int64_t leading = empty ? 1 : problem.m() | 1;
+  const int64_t cols = empty ? 0 : problem.n();
+  const size_t bytes = (leading + 3) * cols * sizeOfValuType(problem.type);
+  if (cols > kMaxCols || bytes > maxSharedBytes() || problem.m() * cols * problem.k() > kMaxWork)
+    return false;
+  VLOG(1) << "  Householder in shared memory";
+  visitBlasType(problem.type, [&](auto zero) {
+    QrRun<decltype(zero)> run(problem, first, count);
+    run.n = static_cast<int>(cols);
+    const int lanes = lanesFor(run.m, run.n);
+    launchWithShared(solveSmall<decltype(zero)>, count, threadsFor(std::max(run.n, 1), lanes),
+                     bytes, run, static_cast<int>(leading), lanes);
+  });
+  return true;
+}
+
+void QrOp::gpu(const QrProblem& unsafe, Workspace& workspace) {
+  if (unsafe.count == 0) return;
+  const QrProblem problem = unsafe.withSafeInputs(workspace);
+  size_t even = problem.count;
+  for (const QrOperand* operand :
+       {&problem.in, &problem.out, &problem.r, &problem.tau, &problem.logdet}) {
+    if (!operand->batch.empty()) even = std::gcd(even, operand->batch.back().extent);
+  }
+  // This bounds the scratch memory of a large batch, and the thread blocks of a launch.
+  constexpr size_t kPartBytes = size_t{1} << 30;
+  const size_t most = std::max<size_t>(1, kPartBytes / sizeOfValuType(problem.type) /
+                                              std::max<int64_t>(problem.m() * problem.n(), 1));
+  for (size_t first = 0; first < problem.count;) {
+    const size_t count = std::min(most, even - first % even);
+    const Workspace::Reuse reuse(workspace);
+    if (!solveInSharedMemory(problem, first, count))
+      solveInMainMemory(problem, first, count, workspace);
+    first += count;
+  }
+}
+
+}  // namespace paddle
