@@ -33,8 +33,8 @@ TEST(ContractKernels, OfTheBenchmarksCompileAndElementOperatorsAreOneKernel) {
     SCOPED_TRACE(item.at("name"));
     // Planning reads no data, and these addresses only keep the operands apart.
     const auto apart = [](const TensorShape& shape, size_t number) {
-      return Array::view(reinterpret_cast<void*>((number + 1) << 40), VALUE_TYPE_DOUBLE,
-                         shape);  // NOLINT(performance-no-int-to-ptr)
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      return Array::view(reinterpret_cast<void*>((number + 1) << 40), VALUE_TYPE_DOUBLE, shape);
     };
     const ContractOperands operands(item, item.at("extents"), apart);
     const size_t kernels = compileKernels(

@@ -13,7 +13,7 @@ std::vector<Case> IndexedOp::cases(bool sums) {
     const size_t outputs = sums ? count / 3 : count;
     const auto indices = [=](size_t size, size_t limit, bool sorted) {
       return [=](Random& random) {
-        const Array values =
+        Array values =
             random.array(VALUE_TYPE_INT32, {size}, -stray, static_cast<double>(limit + stray));
         if (sorted) std::sort(values.data<int32_t>(), values.data<int32_t>() + size);
         return values;

@@ -42,6 +42,9 @@ struct Factors {
   int k() const { return tau.rows; }
 };
 
+/// The reflectors that update the rest of a matrix together.
+constexpr int kQrBlock = 64;
+
 /// Panels are factored by our own kernel, and applied in blocks as matrix products. It keeps each
 /// reflector whole in `a`, with its 1 and the zeros above.
 template <class T>
@@ -51,7 +54,8 @@ struct BlockedQr {
   static void factor(Factors<T>& factors, bool forQ, Workspace& workspace);
   /// Instead of `factor`, for reflectors that are there already.
   static void adopt(Factors<T>& factors, Workspace& workspace);
-  /// Multiplies `q`, which is zero below its kth row, by Q. With `diagonal`, it is zero off that.
+  /// Multiplies `q`, which is zero below its kth row, by Q. Those zeros need not be there if k is
+  /// at most `kQrBlock`. With `diagonal`, `q` is zero off its diagonal.
   static void multiply(const Factors<T>& factors, const Stack<V>& q, bool diagonal,
                        Workspace& workspace);
 };

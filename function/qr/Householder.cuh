@@ -55,6 +55,47 @@ __device__ auto signOf(V diagonal) {
   return copysign(decltype(realPart(diagonal))(1), realPart(diagonal));
 }
 
+/// Gives each of `lanes` neighbouring lanes the sum of their values.
+template <class Value>
+__device__ Value sumOverLanes(Value value, int lanes = kWarpSize, unsigned members = ~0U) {
+  for (int apart = lanes / 2; apart > 0; apart /= 2)
+    value = value + shuffleXor(value, apart, members);
+  return value;
+}
+
+template <class V>
+__device__ auto squared(V value) {
+  return realPart(value) * realPart(value) + imagPart(value) * imagPart(value);
+}
+
+/// The numbers of the reflector for a column whose diagonal entry is `alpha`, and whose squares
+/// below that sum to `below`.
+template <class V, class R>
+struct Reflection {
+  // Cancellation can leave a column so small that its squares underflow. Three boosts lift any.
+  static constexpr R kBoost = sizeof(R) == sizeof(float) ? 0x1p40 : 0x1p400;
+
+  static __device__ bool needsBoost(V alpha, R below, int boosts) {
+    return below + squared(alpha) < 1 / kBoost / kBoost && boosts < 3;
+  }
+
+  __device__ Reflection(V alpha, R below, int boosts) : beta(realPart(alpha)) {
+    if (below != 0 || imagPart(alpha) != 0) {
+      beta = -copysign(sqrt(below + squared(alpha)), beta);
+      const V gap = alpha + V{-beta};
+      factor = scaled(conjugateIf(true, gap), 1 / squared(gap));
+      tau = scaled(gap, -1 / beta);
+    }
+    for (; boosts > 0; --boosts) beta *= 1 / kBoost;
+  }
+
+  /// R's diagonal entry.
+  R beta;
+  V tau{};
+  /// Turns the entries below the diagonal into the reflector's.
+  V factor{};
+};
+
 template <class T>
 class ColumnGroup {
   using R = PartOf<T>;
@@ -86,14 +127,14 @@ class ColumnGroup {
   }
 
   /// Leaves LAPACK's packed form. Unless `gram` is null, it gets the reflectors' inner products
-  /// below its diagonal, as a square of side `count`.
+  /// below its diagonal and tau on it, as a square of side `count`.
   __device__ void factor(int count, V* tau, V* gram) const {
     for (int j = 0; j < count; ++j) {
       if (col_ == j) makeReflector(tau + j);
       __syncthreads();
       if (exists_ && col_ > j) reflect(j, conjugateIf(true, tau[j]));
-      if (gram == nullptr || col_ >= j) continue;
-      const V product = dotWith(j);
+      if (gram == nullptr || col_ > j) continue;
+      const V product = col_ == j ? tau[j] : dotWith(j);
       if (lane_ == 0) gram[j + col_ * count] = product;
     }
     __syncthreads();
@@ -122,9 +163,7 @@ class ColumnGroup {
 
   template <class Value>
   __device__ Value total(Value value) const {
-    for (int apart = lanes_ / 2; apart > 0; apart /= 2)
-      value = value + shuffleXor(value, apart, mask_);
-    return value;
+    return sumOverLanes(value, lanes_, mask_);
   }
 
   __device__ V dotWith(int j) const {
@@ -144,36 +183,24 @@ class ColumnGroup {
   }
 
   __device__ void makeReflector(V* tau) const {
-    // Cancellation can leave a column so small that its squares underflow. Three boosts lift any.
-    constexpr int kBoost = sizeof(R) == sizeof(float) ? 40 : 400;
-    constexpr R kTiny = sizeof(R) == sizeof(float) ? 0x1p-80 : 0x1p-800;
-    const auto square = [](V value) {
-      return realPart(value) * realPart(value) + imagPart(value) * imagPart(value);
-    };
     V alpha;
     R below;
     int boosts = 0;
     for (;; ++boosts) {
       below = 0;
-      forRows(col_ + 1, [&](int i) { below += square(own_[i]); });
+      forRows(col_ + 1, [&](int i) { below += squared(own_[i]); });
       __syncwarp(mask_);
       alpha = own_[col_];
       below = total(below);
       __syncwarp(mask_);
-      if (!(below + square(alpha) < kTiny) || boosts == 3) break;
-      forRows(col_, [&](int i) { own_[i] = timesPowerOfTwo(own_[i], kBoost); });
+      if (!Reflection<V, R>::needsBoost(alpha, below, boosts)) break;
+      forRows(col_, [&](int i) { own_[i] = scaled(own_[i], Reflection<V, R>::kBoost); });
     }
-    const bool identity = below == 0 && imagPart(alpha) == 0;
-    const R beta =
-        identity ? realPart(alpha) : -copysign(sqrt(below + square(alpha)), realPart(alpha));
-    const V gap = alpha + V{-beta};
-    if (!identity) {
-      const V inverse = scaled(conjugateIf(true, gap), 1 / square(gap));
-      forRows(col_ + 1, [&](int i) { own_[i] = inverse * own_[i]; });
-    }
+    const Reflection<V, R> reflection(alpha, below, boosts);
+    forRows(col_ + 1, [&](int i) { own_[i] = reflection.factor * own_[i]; });
     if (!hasRow(col_)) return;
-    own_[col_] = V{timesPowerOfTwo(beta, -kBoost * boosts)};
-    *tau = identity ? V{} : scaled(gap, -1 / beta);
+    own_[col_] = V{reflection.beta};
+    *tau = reflection.tau;
   }
 
   V* matrix_;
@@ -187,21 +214,27 @@ class ColumnGroup {
   V* own_;
 };
 
-/// The reflectors' product is I - V T V^H. `square` has their inner products below its diagonal,
-/// and gets T on and above it. One thread takes one row, and needs no other's.
+/// The reflectors' product is I - V T V^H. `square` has their inner products below its diagonal and
+/// tau on it, and gets the rest of T above. A warp takes eight rows, which need no others, with
+/// four lanes for each.
 template <class V>
-__device__ void formTriangle(V* square, int side, const V* tau) {
-  const auto i = static_cast<int>(threadIdx.x);
-  if (i >= side) return;
-  square[i + i * side] = tau[i];
-  for (int j = 1; j < side; ++j) {
-    V sum{};
+__device__ void formTriangle(V* square, int side) {
+  const auto own = static_cast<int>(threadIdx.x);
+  const int quarter = own % kWarpSize / 8;
+  for (int top = own / kWarpSize * 8; top < side; top += static_cast<int>(blockDim.x) / 4) {
+    const int i = top + own % 8;
+    for (int j = top + 1; j < side; ++j) {
+      V sum{};
 #pragma unroll 4
-    for (int l = i & -kWarpSize; l < j; ++l) {
-      if (l >= i)
-        sum = multiplyAdd(square[i + l * side], conjugateIf(true, square[j + l * side]), sum);
+      for (int l = top + quarter; l < j; l += 4) {
+        if (l >= i)
+          sum = multiplyAdd(square[i + l * side], conjugateIf(true, square[j + l * side]), sum);
+      }
+      sum = sum + shuffleXor(sum, 8);
+      sum = sum + shuffleXor(sum, 16);
+      if (quarter == 0 && j > i) square[i + j * side] = scaled(square[j + j * side] * sum, -1);
+      __syncwarp(~0U);
     }
-    if (j > i) square[i + j * side] = scaled(tau[j] * sum, -1);
   }
 }
 

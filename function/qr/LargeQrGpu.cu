@@ -186,7 +186,7 @@ struct LargeQr {
       double sum = 0;
       for (int j = lane; j < run.k; j += kWarpSize)
         sum += unscaledLog(realPart(f.upper(item, j, j)), exponentOf(columns[item * run.n + j]));
-      for (int apart = kWarpSize / 2; apart > 0; apart /= 2) sum += shuffleXor(sum, apart);
+      sum = sumOverLanes(sum);
       if (lane == 0) run.logdet(item, 0, 0) = static_cast<R>(sum);
     });
   }
@@ -197,7 +197,7 @@ struct LargeQr {
     int aboveLeaves = 0;
     for (auto level = levels.rbegin(); level != levels.rend(); ++level) {
       const Stack<V> q(level->factors.count, level->factors.a.rows, run.k, workspace);
-      forEachEntry(level->factors.count, q.rows, q.cols,
+      forEachEntry(level->factors.count, run.k <= kQrBlock ? run.k : q.rows, q.cols,
                    [=, leaves = level->leaves] __device__(unsigned leaf, int i, int j) {
                      const int row = static_cast<int>(leaf % leaves) * q.cols + i;
                      q(leaf, i, j) =
@@ -249,12 +249,13 @@ struct LargeQr {
 void solveInMainMemory(const QrProblem& problem, size_t first, size_t count, Workspace& workspace) {
   const int64_t m = problem.m();
   const int64_t n = problem.n();
-  // One thread block factors a whole panel, and takes as long for each thousand rows as cuSOLVER
-  // takes for a whole matrix.
-  const bool tall = m > 1024 * static_cast<int64_t>(count);
-  const int64_t leafRows =
-      std::max<int64_t>((getenv("LEAF") ? atoi(getenv("LEAF")) : 512) / n, 4) * n;
-  const bool byTree = problem.kind == QrKind::kQr && n <= 256 && m >= 4 * leafRows;
+  // One thread block takes a whole panel, and needs as long for each thousand rows as cuSOLVER
+  // needs for a whole matrix.
+  const bool tall = m + 400 > 1024 * static_cast<int64_t>(count);
+  // A leaf's panels fit the registers if they can. Past 1700 rows not even shared memory holds one.
+  const int64_t leafRows = std::max<int64_t>(512 / n, 4) * n;
+  const bool byTree =
+      problem.kind == QrKind::kQr && m > 1700 && leafRows <= 1700 && m >= 2 * leafRows;
   const bool byCusolver = tall && !byTree && problem.kind != QrKind::kUngqr;
   VLOG(1) << (byTree       ? "  a tree of blocked Householder"
               : byCusolver ? "  cuSOLVER"

@@ -63,7 +63,7 @@ __device__ V* sharedValues() {
   return reinterpret_cast<V*>(sharedMemory);
 }
 
-/// The lanes of a column: enough for about eight rows each, in a block of at most 512 threads.
+/// The lanes of a column: enough for eight rows each, within 512 threads.
 inline int lanesFor(int rows, int cols) {
   int lanes = 1;
   while (lanes < kWarpSize && 2 * lanes * cols <= 512 &&

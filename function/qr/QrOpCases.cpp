@@ -65,9 +65,9 @@ std::vector<Case> QrOp::cases(QrKind kind) {
                                    {{40}, 2, 2},  {{3}, 1, 5},    {{3}, 70, 1},  {{5}, 33, 7},
                                    {{4}, 64, 16}, {{2}, 290, 26}, {{2}, 9, 200}, {{2}, 64, 64}};
   // On a GPU these are blocked, with panels in shared or main memory; a tree; and cuSOLVER's.
-  const std::vector<Size> large = {{{2}, 131, 131}, {{2}, 70, 150},  {{2}, 3, 300},
-                                   {{2}, 1000, 21}, {{2}, 1900, 19}, {{2}, 2051, 17},
-                                   {{}, 33001, 9},  {{}, 1030, 67}};
+  const std::vector<Size> large = {{{2}, 131, 131}, {{2}, 70, 150}, {{2}, 3, 300},
+                                   {{2}, 1000, 21}, {{2}, 530, 35}, {{3}, 1900, 19},
+                                   {{2}, 2051, 17}, {{}, 33001, 9}, {{}, 1030, 67}};
   std::vector<Case> cases;
   for (const ValueType type :
        {VALUE_TYPE_FLOAT, VALUE_TYPE_DOUBLE, VALUE_TYPE_COMPLEX64, VALUE_TYPE_COMPLEX128}) {

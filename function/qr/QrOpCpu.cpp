@@ -36,8 +36,9 @@ class Solver {
         k_(problem.k()),
         direct_(p_.out.rowStride == 1 && p_.out.cols == n_ && p_.out.colStride >= m_ &&
                 p_.out.colStride <= INT_MAX),
-        leading_(direct_ ? p_.out.colStride : m_),
-        copy_(direct_ ? nullptr : workspace.take<T>(m_ * n_)),
+        // An odd length keeps the columns out of each other's cache sets.
+        leading_(direct_ ? p_.out.colStride : m_ | 1),
+        copy_(direct_ ? nullptr : workspace.take<T>(leading_ * n_)),
         tau_(workspace.take<T>(k_)),
         work_(workspace.take<T>(lapack::workSize(static_cast<int>(n_)))),
         exponents_(workspace.take<int>(n_)),
@@ -47,7 +48,13 @@ class Solver {
     T* const out = p_.out.item<T>(item);
     a_ = direct_ ? out : copy_;
     const int64_t reflectors = p_.kind == QrKind::kUngqr ? p_.tau.rows : k_;
-    transfer<true>(p_.in, p_.in.item<T>(item), p_.kind == QrKind::kUngqr ? reflectors : n_);
+    const auto entryAt = [a = a_, leading = leading_](int64_t i, int64_t j) -> T& {
+      return a[i + j * leading];
+    };
+    if (T* const in = p_.in.item<T>(item); in != a_) {
+      forEachEntry(p_.in, in, p_.kind == QrKind::kUngqr ? reflectors : n_,
+                   [&](T& entry, int64_t i, int64_t j) { entryAt(i, j) = entry; });
+    }
     T* const tau = p_.tau.item<T>(item);
     if (p_.kind == QrKind::kUngqr) {
       for (int64_t j = 0; j < reflectors; ++j) tau_[j] = tau[j * p_.tau.rowStride];
@@ -65,26 +72,28 @@ class Solver {
         if (signs_[j] < 0) std::transform(column(j), column(j) + m_, column(j), std::negate<>());
       }
     }
-    transfer<false>(p_.out, out, p_.out.cols);
+    if (!direct_)
+      forEachEntry(p_.out, out, p_.out.cols,
+                   [&](T& entry, int64_t i, int64_t j) { entry = entryAt(i, j); });
   }
 
  private:
   T* column(int64_t j) const { return a_ + j * leading_; }
 
-  // A few rows at a time, so that a row-major matrix is read by whole cache lines.
-  template <bool kIn>
-  void transfer(const QrOperand& operand, T* first, int64_t cols) const {
-    if (first == a_) return;
-    const int64_t stride = operand.rowStride;
-    const int64_t band = stride == 1 ? m_ : 16;
-    for (int64_t top = 0; top < m_; top += band) {
-      const int64_t count = std::min(band, m_ - top);
+  // Calls `visit(entry, i, j)` in the order of the operand's memory.
+  template <class Visit>
+  static void forEachEntry(const QrOperand& operand, T* first, int64_t cols, const Visit& visit) {
+    const int64_t rows = operand.rows;
+    const int64_t down = operand.rowStride;
+    const int64_t across = operand.colStride;
+    if (std::abs(down) <= std::abs(across)) {
       for (int64_t j = 0; j < cols; ++j) {
-        T* theirs = first + top * stride + j * operand.colStride;
-        T* ours = column(j) + top;
-        for (int64_t i = 0; i < count; ++i)
-          (kIn ? ours[i] : theirs[i * stride]) = kIn ? theirs[i * stride] : ours[i];
+        for (int64_t i = 0; i < rows; ++i) visit(first[i * down + j * across], i, j);
       }
+      return;
+    }
+    for (int64_t i = 0; i < rows; ++i) {
+      for (int64_t j = 0; j < cols; ++j) visit(first[i * down + j * across], i, j);
     }
   }
 
@@ -110,12 +119,9 @@ class Solver {
       logdet += unscaledLog(std::real(column(j)[j]), exponents_[j]);
     }
     *p_.logdet.item<R>(item) = static_cast<R>(logdet);
-    T* const r = p_.r.item<T>(item);
-    for (int64_t j = 0; j < p_.r.cols; ++j) {
-      for (int64_t i = 0; i < k_; ++i)
-        r[i * p_.r.rowStride + j * p_.r.colStride] =
-            i <= j ? timesPowerOfTwo(signs_[i] * column(j)[i], exponents_[j]) : T();
-    }
+    forEachEntry(p_.r, p_.r.item<T>(item), p_.r.cols, [&](T& entry, int64_t i, int64_t j) {
+      entry = i <= j ? timesPowerOfTwo(signs_[i] * column(j)[i], exponents_[j]) : T();
+    });
   }
 
   const QrProblem& p_;

@@ -54,7 +54,7 @@ __global__ void __launch_bounds__(512)
     double sum = 0;
     for (int j = own; j < run.k; j += kWarpSize)
       sum += unscaledLog(realPart(a[j + j * leading]), exponents[j]);
-    for (int apart = kWarpSize / 2; apart > 0; apart /= 2) sum += shuffleXor(sum, apart);
+    sum = sumOverLanes(sum);
     if (own == 0) run.logdet(item, 0, 0) = static_cast<R>(sum);
   }
   __syncthreads();

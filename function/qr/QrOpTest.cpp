@@ -105,7 +105,7 @@ class FastQr : public Qr {
  protected:
   // Between them these take every path of the GPU.
   static std::vector<TensorShape> shapes() {
-    return {{30, 12}, {12, 30}, {130, 90}, {2100, 20}, {1040, 70}};
+    return {{30, 12}, {12, 30}, {130, 90}, {560, 40}, {2100, 20}, {1040, 70}};
   }
 
   static Array conditioned(const TensorShape& shape, double condition, Random& random) {
