@@ -103,11 +103,13 @@ class Solver {
   }
 
   void scaleColumn(int64_t j) const {
-    const R* parts = reinterpret_cast<const R*>(column(j));
-    const int64_t count = m_ * (kIsComplex<T> ? 2 : 1);
+    // The BLAS counts in ints, so the parts of a complex column go in two halves.
     R largest = 0;
-#pragma omp simd reduction(max : largest)
-    for (int64_t i = 0; i < count; ++i) largest = std::max(largest, std::abs(parts[i]));
+    for (size_t half = 0; half < sizeof(T) / sizeof(R); ++half) {
+      const R* parts = reinterpret_cast<const R*>(column(j)) + half * m_;
+      largest = std::max(largest,
+                         std::abs(parts[choiceFor<R>(cblas_isamax, cblas_idamax)(m_, parts, 1)]));
+    }
     exponents_[j] = scalingExponent(largest);
     multiplyColumn(j, m_, -exponents_[j]);
   }
