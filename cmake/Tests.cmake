@@ -1,16 +1,18 @@
 find_package(benchmark REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(GTest 1.12 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 # The programs carry their case files, so that they run wherever they are copied.
 set(embedded "")
-foreach(name einsum contractions others)
-  set(path "${PROJECT_SOURCE_DIR}/function/contract/cases/${name}.json")
+file(GLOB case_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/function/*/cases/*.json")
+foreach(path ${case_files})
+  cmake_path(GET path STEM name)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
   file(READ "${path}" text)
   string(APPEND embedded "{\"${name}\", R\"json(${text})json\"},\n")
 endforeach()
-file(CONFIGURE OUTPUT "${include_root}/paddle/ContractCases.inc" CONTENT "@embedded@" @ONLY)
+file(CONFIGURE OUTPUT "${include_root}/paddle/CaseFiles.inc" CONTENT "@embedded@" @ONLY)
 
 add_library(paddle_like_test_support INTERFACE)
 target_compile_definitions(paddle_like_test_support INTERFACE PADDLE_LIKE_SHARED="${PADDLE_LIKE_SHARED}")
@@ -23,7 +25,7 @@ target_link_libraries(paddle_like_test_support INTERFACE
 collect_sources(test_sources Test math function paddle_like testing tools)
 list(FILTER test_sources EXCLUDE REGEX "/paddle_like/compat/[^/]*$")
 add_executable(paddle_like_test testing/Main.cpp ${test_sources})
-target_link_libraries(paddle_like_test PRIVATE paddle_like_test_support)
+target_link_libraries(paddle_like_test PRIVATE paddle_like_test_support gemm_validate_core)
 add_dependencies(paddle_like_test paddle_like_command)
 add_test(NAME paddle_like_test COMMAND paddle_like_test --gtest_brief=1)
 
@@ -43,4 +45,4 @@ endif()
 collect_sources(bench_sources Bench function)
 add_executable(paddle_like_bench tools/BenchMain.cpp testing/BenchRunner.cpp ${bench_sources})
 target_link_libraries(paddle_like_bench PRIVATE
-  paddle_like benchmark::benchmark fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX PkgConfig::OpenBLAS ${cuda_libraries})
+  paddle_like benchmark::benchmark Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX PkgConfig::OpenBLAS ${cuda_libraries})

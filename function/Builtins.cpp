@@ -11,6 +11,7 @@ void addInverseOps(FunctionTable& table);
 void addMeasureOps(FunctionTable& table);
 void addMulOp(FunctionTable& table);
 void addQrOps(FunctionTable& table);
+void addQuantizedMulOp(FunctionTable& table);
 
 FunctionTable builtinFunctions() {
   FunctionTable table;
@@ -22,6 +23,7 @@ FunctionTable builtinFunctions() {
   addMeasureOps(table);
   addMulOp(table);
   addQrOps(table);
+  addQuantizedMulOp(table);
   return table;
 }
 

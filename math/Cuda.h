@@ -26,7 +26,7 @@ int gpuAttribute(cudaDeviceAttr attribute);
 /// The most shared memory that a thread block may ask for.
 inline size_t maxSharedBytes() { return gpuAttribute(cudaDevAttrMaxSharedMemoryPerBlockOptin); }
 
-/// For the four BLAS types.
+/// For the floating-point types.
 cudaDataType cudaTypeOf(ValueType type);
 
 /// A copy of plain structs on the current GPU, as bytes.

@@ -50,7 +50,14 @@ void checkCuda(cusparseStatus_t status, const char* action) {
 }
 
 cublasHandle_t cublasHandle() {
-  return threadHandle(cublasCreate, cublasDestroy, cublasSetStream, "starting cuBLAS");
+  // Without this mode, cuBLAS may add the parts of a float16 sum in float16.
+  const auto create = +[](cublasHandle_t* handle) {
+    const cublasStatus_t status = cublasCreate(handle);
+    return status != CUBLAS_STATUS_SUCCESS
+               ? status
+               : cublasSetMathMode(*handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
+  };
+  return threadHandle(create, cublasDestroy, cublasSetStream, "starting cuBLAS");
 }
 
 cusolverDnHandle_t cusolverHandle() {
@@ -70,6 +77,7 @@ int gpuAttribute(cudaDeviceAttr attribute) {
 }
 
 cudaDataType cudaTypeOf(ValueType type) {
+  if (type == VALUE_TYPE_FLOAT16) return CUDA_R_16F;
   if (type == VALUE_TYPE_FLOAT) return CUDA_R_32F;
   if (type == VALUE_TYPE_DOUBLE) return CUDA_R_64F;
   CHECK(isComplexType(type)) << valueTypeName(type);

@@ -88,7 +88,7 @@ inline unsigned blocksFor(uint64_t items, uint64_t perBlock) {
 }
 
 template <class... Parameters, class... Args>
-void launchOn(cudaStream_t stream, void (*kernel)(Parameters...), unsigned blocks, unsigned threads,
+void launchOn(cudaStream_t stream, void (*kernel)(Parameters...), dim3 blocks, unsigned threads,
               const Args&... args) {
   cudaLaunchConfig_t config{};
   config.gridDim = blocks;
@@ -111,7 +111,7 @@ void launchWithShared(void (*kernel)(Parameters...), unsigned blocks, unsigned t
 
 /// Launches on the current stream.
 template <class... Parameters, class... Args>
-void launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, const Args&... args) {
+void launch(void (*kernel)(Parameters...), dim3 blocks, unsigned threads, const Args&... args) {
   launchOn(Stream().handle(), kernel, blocks, threads, args...);
 }
 

@@ -52,17 +52,24 @@ void checkLines(const HostLines& lines, size_t lineLength, SparseFormat format) 
 Array placed(const Array& host, Place place) { return place.isGpu() ? host.to(place) : host; }
 
 void analyse(const HostLines& host, SparseLines& lines) {
-  std::vector<int> longLines;
+  std::vector<int> pieces;
+  std::vector<int> firstPieces = {0};
   lines.canonical = true;
   for (int i = 0; i < host.count; ++i) {
     const int* begin = host.indices + host.offsets[i];
     const int* end = host.indices + host.offsets[i + 1];
-    if (end - begin > SparseLines::kLongLine) longLines.push_back(i);
+    if (end - begin > SparseLines::kPiece) {
+      for (int64_t entry = host.offsets[i]; entry < host.offsets[i + 1];
+           entry += SparseLines::kPiece)
+        pieces.insert(pieces.end(), {i, static_cast<int>(entry)});
+      firstPieces.push_back(static_cast<int>(pieces.size() / 2));
+    }
     if (std::adjacent_find(begin, end, std::greater_equal<>()) != end) lines.canonical = false;
   }
-  if (!longLines.empty()) {
-    lines.longLines = Array::view(longLines.data(), {longLines.size()}).to(lines.offsets.place());
-  }
+  if (pieces.empty()) return;
+  lines.pieces = Array::view(pieces.data(), {pieces.size()}).to(lines.offsets.place());
+  lines.firstPieces =
+      Array::view(firstPieces.data(), {firstPieces.size()}).to(lines.offsets.place());
 }
 
 // A counting sort by index. It is stable, so every run sums a line's entries in the same order.

@@ -16,15 +16,17 @@ inline const char* sparseFormatName(SparseFormat format) {
 /// A pattern as lines of entries: its rows or its columns. The arrays are int32, in the matrix's
 /// place.
 struct SparseLines {
-  /// A line with more entries than this is too much for one GPU thread.
-  static constexpr int kLongLine = 256;
+  /// A line with more entries is long, and a GPU takes it in pieces of this many.
+  static constexpr int kPiece = 128;
 
   Array offsets;
   Array indices;
   /// Where each entry's value is stored. Without data, that is the entry's own position.
   Array positions;
-  /// The numbers of the long lines, ascending.
-  Array longLines;
+  /// For each piece, its line and its first entry.
+  Array pieces;
+  /// For each long line its first piece, and then their count. Both are empty without long lines.
+  Array firstPieces;
   /// Whether each line's indices ascend without a repeat.
   bool canonical = false;
 };

@@ -1,21 +1,10 @@
-// The case files in function/contract/cases, which the build embeds.
 #pragma once
-
-#include <map>
-#include <nlohmann/json.hpp>
 
 #include "paddle/function/contract/Notation.h"
 #include "paddle/math/AnyArray.h"
+#include "paddle/testing/CaseFiles.h"
 
 namespace paddle {
-
-/// Of "einsum", "contractions" or "others".
-inline nlohmann::json contractCases(const std::string& file) {
-  const std::map<std::string, const char*> texts = {
-#include "paddle/ContractCases.inc"
-  };
-  return nlohmann::json::parse(texts.at(file)).at("cases");
-}
 
 /// The operands of one benchmark case. `make(shape, number)` gives each different one.
 struct ContractOperands {

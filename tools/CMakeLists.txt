@@ -11,3 +11,8 @@ add_executable(example_mass_operator examples/MassOperator.cpp)
 target_link_libraries(example_mass_operator PRIVATE paddle_like::paddle_like)
 add_executable(example_wave_functions examples/WaveFunctions.cpp)
 target_link_libraries(example_wave_functions PRIVATE paddle_like::paddle_like OpenMP::OpenMP_CXX PkgConfig::OpenBLAS)
+
+add_library(gemm_validate_core STATIC gemm_validate/Options.cpp gemm_validate/Validate.cpp)
+target_link_libraries(gemm_validate_core PUBLIC paddle_like::paddle_like PRIVATE fmt::fmt)
+add_executable(gemm_validate gemm_validate/Main.cpp)
+target_link_libraries(gemm_validate PRIVATE gemm_validate_core)

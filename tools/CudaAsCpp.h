@@ -17,6 +17,8 @@ cudaError_t cudaFuncSetAttribute(Kernel* kernel, cudaFuncAttribute attribute, in
   return cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel), attribute, value);
 }
 using std::fabs, std::fmax, std::ldexp, std::copysign, std::sqrt, std::min;
+int __dp4a(int a, int b, int sum);
+int atomicAdd(int* address, int value);
 void __syncthreads();
 void __syncwarp(unsigned mask);
 double __longlong_as_double(long long value);

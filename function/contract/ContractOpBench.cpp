@@ -74,7 +74,7 @@ Measurement timeCase(const nlohmann::json& item, Place place) {
 }
 
 bool addCases(const std::string& file, const std::string& prefix) {
-  for (const nlohmann::json& item : contractCases(file)) {
+  for (const nlohmann::json& item : casesIn(file)) {
     const std::string name = prefix + item.at("name").get<std::string>();
     addBenchmark(name, [item] { return timeCase(item, Place::gpu()); });
     addBenchmark("cpu/" + name, [item] { return timeCase(item, Place::cpu()); });

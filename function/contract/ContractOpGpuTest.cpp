@@ -29,7 +29,7 @@ size_t compileKernels(const FuncConfig& config, const BufferArgs& inputs, const 
 }
 
 TEST(ContractKernels, OfTheBenchmarksCompileAndElementOperatorsAreOneKernel) {
-  for (const nlohmann::json& item : contractCases("contractions")) {
+  for (const nlohmann::json& item : casesIn("contractions")) {
     SCOPED_TRACE(item.at("name"));
     // Planning reads no data, and these addresses only keep the operands apart.
     const auto apart = [](const TensorShape& shape, size_t number) {

@@ -57,7 +57,7 @@ class Contract : public BackendTest {
 INSTANTIATE_FOR(Contract, "REF", "CPU", "GPU");
 
 TEST_P(Contract, TheEinsumCases) {
-  for (const nlohmann::json& item : contractCases("einsum")) {
+  for (const nlohmann::json& item : casesIn("einsum")) {
     SCOPED_TRACE(item.at("name"));
     std::vector<AnyArray> inputs;
     for (const std::vector<size_t> dims : item.at("shapes"))
@@ -79,7 +79,7 @@ TEST_P(Contract, TheEinsumCases) {
 }
 
 TEST_P(Contract, TheBenchmarksChecks) {
-  for (const nlohmann::json& item : contractCases("contractions")) {
+  for (const nlohmann::json& item : casesIn("contractions")) {
     SCOPED_TRACE(item.at("name"));
     const ContractOperands operands(item, item.at("check").at("extents"), caseInput);
     if (isTooLarge(item.at("expr"), operands.inputs, operands.outputShape)) continue;
@@ -207,7 +207,7 @@ TEST_P(FastContract, LeavesScratchUnwrittenWhereItFuses) {
 }
 
 TEST(ContractOrder, IsAsGoodAsSumFactorisation) {
-  for (const nlohmann::json& item : contractCases("contractions")) {
+  for (const nlohmann::json& item : casesIn("contractions")) {
     const ContractOperands operands(item, item.at("extents"), [](const TensorShape& shape, size_t) {
       return Array::view(nullptr, VALUE_TYPE_DOUBLE, shape);
     });

@@ -11,9 +11,12 @@ void scaleOnGpu(const MulProblem& problem, const Loops& loops);
 void gatherValuesOnGpu(const MulProblem& problem, const SparseLines& lines, void* values);
 
 /// A's data are its values as gathered. B is aligned, with contiguous rows.
-void sparseTimesDenseKernel(const MulProblem& problem, const SparseLines& lines);
+void sparseTimesDenseKernel(const MulProblem& problem, const SparseLines& lines,
+                            Workspace& workspace);
 
-/// A and B are aligned, with contiguous rows and columns respectively.
-void sampledKernel(const MulProblem& problem, const SparseLines& lines);
+/// A and B are aligned, with contiguous rows and columns respectively. The second adds its terms in
+/// ascending order.
+void sampledRowsKernel(const MulProblem& problem, const SparseLines& lines);
+void sampledInOrderKernel(const MulProblem& problem, const SparseLines& lines);
 
 }  // namespace paddle

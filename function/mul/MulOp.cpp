@@ -58,6 +58,9 @@ void checkKinds(const BufferArg& a, const BufferArg& b, const BufferArg& c) {
       (hasValues(b) && b.valueType() != c.valueType())) {
     refuse("the value types must be equal");
   }
+  if (c.valueType() == VALUE_TYPE_FLOAT16 &&
+      (a.isSparseArg() || b.isSparseArg() || c.isSparseArg()))
+    refuse("a product in float16 must be dense");
   if (c.isSparseArg() && (a.shape().ndims() != 2 || b.shape().ndims() != 2)) {
     refuse("a sparse C needs A and B of rank 2");
   }
@@ -90,8 +93,8 @@ std::shared_ptr<const SparsePattern> checkedPattern(const char* name, const Spar
 }
 
 FunctionSchema makeSchema() {
-  const std::vector<ValueType> types = {VALUE_TYPE_FLOAT, VALUE_TYPE_DOUBLE, VALUE_TYPE_COMPLEX64,
-                                        VALUE_TYPE_COMPLEX128};
+  const std::vector<ValueType> types = {VALUE_TYPE_FLOAT16, VALUE_TYPE_FLOAT, VALUE_TYPE_DOUBLE,
+                                        VALUE_TYPE_COMPLEX64, VALUE_TYPE_COMPLEX128};
   FunctionSchema schema;
   schema.help =
       "C = scaleAB op(A) op(B) + scaleT C. At most one of the three is sparse. Batch dimensions "

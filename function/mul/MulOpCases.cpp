@@ -105,7 +105,9 @@ class CaseList {
         {argument(p, kSlotC, p.m, p.n)}};
     item.outputs[0].isRead = p.scaleT != 0;
     // The rounding of a sum in order grows as the root of its length, and so does the sum.
-    item.tolerance = Tolerance::of(p.type, 16 + 2 * std::sqrt(p.k));
+    // Sums of float16 are taken in float32, and rounded once.
+    item.tolerance =
+        Tolerance::of(p.type, p.type == VALUE_TYPE_FLOAT16 ? 1.5 : 16 + 2 * std::sqrt(p.k));
     item.tolerance->absolute *= std::max(1.0, static_cast<double>(p.k) / 1000);
     cases_.push_back(std::move(item));
     return cases_.back();
@@ -282,6 +284,13 @@ std::vector<Case> MulOp::cases() {
     }
     addShapes(list, type);
   }
+  Product half;
+  half.type = VALUE_TYPE_FLOAT16;
+  addOperations(list, half);
+  addTraps(list, half);
+  addLayouts(list, half);
+  addLarge(list, half);
+  addShapes(list, half.type);
   addWide(list);
   return list.take();
 }

@@ -1,4 +1,5 @@
 #include "paddle/function/mul/MulDense.h"
+#include "paddle/function/mul/MulHalfCpu.h"
 #include "paddle/function/mul/MulLayout.h"
 #include "paddle/function/mul/MulSparseCpu.h"
 #include "paddle/math/Arithmetic.h"
@@ -136,6 +137,7 @@ void denseOnCpu(const MulProblem& problem, Workspace& workspace) {
 GemmLibrary openBlasLibrary() { return {openBlasGemm, true}; }
 
 void MulOp::cpu(const MulProblem& problem, Workspace& workspace) {
+  if (problem.type == VALUE_TYPE_FLOAT16) return multiplyHalves(problem, workspace);
   routeProduct(problem, {scaleOnCpu, denseOnCpu, sparseTimesDenseOnCpu, sampledOnCpu}, workspace);
 }
 

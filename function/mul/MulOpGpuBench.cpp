@@ -2,10 +2,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
+#include <chrono>
 
 #include "paddle/math/CudaSparse.h"
+#include "paddle/testing/BenchMatrices.h"
 #include "paddle/testing/BenchRunner.h"
 
 namespace paddle {
@@ -15,9 +15,6 @@ constexpr ValueType kFloat = VALUE_TYPE_FLOAT;
 constexpr float kOne = 1;
 constexpr float kZero = 0;
 constexpr int kRounds = 15;
-
-// Sums of thousands of terms, taken in another order.
-const Tolerance kLongSums{1e-2, 1e-4, Tolerance::of(kFloat).norm};
 
 Measurement timeDense(size_t size) {
   Random random(1);
@@ -33,61 +30,20 @@ Measurement timeDense(size_t size) {
   };
   const std::vector<double> times =
       medianSeconds(DEVICE_TYPE_GPU, kRounds, {BoundCall("MulOp-GPU", {}, {a, b}, ours), directly});
-  requireAgreement(peers, ours, kLongSums);
+  requireAgreement(peers, ours, longSums());
   return {times[0], {{"peer_ms", 1e3 * times[1]}}};
 }
 
-constexpr size_t kSide = size_t{1} << 20;
-
-// Positions as row * kSide + column.
-std::vector<uint64_t> positionsOf(const std::string& kind, Random& random) {
-  std::vector<uint64_t> positions;
-  if (kind == "stencil") {
-    for (uint64_t at = 0; at < 27 * kSide; ++at) {
-      const uint64_t row = at / 27;
-      const uint64_t shift = (at % 3 - 1) + 128 * (at / 3 % 3 - 1) + 16384 * (at / 9 % 3 - 1);
-      positions.push_back(row * kSide + (row + shift) % kSide);
-    }
-  } else {
-    const auto draw = [&] {
-      const double u = random.uniform(0, 1);
-      return static_cast<uint64_t>(kSide * (kind == "powerlaw" ? u * u * u * u : u));
-    };
-    for (size_t i = 0; i < 16 * kSide; ++i) {
-      const uint64_t row = draw();
-      positions.push_back(row * kSide + draw());
-    }
-  }
-  std::sort(positions.begin(), positions.end());
-  positions.erase(std::unique(positions.begin(), positions.end()), positions.end());
-  return positions;
-}
-
-const SparseArray& benchmarkMatrix(const std::string& kind) {
-  static std::map<std::string, SparseArray> made;
-  if (made.count(kind) == 0) {
-    Random random(1);
-    const std::vector<uint64_t> positions = positionsOf(kind, random);
-    const SparseArray matrix(kFloat, kSide, kSide, positions.size(), FLOAT_VALUE, SPARSE_CSR);
-    int* offsets = matrix.rows();
-    int* cols = matrix.cols();
-    for (size_t i = 0; i < positions.size(); ++i) {
-      ++offsets[positions[i] / kSide + 1];
-      cols[i] = static_cast<int>(positions[i] % kSide);
-    }
-    std::partial_sum(offsets, offsets + kSide + 1, offsets);
-    random.fill(matrix.values());
-    made.emplace(kind, matrix);
-  }
-  return made.at(kind);
-}
+constexpr size_t kSide = kBenchSide;
 
 struct SparseOperands {
   SparseOperands(const std::string& kind, size_t width)
       : matrix(benchmarkMatrix(kind).to(Place::gpu())),
         lines(matrix.checkedPattern()->lines(SPARSE_CSR)),
-        dense(Random(2).array(kFloat, {kSide, width}).to(Place::gpu())),
-        denseDescriptor(rowMajor(dense)) {}
+        dense(kFloat, {kSide, width}, Place::gpu()),
+        denseDescriptor(rowMajor(dense)) {
+    fillRepeating(dense, 2);
+  }
 
   static std::shared_ptr<cusparseDnMatDescr> rowMajor(const Array& array) {
     return describeMatrix(array.data(), kFloat, array.shape()[0], array.shape()[1],
@@ -111,33 +67,45 @@ std::function<void()> prepared(const Call& call, Size size, Prepare prepare, Run
 }
 
 // The peer is the fastest of cuSPARSE's three algorithms, none of which is deterministic.
-Measurement timeSparseTimesDense(const std::string& kind, size_t width) {
+Measurement timeSparseTimesDense(const std::string& kind, size_t width, bool transposed) {
   const SparseOperands in(kind, width);
   const Array ours(kFloat, {kSide, width}, Place::gpu());
   const Array peers(kFloat, {kSide, width}, Place::gpu());
   const auto c = SparseOperands::rowMajor(peers);
   std::vector<std::function<void()>> actions = {
-      BoundCall("MulOp-GPU", {}, {in.matrix, in.dense}, ours)};
+      BoundCall("MulOp-GPU", FuncConfig().set("aTrans", transposed),
+                {benchmarkMatrix(kind).to(Place::gpu()), in.dense}, ours)};
+  // The first call checks and analyses the pattern.
+  const auto start = std::chrono::steady_clock::now();
+  actions[0]();
+  Stream().synchronize();
+  const std::chrono::duration<double, std::milli> first = std::chrono::steady_clock::now() - start;
   for (const auto algorithm :
        {CUSPARSE_SPMM_CSR_ALG1, CUSPARSE_SPMM_CSR_ALG2, CUSPARSE_SPMM_CSR_ALG3}) {
+    if (transposed && algorithm == CUSPARSE_SPMM_CSR_ALG3) continue;
     const auto a = describeSparse(in.lines, kSide, in.matrix.values().data(), kFloat);
     const auto call = [&, a, algorithm](auto function, auto last) {
-      checkCuda(function(cusparseHandle(), CUSPARSE_OPERATION_NON_TRANSPOSE,
-                         CUSPARSE_OPERATION_NON_TRANSPOSE, &kOne, a.get(), in.denseDescriptor.get(),
-                         &kZero, c.get(), CUDA_R_32F, algorithm, last),
-                "cusparseSpMM");
+      checkCuda(
+          function(cusparseHandle(),
+                   transposed ? CUSPARSE_OPERATION_TRANSPOSE : CUSPARSE_OPERATION_NON_TRANSPOSE,
+                   CUSPARSE_OPERATION_NON_TRANSPOSE, &kOne, a.get(), in.denseDescriptor.get(),
+                   &kZero, c.get(), CUDA_R_32F, algorithm, last),
+          "cusparseSpMM");
     };
     actions.push_back(
         prepared(call, cusparseSpMM_bufferSize, cusparseSpMM_preprocess, cusparseSpMM));
   }
   const std::vector<double> times = medianSeconds(DEVICE_TYPE_GPU, kRounds, actions);
-  requireAgreement(peers, ours, kLongSums);
-  return {times[0], {{"peer_ms", 1e3 * *std::min_element(times.begin() + 1, times.end())}}};
+  requireAgreement(peers, ours, longSums());
+  return {times[0],
+          {{"peer_ms", 1e3 * *std::min_element(times.begin() + 1, times.end())},
+           {"first_call_ms", first.count()}}};
 }
 
 Measurement timeSampled(const std::string& kind, size_t width) {
   const SparseOperands in(kind, width);
-  const Array right = Random(3).array(kFloat, {kSide, width}).to(Place::gpu());
+  const Array right(kFloat, {kSide, width}, Place::gpu());
+  fillRepeating(right, 3);
   const Array peers = in.matrix.values().to(Place::gpu());
   const auto b = SparseOperands::rowMajor(right);
   const auto c = describeSparse(in.lines, kSide, peers.data(), kFloat);
@@ -157,14 +125,15 @@ Measurement timeSampled(const std::string& kind, size_t width) {
 
 [[maybe_unused]] const bool kRegistered = [] {
   addBenchmark("gemm/f32/8192", [] { return timeDense(8192); });
-  for (const auto& [family, time] :
-       {std::pair("spmm", &timeSparseTimesDense), std::pair("sddmm", &timeSampled)}) {
-    for (const char* kind : {"uniform", "powerlaw", "stencil"}) {
-      for (const size_t width : {32, 128}) {
-        addBenchmark(fmt::format("{}/{}/{}", family, kind, width),
-                     [time = time, kind, width] { return time(kind, width); });
-      }
+  for (const std::string kind : {"uniform", "powerlaw", "stencil", "heavy"}) {
+    for (const size_t width : {7, 32, 64, 128, 500}) {
+      const bool other = kind == "heavy" || (width != 32 && width != 128);
+      const std::string name = fmt::format("{}/{}/{}", other ? "_other" : "", kind, width);
+      addBenchmark("spmm" + name, [=] { return timeSparseTimesDense(kind, width, false); });
+      addBenchmark("sddmm" + name, [=] { return timeSampled(kind, width); });
     }
+    addBenchmark("spmm_transposed/" + kind + "/32",
+                 [=] { return timeSparseTimesDense(kind, 32, true); });
   }
   return true;
 }();

@@ -100,7 +100,7 @@ class Reference {
 }  // namespace
 
 void MulOp::reference(const MulProblem& problem) {
-  visitBlasType(problem.type, [&](auto zero) {
+  visitTypeAmong<float, double, complex64, complex128, float16>(problem.type, [&](auto zero) {
     for (size_t step = 0; step < loopCount(problem.batch); ++step) {
       Reference<decltype(zero)>(problem, loopOffsets(problem.batch, step)).run();
     }

@@ -1,7 +1,7 @@
 // Chooses between cuSPARSE and our own kernels. cuSPARSE gets what it computes exactly and
-// deterministically: a matrix times one vector, and the sampled product. With several dense columns
-// each of its SpMM algorithms gives other bits from run to run once a row is long, and CSR_ALG2
-// does for any matrix (cuSPARSE 12.6).
+// deterministically: a matrix times one vector, and a few long sampled sums. With several dense
+// columns each of its SpMM algorithms gives other bits from run to run once a row is long, and
+// CSR_ALG2 does for any matrix (cuSPARSE 12.6).
 #include "paddle/function/mul/MulSparseGpu.h"
 
 #include <climits>
@@ -44,7 +44,8 @@ int64_t leadingDimension(const MulOperand& operand) {
 }
 
 const char* sddmmObstacle(const MulProblem& problem, const SparseLines& lines) {
-  if (problem.k() < kAscendingSumLength) return "a short sum must be taken in ascending order";
+  // Our kernel gives a row eight threads, which are too few only if the rows are few.
+  if (problem.k() <= 1024 || problem.m() + lines.pieces.size() > 4096) return "cuSPARSE is slower";
   if (problem.a().conj) return "a dense factor is conjugated";
   if (leadingDimension(problem.a()) == 0 || leadingDimension(problem.b().transposed()) == 0) {
     return "a dense factor is too large, or its rows overlap or run backwards";
@@ -105,7 +106,7 @@ void sparseTimesDenseOnGpu(MulProblem problem, Workspace& workspace) {
   makeRowsContiguous(problem, kSlotB, workspace);
   if (const char* obstacle = spmvObstacle(problem, lines)) {
     VLOG(1) << "  our sparse x dense kernel: " << obstacle;
-    sparseTimesDenseKernel(problem, lines);
+    sparseTimesDenseKernel(problem, lines, workspace);
   } else {
     VLOG(1) << "  cuSPARSE: a sparse matrix times one vector";
     cusparseTimesVector(problem, lines, workspace);
@@ -118,7 +119,7 @@ void sampledOnGpu(MulProblem problem, Workspace& workspace) {
   makeColumnsContiguous(problem, kSlotB, workspace);
   if (const char* obstacle = sddmmObstacle(problem, lines)) {
     VLOG(1) << "  our sampled kernel: " << obstacle;
-    sampledKernel(problem, lines);
+    (problem.k() < kAscendingSumLength ? sampledInOrderKernel : sampledRowsKernel)(problem, lines);
   } else {
     VLOG(1) << "  cuSPARSE: a sampled product";
     cusparseSampled(problem, lines, workspace);

@@ -79,6 +79,9 @@ struct Reflection {
     return below + squared(alpha) < 1 / kBoost / kBoost && boosts < 3;
   }
 
+  /// Stands for squares that all underflowed, so that they still get a reflector, as in LAPACK.
+  static constexpr R kLeast = sizeof(R) == sizeof(float) ? 0x1p-126 : 0x1p-1022;
+
   __device__ Reflection(V alpha, R below, int boosts) : beta(realPart(alpha)) {
     if (below != 0 || imagPart(alpha) != 0) {
       beta = -copysign(sqrt(below + squared(alpha)), beta);
@@ -195,6 +198,11 @@ class ColumnGroup {
       __syncwarp(mask_);
       if (!Reflection<V, R>::needsBoost(alpha, below, boosts)) break;
       forRows(col_, [&](int i) { own_[i] = scaled(own_[i], Reflection<V, R>::kBoost); });
+    }
+    if (below == 0) {
+      forRows(col_ + 1,
+              [&](int i) { below = largestPart(own_[i]) > 0 ? Reflection<V, R>::kLeast : below; });
+      below = total(below);
     }
     const Reflection<V, R> reflection(alpha, below, boosts);
     forRows(col_ + 1, [&](int i) { own_[i] = reflection.factor * own_[i]; });

@@ -15,13 +15,14 @@
 namespace paddle::lapack {
 
 /// The elements of `work` that let both routines use their blocked forms.
-inline int workSize(int n) {
-  return static_cast<int>(std::clamp<long long>(64LL * n, 1, 0x7fffffff));
+inline int workSize(int m, int n) {
+  return static_cast<int>(
+      std::clamp<long long>(std::min({64LL, 1LL * m, 1LL * n}) * n, 1, 0x7fffffff));
 }
 
 template <class T>
 void geqrf(int m, int n, T* a, int leading, T* tau, T* work) {
-  const int size = workSize(n);
+  const int size = workSize(m, n);
   int info = 0;
   choiceFor<T>(LAPACK_sgeqrf, LAPACK_dgeqrf, LAPACK_cgeqrf, LAPACK_zgeqrf)(&m, &n, a, &leading, tau,
                                                                            work, &size, &info);
@@ -29,7 +30,7 @@ void geqrf(int m, int n, T* a, int leading, T* tau, T* work) {
 
 template <class T>
 void ungqr(int m, int n, int k, T* a, int leading, const T* tau, T* work) {
-  const int size = workSize(n);
+  const int size = workSize(m, n);
   int info = 0;
   choiceFor<T>(LAPACK_sorgqr, LAPACK_dorgqr, LAPACK_cungqr, LAPACK_zungqr)(&m, &n, &k, a, &leading,
                                                                            tau, work, &size, &info);

@@ -75,6 +75,12 @@ __global__ void __launch_bounds__(kPanel* kWarpSize, kHeld * sizeof(T) > 128 ? 1
         alpha = scaled(alpha, Reflection<V, R>::kBoost);
         forHeld([](V& entry, int) { entry = scaled(entry, Reflection<V, R>::kBoost); });
       }
+      if (below == 0) {
+        forHeld([&](V& entry, int) {
+          below = largestPart(entry) > 0 ? Reflection<V, R>::kLeast : below;
+        });
+        below = sumOverLanes(below);
+      }
       const Reflection<V, R> reflection(alpha, below, boosts);
       forHeld([&](V& entry, int) { entry = reflection.factor * entry; });
       if (lane == j) {

@@ -69,7 +69,7 @@ Measurement timeOnCpu(const Size& size, bool columnMajor) {
 #pragma omp parallel
     {
       std::vector<complex128> tau(n);
-      std::vector<complex128> work(lapack::workSize(n));
+      std::vector<complex128> work(lapack::workSize(m, n));
 #pragma omp for
       for (size_t item = 0; item < size.count; ++item) {
         complex128* own = theirs.data<complex128>() + item * m * n;

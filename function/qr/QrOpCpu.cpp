@@ -40,7 +40,7 @@ class Solver {
         leading_(direct_ ? p_.out.colStride : m_ | 1),
         copy_(direct_ ? nullptr : workspace.take<T>(leading_ * n_)),
         tau_(workspace.take<T>(k_)),
-        work_(workspace.take<T>(lapack::workSize(static_cast<int>(n_)))),
+        work_(workspace.take<T>(lapack::workSize(m_, n_))),
         exponents_(workspace.take<int>(n_)),
         signs_(workspace.take<R>(k_)) {}
 

@@ -43,6 +43,22 @@ TEST_P(Qr, OfAColumnNearTheLargestNumber) {
   EXPECT_NEAR(result.logdet.toVector<double>()[0], std::log(1.5e308), 1e-12);
 }
 
+TEST_P(Qr, TinyEntriesCountBesideLargeOnes) {
+  EXPECT_NEAR(
+      factor(Array::of<double>({2, 2}, {1e-200, 1e200, 0, 1e-200})).logdet.toVector<double>()[0],
+      -400 * std::log(10), 1e-10);
+  for (const size_t side : {2, 100}) {
+    std::vector<double> values(side * side);
+    values[0] = 1;
+    values[side] = 1e-170;
+    const Array a = placed({side, side}, values);
+    const Array tau(VALUE_TYPE_DOUBLE, {side}, place());
+    run("Geqrf", {a}, {a, tau});
+    EXPECT_EQ(a.toVector<double>()[0], -1);
+    EXPECT_EQ(tau.toVector<double>()[0], 2);
+  }
+}
+
 TEST_P(Qr, ThePackedFormIsLapacksAndFeedsIt) {
   for (const auto& [m, n] : {std::pair(7, 7), {150, 70}, {1100, 30}}) {
     // Column-major, with a leading dimension.
@@ -52,7 +68,7 @@ TEST_P(Qr, ThePackedFormIsLapacksAndFeedsIt) {
     const Array ours = theirs.to(place());
     const Array theirTau(VALUE_TYPE_COMPLEX128, {shape[0]});
     const Array ourTau = theirTau.to(place());
-    std::vector<complex128> work(lapack::workSize(n));
+    std::vector<complex128> work(lapack::workSize(m, n));
     lapack::geqrf(m, n, theirs.data<complex128>(), m + 3, theirTau.data<complex128>(), work.data());
     run("Geqrf", {view(ours)}, {view(ours), ourTau});
     TensorCheckErr(theirs, ours);

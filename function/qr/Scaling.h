@@ -11,9 +11,12 @@ namespace paddle {
 /// For a column whose largest part is `largest`. Nearly every column gets 0.
 template <class R>
 PADDLE_HOST_DEVICE int scalingExponent(R largest) {
-  constexpr R kBound = sizeof(R) == sizeof(float) ? 0x1p20 : 0x1p100;
-  const bool extreme = largest > kBound || largest < 1 / kBound;
-  return extreme && largest > 0 && largest < INFINITY ? ilogb(static_cast<double>(largest)) : 0;
+  // A huge column comes down only until its squares can be summed, which spares its small entries.
+  constexpr int kHighest = sizeof(R) == sizeof(float) ? 44 : 480;
+  constexpr R kHuge = sizeof(R) == sizeof(float) ? 0x1p45 : 0x1p481;
+  constexpr R kTiny = sizeof(R) == sizeof(float) ? 0x1p-20 : 0x1p-100;
+  if (largest >= kHuge && largest < INFINITY) return ilogb(static_cast<double>(largest)) - kHighest;
+  return largest < kTiny && largest > 0 ? ilogb(static_cast<double>(largest)) : 0;
 }
 
 /// The logarithm of a diagonal entry of R, from its scaled value.

@@ -32,7 +32,7 @@ void normaliseWithLapack(Walkers& walkers) {
 #pragma omp parallel for if (walkers.count > 1)
   for (size_t item = 0; item < walkers.count; ++item) {
     Values tau(n);
-    Values work(lapack::workSize(n));
+    Values work(lapack::workSize(m, n));
     complex128* a = walkers.values.data() + item * m * n;
     lapack::geqrf(m, n, a, m, tau.data(), work.data());
     walkers.logdets[item] = 0;

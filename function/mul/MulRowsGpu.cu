@@ -1,0 +1,256 @@
+// Sparse x dense and the sampled product, with the work balanced over the rows. A task is a short
+// row or a piece of a long one. A few neighbouring lanes take it, each with up to 16 bytes of a
+// dense row.
+#include "paddle/function/mul/MulKernelsGpu.h"
+#include "paddle/function/mul/MulLayout.h"
+#include "paddle/function/mul/ScalesGpu.cuh"
+
+namespace paddle {
+namespace {
+
+constexpr int kThreads = 256;
+
+template <class T, int kCount>
+struct alignas(kCount * sizeof(T)) Packet {
+  Value<T> at[kCount];
+};
+
+struct Task {
+  int row, begin, end;
+};
+
+// The pieces come first, so that the longest work starts early.
+struct Tasks {
+  explicit Tasks(const SparseLines& lines)
+      : offsets(lines.offsets.data<int>()),
+        pieces(static_cast<const int*>(lines.pieces.data())),
+        pieceCount(static_cast<int64_t>(lines.pieces.size() / 2)),
+        count(pieceCount + static_cast<int64_t>(lines.offsets.size()) - 1) {}
+
+  /// For a long row's own task, `end` is below `begin`.
+  __device__ Task at(int64_t number) const {
+    if (number < pieceCount) {
+      const int row = pieces[2 * number];
+      const int begin = pieces[2 * number + 1];
+      return {row, begin, begin + min(SparseLines::kPiece, offsets[row + 1] - begin)};
+    }
+    const auto row = static_cast<int>(number - pieceCount);
+    const int begin = offsets[row];
+    const int end = offsets[row + 1];
+    return {row, begin, end - begin > SparseLines::kPiece ? -1 : end};
+  }
+
+  const int* offsets;
+  const int* pieces;
+  int64_t pieceCount;
+  int64_t count;
+};
+
+template <class T>
+struct SparseTimesDense {
+  Tasks tasks;
+  const int* indices;
+  const Value<T>* values;
+  const Value<T>* b;
+  int64_t bStride;
+  bool bConj;
+  Loose<T>* c;
+  int64_t cRowStride;
+  int64_t cColStride;
+  int64_t cols;
+  /// A row of sums for each piece.
+  Value<T>* parts;
+  Scales<T> scales;
+
+  template <int kCount>
+  __device__ void write(int64_t row, int64_t col, Packet<T, kCount> sums) const {
+    Loose<T>* to = c + row * cRowStride + col * cColStride;
+    if (!scales.readsC && cColStride == 1 && reinterpret_cast<uintptr_t>(to) % sizeof(sums) == 0) {
+      for (Value<T>& sum : sums.at) sum = scales.alpha * sum;
+      *reinterpret_cast<Packet<T, kCount>*>(to) = sums;
+      return;
+    }
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) scales.write(to[i * cColStride], sums.at[i]);
+  }
+};
+
+// The grid runs through all tasks for one tile of columns, and then for the next.
+template <class T, int kCount>
+__global__ void __launch_bounds__(kThreads)
+    multiplyRows(const __grid_constant__ SparseTimesDense<T> p, int laneBits,
+                 unsigned blocksOfTile) {
+  const int64_t number = (int64_t{blockIdx.x % blocksOfTile} * kThreads + threadIdx.x) >> laneBits;
+  const int64_t col =
+      ((int64_t{blockIdx.x / blocksOfTile} << laneBits) + threadIdx.x % (1U << laneBits)) * kCount;
+  if (number >= p.tasks.count || col >= p.cols) return;
+  const Task task = p.tasks.at(number);
+  if (task.end < task.begin) return;
+  Packet<T, kCount> sums{};
+  const Value<T>* __restrict__ b = p.b + col;
+#pragma unroll 4
+  for (int entry = task.begin; entry < task.end; ++entry) {
+    const Value<T> value = p.values[entry];
+    const Packet<T, kCount> row =
+        *reinterpret_cast<const Packet<T, kCount>*>(b + p.indices[entry] * p.bStride);
+#pragma unroll
+    for (int i = 0; i < kCount; ++i)
+      sums.at[i] = multiplyAdd(value, conjugateIf(p.bConj, row.at[i]), sums.at[i]);
+  }
+  if (number >= p.tasks.pieceCount) return p.write(task.row, col, sums);
+  *reinterpret_cast<Packet<T, kCount>*>(p.parts + number * p.cols + col) = sums;
+}
+
+// One block for each long row and eight packets of columns. It adds the row's pieces in a fixed
+// tree.
+template <class T, int kCount>
+__global__ void __launch_bounds__(kThreads) addPieces(const __grid_constant__ SparseTimesDense<T> p,
+                                                      const int* firstPieces, unsigned tiles) {
+  constexpr int kWidth = 8;
+  __shared__ Packet<T, kCount> sums[kThreads];
+  const auto own = static_cast<int>(threadIdx.x);
+  const int64_t col = (int64_t{blockIdx.x % tiles} * kWidth + own % kWidth) * kCount;
+  const int first = firstPieces[blockIdx.x / tiles];
+  const int end = col < p.cols ? firstPieces[blockIdx.x / tiles + 1] : 0;
+  Packet<T, kCount> sum{};
+  const auto add = [&](const Packet<T, kCount> more) {
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) sum.at[i] = sum.at[i] + more.at[i];
+  };
+#pragma unroll 8
+  for (int piece = first + own / kWidth; piece < end; piece += kThreads / kWidth)
+    add(*reinterpret_cast<const Packet<T, kCount>*>(p.parts + piece * p.cols + col));
+  for (int half = kThreads / 2; half >= kWidth; half /= 2) {
+    if (own >= half && own < 2 * half) sums[own] = sum;
+    __syncthreads();
+    if (own < half) add(sums[own + half]);
+  }
+  if (own < kWidth && col < p.cols) p.write(p.tasks.pieces[int64_t{2} * first], col, sum);
+}
+
+template <class T>
+struct SampledRows {
+  Tasks tasks;
+  const int* indices;
+  const Value<T>* a;
+  int64_t aStride;
+  bool aConj;
+  const Value<T>* b;
+  int64_t bStride;
+  bool bConj;
+  int64_t length;
+  Loose<T>* c;
+  Scales<T> scales;
+};
+
+constexpr int kSampleLanes = 8;
+
+// Eight lanes take four entries at a time, which share the reads of A's row.
+template <class T, int kCount>
+__global__ void __launch_bounds__(kThreads) sampleRows(const __grid_constant__ SampledRows<T> p) {
+  constexpr int kEntries = 4;
+  const auto number = static_cast<int64_t>(gridThread() / kSampleLanes);
+  if (number >= p.tasks.count) return;
+  const Task task = p.tasks.at(number);
+  const auto lane = static_cast<int>(threadIdx.x % kSampleLanes);
+  const unsigned members = 0xffU << (threadIdx.x % kWarpSize - lane);
+  const Value<T>* a = p.a + task.row * p.aStride;
+  for (int64_t first = task.begin; first < task.end; first += kEntries) {
+    const Value<T>* b[kEntries];
+    Value<T> sums[kEntries] = {};
+#pragma unroll
+    for (int e = 0; e < kEntries; ++e)
+      b[e] = p.b + p.indices[first + e < task.end ? first + e : first] * p.bStride;
+#pragma unroll 2
+    for (int64_t k = int64_t{lane} * kCount; k < p.length; k += int64_t{kSampleLanes} * kCount) {
+      const Packet<T, kCount> left = *reinterpret_cast<const Packet<T, kCount>*>(a + k);
+#pragma unroll
+      for (int e = 0; e < kEntries; ++e) {
+        const Packet<T, kCount> right = *reinterpret_cast<const Packet<T, kCount>*>(b[e] + k);
+#pragma unroll
+        for (int i = 0; i < kCount; ++i)
+          sums[e] = multiplyAdd(conjugateIf(p.aConj, left.at[i]), conjugateIf(p.bConj, right.at[i]),
+                                sums[e]);
+      }
+    }
+    // Each exchange halves the sums that a lane keeps, until lane e has that of entry e.
+    const auto exchange = [&](Value<T> low, Value<T> high, int apart) {
+      const bool upper = (lane & apart) != 0;
+      return (upper ? high : low) + shuffleXor(upper ? low : high, apart, members);
+    };
+    Value<T> sum = exchange(exchange(sums[0], sums[1], 1), exchange(sums[2], sums[3], 1), 2);
+    sum = sum + shuffleXor(sum, 4, members);
+    if (lane < kEntries && first + lane < task.end) p.scales.write(p.c[first + lane], sum);
+  }
+}
+
+// Calls `visit(T(), count)` with the elements of a packet: 16 bytes if the operands' rows allow it.
+template <class Visit>
+void visitPacket(ValueType type, std::initializer_list<MulOperand> operands, const Visit& visit) {
+  visitBlasType(type, [&](auto zero) {
+    constexpr int kFull = 16 / sizeof(zero);
+    for (const MulOperand& operand : operands) {
+      if (!isAligned(operand.data, 16) || operand.cols % kFull != 0 ||
+          operand.rowStride % kFull != 0)
+        return visit(zero, std::integral_constant<int, 1>());
+    }
+    visit(zero, std::integral_constant<int, kFull>());
+  });
+}
+
+}  // namespace
+
+void sparseTimesDenseKernel(const MulProblem& problem, const SparseLines& lines,
+                            Workspace& workspace) {
+  const Tasks tasks(lines);
+  visitPacket(problem.type, {problem.b()}, [&](auto zero, auto count) {
+    using T = decltype(zero);
+    constexpr int kCount = decltype(count)::value;
+    const SparseTimesDense<T> p{
+        tasks,
+        lines.indices.data<int>(),
+        static_cast<const Value<T>*>(problem.a().data),
+        static_cast<const Value<T>*>(problem.b().data),
+        problem.b().rowStride,
+        problem.b().conj,
+        static_cast<Loose<T>*>(problem.c().data),
+        problem.c().rowStride,
+        problem.c().colStride,
+        static_cast<int64_t>(problem.n()),
+        tasks.pieceCount > 0 ? workspace.take<Value<T>>(tasks.pieceCount * problem.n()) : nullptr,
+        Scales<T>(problem)};
+    const size_t packets = problem.n() / kCount;
+    int laneBits = 0;
+    while ((size_t{1} << laneBits) <
+           std::min<size_t>(packets, getenv("LANES") ? atoi(getenv("LANES")) : 16))
+      ++laneBits;
+    const unsigned blocksOfTile = blocksFor(tasks.count, kThreads >> laneBits);
+    launch(multiplyRows<T, kCount>, blocksOfTile * blocksFor(packets, 1U << laneBits), kThreads, p,
+           laneBits, blocksOfTile);
+    if (tasks.pieceCount == 0) return;
+    const unsigned tiles = blocksFor(packets, 8);
+    launch(addPieces<T, kCount>, (lines.firstPieces.size() - 1) * tiles, kThreads, p,
+           lines.firstPieces.data<const int>(), tiles);
+  });
+}
+
+void sampledRowsKernel(const MulProblem& problem, const SparseLines& lines) {
+  visitPacket(problem.type, {problem.a(), problem.b().transposed()}, [&](auto zero, auto count) {
+    using T = decltype(zero);
+    const SampledRows<T> p{Tasks(lines),
+                           lines.indices.data<int>(),
+                           static_cast<const Value<T>*>(problem.a().data),
+                           problem.a().rowStride,
+                           problem.a().conj,
+                           static_cast<const Value<T>*>(problem.b().data),
+                           problem.b().colStride,
+                           problem.b().conj,
+                           static_cast<int64_t>(problem.k()),
+                           static_cast<Loose<T>*>(problem.c().data),
+                           Scales<T>(problem)};
+    launch(sampleRows<T, decltype(count)::value>, blocksFor(p.tasks.count, kThreads / kSampleLanes),
+           kThreads, p);
+  });
+}
+
+}  // namespace paddle

@@ -1,0 +1,87 @@
+#include <hwy/targets.h>
+
+#include "paddle/function/quantized/DotKernels.h"
+#include "paddle/testing/CaseFiles.h"
+#include "paddle/testing/Support.h"
+
+namespace paddle {
+namespace {
+
+class QuantizedMul : public BackendTest {};
+INSTANTIATE_FOR(QuantizedMul, "REF", "CPU", "GPU");
+
+TEST_P(QuantizedMul, TheExactVectors) {
+  for (const nlohmann::json& item : casesIn("qgemm")) {
+    SCOPED_TRACE(item.at("name"));
+    const auto shape = [&](const char* rows, const char* cols) {
+      return TensorShape{item.at("batch"), item.at(rows), item.at(cols)};
+    };
+    const auto bytes = [&](const char* name, const TensorShape& dims) {
+      std::vector<uint8_t> values = item.at(name);
+      values.resize(dims.getElements(), values[0]);
+      return placed(dims, values);
+    };
+    std::vector<AnyArray> inputs = {bytes("a", shape("m", "k")), bytes("b", shape("k", "n"))};
+    if (!item.at("bias").is_null())
+      inputs.emplace_back(placed<int32_t>({item.at("bias").size()}, item.at("bias")));
+    const FuncConfig config = FuncConfig()
+                                  .set("aZeroPoint", -item.at("offset_i0").get<int>())
+                                  .set("bZeroPoint", -item.at("offset_i1").get<int>())
+                                  .set("cZeroPoint", item.at("offset_o").get<int>())
+                                  .set("aScale", item.at("scale_i0").get<double>())
+                                  .set("bScale", item.at("scale_i1").get<double>())
+                                  .set("cScale", item.at("scale_o").get<double>());
+    const Array c(VALUE_TYPE_BYTE, shape("m", "n"), place());
+    const Array sums(VALUE_TYPE_INT32, c.shape(), place());
+    call("QuantizedMulOp", config, inputs, c);
+    call("QuantizedMulOp", config, inputs, sums);
+    EXPECT_EQ(c.toVector<uint8_t>(), item.at("expected").get<std::vector<uint8_t>>());
+    EXPECT_EQ(sums.toVector<int32_t>(), item.at("acc").get<std::vector<int32_t>>());
+  }
+}
+
+TEST_P(QuantizedMul, ABiasThatOverflowsSaturates) {
+  const Array sums(VALUE_TYPE_INT32, {1, 1}, place());
+  const Array byte = placed<uint8_t>({1, 1}, {9});
+  call("QuantizedMulOp", {}, {byte, byte, placed<int32_t>({1}, {INT32_MAX - 1})}, sums);
+  EXPECT_EQ(sums.toVector<int32_t>()[0], INT32_MAX);
+}
+
+TEST_P(QuantizedMul, NamesItsLimits) {
+  const auto bytes = [](const TensorShape& shape) {
+    return Array(VALUE_TYPE_BYTE, shape, place());
+  };
+  const Array one = bytes({1, 1});
+  EXPECT_REFUSED(call("QuantizedMulOp", {}, {bytes({1, 33026}), bytes({33026, 1})}, one),
+                 "K is 33026", "33025");
+  EXPECT_REFUSED(makeFunction("QuantizedMulOp-CPU", FuncConfig().set("bScale", 0)), "bScale",
+                 "positive");
+  EXPECT_REFUSED(makeFunction("QuantizedMulOp-CPU", FuncConfig().set("cScale", 1e-10)),
+                 "below 2^30");
+  EXPECT_REFUSED(
+      call("QuantizedMulOp", {}, {one, one, placed<int32_t>({2}, {1, 2})}, bytes({1, 1})), "bias",
+      "(1)");
+  EXPECT_REFUSED(call("QuantizedMulOp", {}, {one, one}, bytes({1, 1}), ADD_TO), "ADD_TO");
+}
+
+TEST(QuantizedMulOnCpu, EveryKernelOfThisProcessorIsExact) {
+  Random random(testSeed());
+  const BufferArgs inputs = argsOf({random.array(VALUE_TYPE_BYTE, {13, 203}, 0, 256),
+                                    random.array(VALUE_TYPE_BYTE, {203, 70}, 0, 256)});
+  const Array expected(VALUE_TYPE_INT32, {13, 70});
+  makeFunction("QuantizedMulOp-REF")->calc(inputs, argsOf({expected}));
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    for (const DotKernel& kernel : dotKernels()) {
+      const Array actual = random.array(VALUE_TYPE_INT32, expected.shape());
+      Workspace workspace(DEVICE_TYPE_CPU);
+      multiplyQuantized(QuantizedMulOp().validate(inputs, argsOf({actual})), kernel, workspace);
+      EXPECT_EQ(actual.toVector<int32_t>(), expected.toVector<int32_t>())
+          << kernel.name << " " << hwy::TargetName(target);
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+}  // namespace
+}  // namespace paddle

@@ -1,0 +1,64 @@
+// The benchmarks' sparse matrices: uniform, powerlaw, stencil, and heavy, where one row has half of
+// the entries.
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "paddle/math/Compare.h"
+#include "paddle/math/Random.h"
+
+namespace paddle {
+
+/// For float32 sums of thousands of terms, taken in another order.
+inline Tolerance longSums() { return {1e-2, 1e-4, Tolerance::of(VALUE_TYPE_FLOAT).norm}; }
+
+constexpr size_t kBenchSide = size_t{1} << 20;
+
+// Positions as row * kBenchSide + column.
+inline std::vector<uint64_t> positionsOf(const std::string& kind, Random& random) {
+  std::vector<uint64_t> positions;
+  if (kind == "stencil") {
+    for (uint64_t at = 0; at < 27 * kBenchSide; ++at) {
+      const uint64_t row = at / 27;
+      const uint64_t shift = (at % 3 - 1) + 128 * (at / 3 % 3 - 1) + 16384 * (at / 9 % 3 - 1);
+      positions.push_back(row * kBenchSide + (row + shift) % kBenchSide);
+    }
+  } else {
+    const auto draw = [&] {
+      const double u = random.uniform(0, 1);
+      return static_cast<uint64_t>(kBenchSide * (kind == "powerlaw" ? u * u * u * u : u));
+    };
+    for (size_t i = 0; i < (kind == "heavy" ? 1 : 16) * kBenchSide; ++i) {
+      const uint64_t row = draw();
+      positions.push_back(row * kBenchSide + draw());
+      if (kind == "heavy") positions.push_back(7 * kBenchSide + i);
+    }
+  }
+  std::sort(positions.begin(), positions.end());
+  positions.erase(std::unique(positions.begin(), positions.end()), positions.end());
+  return positions;
+}
+
+inline const SparseArray& benchmarkMatrix(const std::string& kind) {
+  static std::map<std::string, SparseArray> made;
+  if (made.count(kind) == 0) {
+    Random random(1);
+    const std::vector<uint64_t> positions = positionsOf(kind, random);
+    const SparseArray matrix(VALUE_TYPE_FLOAT, kBenchSide, kBenchSide, positions.size(),
+                             FLOAT_VALUE, SPARSE_CSR);
+    int* offsets = matrix.rows();
+    int* cols = matrix.cols();
+    for (size_t i = 0; i < positions.size(); ++i) {
+      ++offsets[positions[i] / kBenchSide + 1];
+      cols[i] = static_cast<int>(positions[i] % kBenchSide);
+    }
+    std::partial_sum(offsets, offsets + kBenchSide + 1, offsets);
+    random.fill(matrix.values());
+    made.emplace(kind, matrix);
+  }
+  return made.at(kind);
+}
+
+}  // namespace paddle
