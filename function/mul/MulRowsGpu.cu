@@ -143,17 +143,15 @@ struct SampledRows {
   Scales<T> scales;
 };
 
-constexpr int kSampleLanes = 8;
-
-// Eight lanes take four entries at a time, which share the reads of A's row.
-template <class T, int kCount>
+// A task's lanes take four entries at a time, which share the reads of A's row.
+template <class T, int kCount, int kSampleLanes>
 __global__ void __launch_bounds__(kThreads) sampleRows(const __grid_constant__ SampledRows<T> p) {
   constexpr int kEntries = 4;
   const auto number = static_cast<int64_t>(gridThread() / kSampleLanes);
   if (number >= p.tasks.count) return;
   const Task task = p.tasks.at(number);
   const auto lane = static_cast<int>(threadIdx.x % kSampleLanes);
-  const unsigned members = 0xffU << (threadIdx.x % kWarpSize - lane);
+  const unsigned members = ~0U >> (kWarpSize - kSampleLanes) << (threadIdx.x % kWarpSize - lane);
   const Value<T>* a = p.a + task.row * p.aStride;
   for (int64_t first = task.begin; first < task.end; first += kEntries) {
     const Value<T>* b[kEntries];
@@ -179,7 +177,8 @@ __global__ void __launch_bounds__(kThreads) sampleRows(const __grid_constant__ S
       return (upper ? high : low) + shuffleXor(upper ? low : high, apart, members);
     };
     Value<T> sum = exchange(exchange(sums[0], sums[1], 1), exchange(sums[2], sums[3], 1), 2);
-    sum = sum + shuffleXor(sum, 4, members);
+    for (int apart = kEntries; apart < kSampleLanes; apart *= 2)
+      sum = sum + shuffleXor(sum, apart, members);
     if (lane < kEntries && first + lane < task.end) p.scales.write(p.c[first + lane], sum);
   }
 }
@@ -221,9 +220,7 @@ void sparseTimesDenseKernel(const MulProblem& problem, const SparseLines& lines,
         Scales<T>(problem)};
     const size_t packets = problem.n() / kCount;
     int laneBits = 0;
-    while ((size_t{1} << laneBits) <
-           std::min<size_t>(packets, getenv("LANES") ? atoi(getenv("LANES")) : 16))
-      ++laneBits;
+    while ((size_t{1} << laneBits) < std::min<size_t>(packets, 16)) ++laneBits;
     const unsigned blocksOfTile = blocksFor(tasks.count, kThreads >> laneBits);
     launch(multiplyRows<T, kCount>, blocksOfTile * blocksFor(packets, 1U << laneBits), kThreads, p,
            laneBits, blocksOfTile);
@@ -248,8 +245,11 @@ void sampledRowsKernel(const MulProblem& problem, const SparseLines& lines) {
                            static_cast<int64_t>(problem.k()),
                            static_cast<Loose<T>*>(problem.c().data),
                            Scales<T>(problem)};
-    launch(sampleRows<T, decltype(count)::value>, blocksFor(p.tasks.count, kThreads / kSampleLanes),
-           kThreads, p);
+    // Long dense rows come from memory faster in wide accesses, and more lanes need more shuffles.
+    constexpr int kCount = decltype(count)::value;
+    const bool wide = problem.k() >= size_t{kWarpSize} * kCount;
+    launch(wide ? sampleRows<T, kCount, 16> : sampleRows<T, kCount, 8>,
+           blocksFor(p.tasks.count, kThreads / (wide ? 16 : 8)), kThreads, p);
   });
 }
 

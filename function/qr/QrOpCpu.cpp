@@ -105,7 +105,7 @@ class Solver {
   void scaleColumn(int64_t j) const {
     // The BLAS counts in ints, so the parts of a complex column go in two halves.
     R largest = 0;
-    for (size_t half = 0; half < sizeof(T) / sizeof(R); ++half) {
+    for (size_t half = 0; half < (kIsComplex<T> ? 2 : 1); ++half) {
       const R* parts = reinterpret_cast<const R*>(column(j)) + half * m_;
       largest = std::max(largest,
                          std::abs(parts[choiceFor<R>(cblas_isamax, cblas_idamax)(m_, parts, 1)]));
@@ -140,29 +140,29 @@ class Solver {
 
 }  // namespace
 
-void QrOp::cpu(const QrProblem& unsafe, Workspace& workspace) {
-  if (unsafe.count == 0) return;
-  const QrProblem problem = unsafe.withSafeInputs(workspace);
+void QrOp::cpu(const QrProblem& problem, Workspace& workspace) {
+  if (problem.count == 0) return;
+  const QrProblem safe = problem.withSafeInputs(workspace);
   const auto threads = static_cast<size_t>(omp_get_max_threads());
   // LAPACK gains little from threads, so even a few matrices are better taken side by side.
-  const bool acrossBatch = problem.count > 1 && ops(problem) >= kParallelWork &&
-                           (problem.m() * problem.n() <= kSingleThreadedElements ||
-                            (blasNestsInThreads() && 4 * problem.count >= threads));
+  const bool acrossBatch = safe.count > 1 && ops(safe) >= kParallelWork &&
+                           (safe.m() * safe.n() <= kSingleThreadedElements ||
+                            (blasNestsInThreads() && 4 * safe.count >= threads));
   VLOG(1) << "  LAPACK" << (acrossBatch ? ", threads across the batch" : "");
-  visitBlasType(problem.type, [&](auto zero) {
+  visitBlasType(safe.type, [&](auto zero) {
     using T = decltype(zero);
-    if (problem.k() == 0) {
-      for (size_t item = 0; item < problem.count && problem.kind == QrKind::kQr; ++item)
-        *problem.logdet.item<PartOf<T>>(item) = 0;
+    if (safe.k() == 0) {
+      for (size_t item = 0; item < safe.count && safe.kind == QrKind::kQr; ++item)
+        *safe.logdet.item<PartOf<T>>(item) = 0;
       return;
     }
     std::vector<Solver<T>> solvers;
-    while (solvers.size() < (acrossBatch ? std::min(threads, problem.count) : 1))
-      solvers.emplace_back(problem, workspace);
+    while (solvers.size() < (acrossBatch ? std::min(threads, safe.count) : 1))
+      solvers.emplace_back(safe, workspace);
     parallelTasks(solvers.size(), [&](size_t own) {
       Solver<T> solver = solvers[own];
-      for (size_t item = problem.count * own / solvers.size();
-           item < problem.count * (own + 1) / solvers.size(); ++item)
+      for (size_t item = safe.count * own / solvers.size();
+           item < safe.count * (own + 1) / solvers.size(); ++item)
         solver.solve(item);
     });
   });

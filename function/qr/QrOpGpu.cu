@@ -90,23 +90,21 @@ bool solveInSharedMemory(const QrProblem& problem, size_t first, size_t count) {
   return true;
 }
 
-void QrOp::gpu(const QrProblem& unsafe, Workspace& workspace) {
-  if (unsafe.count == 0) return;
-  const QrProblem problem = unsafe.withSafeInputs(workspace);
-  size_t even = problem.count;
-  for (const QrOperand* operand :
-       {&problem.in, &problem.out, &problem.r, &problem.tau, &problem.logdet}) {
+void QrOp::gpu(const QrProblem& problem, Workspace& workspace) {
+  if (problem.count == 0) return;
+  const QrProblem safe = problem.withSafeInputs(workspace);
+  size_t even = safe.count;
+  for (const QrOperand* operand : {&safe.in, &safe.out, &safe.r, &safe.tau, &safe.logdet}) {
     if (!operand->batch.empty()) even = std::gcd(even, operand->batch.back().extent);
   }
   // This bounds the scratch memory of a large batch, and the thread blocks of a launch.
   constexpr size_t kPartBytes = size_t{1} << 30;
-  const size_t most = std::max<size_t>(1, kPartBytes / sizeOfValuType(problem.type) /
-                                              std::max<int64_t>(problem.m() * problem.n(), 1));
-  for (size_t first = 0; first < problem.count;) {
+  const size_t most = std::max<size_t>(
+      1, kPartBytes / sizeOfValuType(safe.type) / std::max<int64_t>(safe.m() * safe.n(), 1));
+  for (size_t first = 0; first < safe.count;) {
     const size_t count = std::min(most, even - first % even);
     const Workspace::Reuse reuse(workspace);
-    if (!solveInSharedMemory(problem, first, count))
-      solveInMainMemory(problem, first, count, workspace);
+    if (!solveInSharedMemory(safe, first, count)) solveInMainMemory(safe, first, count, workspace);
     first += count;
   }
 }
