@@ -247,9 +247,12 @@ void sampledRowsKernel(const MulProblem& problem, const SparseLines& lines) {
                            Scales<T>(problem)};
     // Long dense rows come from memory faster in wide accesses, and more lanes need more shuffles.
     constexpr int kCount = decltype(count)::value;
-    const bool wide = problem.k() >= size_t{kWarpSize} * kCount;
-    launch(wide ? sampleRows<T, kCount, 16> : sampleRows<T, kCount, 8>,
-           blocksFor(p.tasks.count, kThreads / (wide ? 16 : 8)), kThreads, p);
+    const size_t packets = problem.k() / kCount;
+    const int lanes = packets >= 64 ? 32 : packets >= 32 ? 16 : 8;
+    launch(lanes == 32   ? sampleRows<T, kCount, 32>
+           : lanes == 16 ? sampleRows<T, kCount, 16>
+                         : sampleRows<T, kCount, 8>,
+           blocksFor(p.tasks.count, kThreads / lanes), kThreads, p);
   });
 }
 

@@ -44,7 +44,7 @@ int64_t leadingDimension(const MulOperand& operand) {
 }
 
 const char* sddmmObstacle(const MulProblem& problem, const SparseLines& lines) {
-  // Our kernel gives a row 16 threads, which are too few only if the rows are few.
+  // Our kernel gives a row one warp, which is too little only if the rows are few.
   if (problem.k() <= 1024 || problem.m() + lines.pieces.size() > 4096) return "cuSPARSE is slower";
   if (problem.a().conj) return "a dense factor is conjugated";
   if (leadingDimension(problem.a()) == 0 || leadingDimension(problem.b().transposed()) == 0) {

@@ -51,9 +51,12 @@ class Solver {
     const auto entryAt = [a = a_, leading = leading_](int64_t i, int64_t j) -> T& {
       return a[i + j * leading];
     };
-    if (T* const in = p_.in.item<T>(item); in != a_) {
-      forEachEntry(p_.in, in, p_.kind == QrKind::kUngqr ? reflectors : n_,
-                   [&](T& entry, int64_t i, int64_t j) { entryAt(i, j) = entry; });
+    T* const in = p_.in.item<T>(item);
+    const int64_t cols = p_.kind == QrKind::kUngqr ? reflectors : n_;
+    if (in != a_ && p_.in.rowStride == 1) {
+      for (int64_t j = 0; j < cols; ++j) std::copy_n(in + j * p_.in.colStride, m_, column(j));
+    } else if (in != a_) {
+      forEachEntry(p_.in, in, cols, [&](T& entry, int64_t i, int64_t j) { entryAt(i, j) = entry; });
     }
     T* const tau = p_.tau.item<T>(item);
     if (p_.kind == QrKind::kUngqr) {
@@ -103,12 +106,13 @@ class Solver {
   }
 
   void scaleColumn(int64_t j) const {
-    // The BLAS counts in ints, so the parts of a complex column go in two halves.
+    const R* parts = reinterpret_cast<const R*>(column(j));
     R largest = 0;
-    for (size_t half = 0; half < (kIsComplex<T> ? 2 : 1); ++half) {
-      const R* parts = reinterpret_cast<const R*>(column(j)) + half * m_;
-      largest = std::max(largest,
-                         std::abs(parts[choiceFor<R>(cblas_isamax, cblas_idamax)(m_, parts, 1)]));
+    for (int64_t left = m_ * (kIsComplex<T> ? 2 : 1); left > 0; left -= INT_MAX) {
+      const R* run = parts + std::max<int64_t>(left - INT_MAX, 0);
+      const auto count = static_cast<int>(parts + left - run);
+      largest =
+          std::max(largest, std::abs(run[choiceFor<R>(cblas_isamax, cblas_idamax)(count, run, 1)]));
     }
     exponents_[j] = scalingExponent(largest);
     multiplyColumn(j, m_, -exponents_[j]);
