@@ -34,18 +34,29 @@ class CudaHost : public ::testing::Test {
     for (const CaseArg& arg : item.inputs) {
       inputs.addArg(copyTo(arg.generate(random), arg.onHost ? Place::cpu() : Place::gpu()));
     }
-    const AnyArray start = item.outputs[0].generate(random);
-    const BufferArgs outputs = argsOf({copyTo(start, Place::gpu())});
+    std::vector<Array> starts;
+    BufferArgs outputs;
+    for (const CaseArg& arg : item.outputs) {
+      const AnyArray start = arg.generate(random);
+      starts.push_back(valuesOf(start));
+      outputs.addArg(copyTo(start, Place::gpu()), ASSIGN_TO);
+    }
+    const auto expectOutputs = [&](const std::vector<Array>& values) {
+      for (size_t i = 0; i < outputs.size(); ++i) TensorCheckEqual(values[i], outputs[i].array());
+    };
     const auto function = makeFunction(type + "-GPU", item.config);
     function->calc(inputs, outputs);
-    const Array expected = outputs[0].array().to(Place::cpu());
-    outputs[0].array().copyFrom(valuesOf(start));
+    std::vector<Array> expected;
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      expected.push_back(outputs[i].array().to(Place::cpu()));
+      outputs[i].array().copyFrom(starts[i]);
+    }
 
     cudaGraph_t graph = nullptr;
     checkCuda(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal), "starting a capture");
     EXPECT_NO_THROW(function->calc(inputs, outputs));
     checkCuda(cudaStreamEndCapture(stream_, &graph), "ending a capture");
-    TensorCheckEqual(valuesOf(start), outputs[0].array());
+    expectOutputs(starts);
     // This drops a sparse input's analysis, which the graph still needs.
     for (size_t i = 0; i < inputs.size(); ++i) {
       if (inputs[i].isSparseArg()) inputs[i].sparse().sparseArray().patternChanged();
@@ -56,7 +67,7 @@ class CudaHost : public ::testing::Test {
     cudaGraphExec_t runnable = nullptr;
     checkCuda(cudaGraphInstantiate(&runnable, clone), "instantiating a graph");
     checkCuda(cudaGraphLaunch(runnable, stream_), "launching a graph");
-    TensorCheckEqual(expected, outputs[0].array());
+    expectOutputs(expected);
     cudaGraphExecDestroy(runnable);
     cudaGraphDestroy(clone);
     cudaGraphDestroy(graph);
