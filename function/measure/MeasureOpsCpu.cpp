@@ -111,8 +111,7 @@ void ProbabilitiesOp::cpu(const MarginalProblem& problem, Workspace& workspace) 
   const MarginalSplit split(problem);
   const size_t states = loopCount(problem.batch);
   const size_t chunks = split.chunks();
-  double* partial =
-      chunks > 1 ? workspace.take<double>(states * problem.out.size * chunks) : nullptr;
+  auto* partial = chunks > 1 ? workspace.take<double>(states * problem.out.size * chunks) : nullptr;
   const std::vector<int> chunkBits = listBits(split.chunk);
   std::vector<uint64_t> lowResults(split.low + 1);
   for (size_t i = 0; i <= split.low; ++i) lowResults[i] = gatherBits(i, problem.kept);
@@ -179,7 +178,7 @@ void SampleOp::cpu(const SampleProblem& problem, Workspace& workspace) {
   const int levels = std::max(problem.qubits - kLeafBits, 0);
   const size_t states = loopCount(problem.batch);
   const size_t nodes = 2 * bit(levels);
-  double* trees = workspace.take<double>(states * nodes);
+  auto* trees = workspace.take<double>(states * nodes);
   const auto weightIn = [size = bit(problem.qubits)](const auto& state) {
     return [&state, size](uint64_t index) { return index < size ? state.weight(index) : 0; };
   };
@@ -217,7 +216,7 @@ void ExpectationOp::cpu(const ExpectationProblem& problem, Workspace& workspace)
   const int outerBits = problem.qubits - static_cast<int>(passes[0].basis.size());
   const int chunkBits = std::min(outerBits, 8);
   const size_t chunks = bit(chunkBits);
-  double* partial =
+  auto* partial =
       workspace.take<double>(states * std::min(PauliPass::kMaxSlots, problem.out.size) * chunks);
   for (const PauliPass& pass : passes) {
     const size_t slots = pass.targets.size();

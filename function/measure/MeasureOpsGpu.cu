@@ -292,7 +292,7 @@ void SampleOp::gpu(const SampleProblem& problem, Workspace& workspace) {
   const int levels = std::max(problem.qubits - kLeafBits, 0);
   forEachStateRun<int64_t>(problem, problem.out, workspace, [&](auto zero, const auto& run) {
     using T = decltype(zero);
-    double* trees = workspace.take<double>(2 * run.count << levels);
+    auto* trees = workspace.take<double>(2 * run.count << levels);
     launch(sumLeaves<T>, blocksFor(run.count << levels, kWarps), kThreads, run, trees, levels);
     for (int level = levels - 1; level >= 0; --level) {
       launch(sumLevel, blocksFor(run.count << level, kThreads), kThreads, trees, run.count, levels,
@@ -313,7 +313,7 @@ void ExpectationOp::gpu(const ExpectationProblem& problem, Workspace& workspace)
     TileShape shape{{}, 0, static_cast<int>(passes[0].basis.size())};
     const uint64_t chunks =
         std::clamp(kBlocks / run.count, uint64_t{1}, bit(run.qubits - shape.bits));
-    double* partial = workspace.take<double>(
+    auto* partial = workspace.take<double>(
         run.count * std::min(PauliPass::kMaxSlots, problem.out.size) * chunks);
     for (PauliPass& pass : passes) {
       std::copy(pass.basis.begin(), pass.basis.end(), shape.basis);
