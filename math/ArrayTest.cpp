@@ -79,6 +79,23 @@ TEST(Float16, RoundsToNearestEven) {
   }
 }
 
+TEST(Float16, ConvertsManyAsItConvertsOne) {
+  std::vector<float16> halves(0x7c00 + 3);
+  for (size_t i = 0; i < halves.size(); ++i)
+    halves[i].bits = (i % 0x7c01) | (i % 3 == 0 ? 0x8000 : 0);
+  std::vector<float> floats(halves.size());
+  convertNumbers(floats.data(), halves.data(), halves.size());
+  for (size_t i = 0; i < halves.size(); ++i) {
+    ASSERT_EQ(floats[i], static_cast<float>(halves[i])) << i;
+    // A tie between two neighbours.
+    if (i + 1 < halves.size())
+      floats[i] = std::copysign((std::abs(floats[i]) + std::abs(halves[i + 1])) / 2, floats[i]);
+  }
+  convertNumbers(halves.data(), floats.data(), floats.size());
+  for (size_t i = 0; i < halves.size(); ++i)
+    ASSERT_EQ(halves[i].bits, float16(floats[i]).bits) << i;
+}
+
 TEST(Array, ViewsShareAndKeepTheMemory) {
   const Array view = counting({2, 3}).transposed().slice(0, 0, 3, -2);
   EXPECT_EQ(view.toVector<int>(), Ints({2, 5, 0, 3}));

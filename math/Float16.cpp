@@ -3,6 +3,10 @@
 #include <cmath>
 #include <cstring>
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 namespace paddle {
 namespace {
 
@@ -28,6 +32,36 @@ uint64_t magnitudeBits(double magnitude) {
   return (rounded >> kDropped) - ((1023 - 15) << 10);
 }
 
+#ifdef __x86_64__
+// Each converts whole vectors, and returns how many numbers they hold. Highway's conversions are
+// not used, because without F16C they round otherwise.
+__attribute__((target("avx,f16c"))) size_t convertVectors(float* to, const float16* from,
+                                                          size_t count) {
+  for (size_t i = 0; i + 8 <= count; i += 8)
+    _mm256_storeu_ps(to + i,
+                     _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from + i))));
+  return count - count % 8;
+}
+
+__attribute__((target("avx,f16c"))) size_t convertVectors(float16* to, const float* from,
+                                                          size_t count) {
+  for (size_t i = 0; i + 8 <= count; i += 8)
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(to + i),
+                     _mm256_cvtps_ph(_mm256_loadu_ps(from + i), _MM_FROUND_TO_NEAREST_INT));
+  return count - count % 8;
+}
+#endif
+
+template <class To, class From>
+void convertAll(To* to, const From* from, size_t count) {
+  size_t done = 0;
+#ifdef __x86_64__
+  // Every processor with AVX2 has F16C.
+  if (__builtin_cpu_supports("avx2")) done = convertVectors(to, from, count);
+#endif
+  for (; done < count; ++done) to[done] = To(from[done]);
+}
+
 }  // namespace
 
 float16::float16(double value)
@@ -41,5 +75,8 @@ float16::operator float() const {
                                           : bitCast<float>((magnitude << 13) + ((127 - 15) << 23));
   return bitCast<float>(bitCast<unsigned>(value) | (bits & kSign) << 16);
 }
+
+void convertNumbers(float* to, const float16* from, size_t count) { convertAll(to, from, count); }
+void convertNumbers(float16* to, const float* from, size_t count) { convertAll(to, from, count); }
 
 }  // namespace paddle

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace paddle {
@@ -13,5 +14,9 @@ struct float16 {  // NOLINT(readability-identifier-naming): spelled like the oth
   explicit float16(double value);
   operator float() const;
 };
+
+/// The same conversions for contiguous numbers, with vector instructions where there are some.
+void convertNumbers(float* to, const float16* from, size_t count);
+void convertNumbers(float16* to, const float* from, size_t count);
 
 }  // namespace paddle

@@ -78,6 +78,14 @@ __device__ GpuComplex<R> shuffleXor(GpuComplex<R> value, int laneMask, unsigned 
   return {shuffleXor(value.re, laneMask, members), shuffleXor(value.im, laneMask, members)};
 }
 
+/// Gives each of `lanes` neighbouring lanes the sum of their values.
+template <class Value>
+__device__ Value sumOverLanes(Value value, int lanes = kWarpSize, unsigned members = ~0U) {
+  for (int apart = lanes / 2; apart > 0; apart /= 2)
+    value = value + shuffleXor(value, apart, members);
+  return value;
+}
+
 __device__ inline uint64_t gridThread() { return uint64_t{blockIdx.x} * blockDim.x + threadIdx.x; }
 __device__ inline uint64_t gridThreads() { return uint64_t{gridDim.x} * blockDim.x; }
 

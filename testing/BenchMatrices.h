@@ -1,5 +1,5 @@
-// The benchmarks' sparse matrices: uniform, powerlaw, stencil, and heavy, where one row has half of
-// the entries.
+// The benchmarks' sparse matrices: uniform, powerlaw, stencil, heavy, where one row has half of
+// the entries, and tiny.
 #pragma once
 
 #include <algorithm>
@@ -43,7 +43,10 @@ inline std::vector<uint64_t> positionsOf(const std::string& kind, Random& random
 
 inline const SparseArray& benchmarkMatrix(const std::string& kind) {
   static std::map<std::string, SparseArray> made;
-  if (made.count(kind) == 0) {
+  if (made.count(kind) == 0 && kind == "tiny") {
+    Random(1).fill(made.try_emplace(kind, VALUE_TYPE_FLOAT, 64, 64, 320, FLOAT_VALUE, SPARSE_CSR)
+                       .first->second);
+  } else if (made.count(kind) == 0) {
     Random random(1);
     const std::vector<uint64_t> positions = positionsOf(kind, random);
     const SparseArray matrix(VALUE_TYPE_FLOAT, kBenchSide, kBenchSide, positions.size(),

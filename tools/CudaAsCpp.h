@@ -20,7 +20,7 @@ using std::fabs, std::fmax, std::ldexp, std::copysign, std::sqrt, std::min;
 int __dp4a(int a, int b, int sum);
 int atomicAdd(int* address, int value);
 void __syncthreads();
-void __syncwarp(unsigned mask);
+void __syncwarp(unsigned mask = ~0U);
 double __longlong_as_double(long long value);
 long long __double_as_longlong(double value);
 unsigned long long atomicMax(unsigned long long* address, unsigned long long value);
@@ -28,3 +28,9 @@ int __popcll(unsigned long long value);
 double rsqrt(double value) noexcept;
 template <class T>
 T __shfl_xor_sync(unsigned mask, T value, int laneMask);
+template <class T>
+T __shfl_sync(unsigned mask, T value, int lane);
+unsigned __ballot_sync(unsigned mask, bool vote);
+int __ffs(int value);
+int __clz(int value);
+int __ldcs(const int* address);

@@ -10,16 +10,10 @@
 namespace paddle::contract {
 namespace {
 
-std::vector<Access*> accessesOf(Step& step) {
-  std::vector<Access*> all = {&step.output};
-  for (Access& input : step.inputs) all.push_back(&input);
-  return all;
-}
-
 // Makes one index of two wherever every operand runs on evenly from one to the other, so that a
 // batch of several dimensions is one batch. Each buffer must belong to one operand.
 void joinIndices(Step& step, std::vector<Buffer>& buffers) {
-  const std::vector<Access*> all = accessesOf(step);
+  const std::vector<Access*> all = operandsOf(step);
   const auto join = [&](int outer, int inner) {
     const auto continues = [&](const Access* access) {
       const auto uses = [&](int index) {
@@ -57,7 +51,7 @@ void shareIdenticalBuffers(Program& program, const Aliasing& aliasing) {
   }
   for (Step& step : program.steps) {
     const bool kept = program.buffers[step.output.buffer].kept;
-    for (Access* access : accessesOf(step)) access->buffer = first[access->buffer];
+    for (Access* access : operandsOf(step)) access->buffer = first[access->buffer];
     written[step.output.buffer] = written[step.output.buffer] || kept;
   }
   for (size_t buffer = 0; buffer < first.size(); ++buffer)

@@ -41,6 +41,8 @@ struct Nest {
   bool sumsRunFastest() const;
 };
 
+inline size_t partsOf(size_t count, size_t each) { return (count + each - 1) / each; }
+
 /// A tiled nest, whose loops are in no useful order yet.
 Nest nestOf(const Step& step, const std::vector<Buffer>& buffers);
 /// The same work as a plain nest.

@@ -55,6 +55,14 @@ struct Step {
 /// A step without inputs that assigns every element of a buffer.
 Step stepOverAll(int buffer, const std::vector<size_t>& dims);
 
+/// Pointers to the output of a Step, const or not, and then to its inputs.
+template <class AnyStep>
+auto operandsOf(AnyStep& step) {
+  std::vector all = {&step.output};
+  for (auto& input : step.inputs) all.push_back(&input);
+  return all;
+}
+
 /// The steps run in order, and each sees what those before it wrote.
 struct Program {
   ValueType type = VALUE_TYPE_DOUBLE;

@@ -31,23 +31,6 @@ std::optional<GemmLayout> layoutOf(const MulProblem& problem, MulSlot slot,
   return std::nullopt;
 }
 
-// Matrices that lie one below the other and share their B are one taller product.
-void foldBatchIntoRows(MulProblem& problem) {
-  if (problem.batch.empty()) return;
-  const Loop& loop = problem.batch.back();
-  const auto continues = [&](MulSlot slot) {
-    return problem.m() == 1 || loop.strides[slot] == problem.operands[slot].rowStride *
-                                                         static_cast<int64_t>(problem.m());
-  };
-  if (loop.strides[kSlotB] != 0 || !continues(kSlotA) || !continues(kSlotC)) return;
-  for (const MulSlot slot : {kSlotA, kSlotC}) {
-    MulOperand& operand = problem.operands[slot];
-    if (operand.rows == 1) operand.rowStride = loop.strides[slot];
-    operand.rows *= loop.extent;
-  }
-  problem.batch.pop_back();
-}
-
 // Rows or columns [begin, begin + count) of an operand.
 void cut(MulProblem& problem, MulSlot slot, bool rows, size_t begin, size_t count) {
   MulOperand& operand = problem.operands[slot];

@@ -1,5 +1,8 @@
 #include "paddle/function/mul/MulHalfCpu.h"
 
+#include <cblas.h>
+
+#include <future>
 #include <utility>
 
 #include "paddle/math/Parallel.h"
@@ -20,19 +23,61 @@ Loops redirect(MulProblem& problem, MulSlot slot, Workspace& workspace) {
   Loops loops;
   for (const auto& [extent, stride] : dims) {
     const auto compact = static_cast<int64_t>(loopCount(loops));
-    loops.insert(loops.begin(), {extent, {compact, std::exchange(*stride, compact)}});
+    if (const int64_t original = std::exchange(*stride, compact); extent != 1)
+      loops.insert(loops.begin(), {extent, {compact, original}});
   }
   operand.data = workspace.take<float>(loopCount(loops));
   return loops;
 }
 
-template <class Convert>
-void forEachPair(const Loops& loops, void* wide, void* narrow, const Convert& convert) {
-  parallelRanges(loopCount(loops), loopCount(loops), [&](size_t begin, size_t end) {
-    forEachStep(loops, begin, end, [=](const LoopOffsets& at) {
-      convert(static_cast<float*>(wide)[at[0]], static_cast<float16*>(narrow)[at[1]]);
+// An operand's two copies, as runs that are contiguous in both.
+struct Copies {
+  Copies(Loops all, void* wideData, void* narrowData)
+      : loops(std::move(all)),
+        wide(static_cast<float*>(wideData)),
+        narrow(static_cast<float16*>(narrowData)) {
+    for (; !loops.empty() && loops.back().strides[1] == static_cast<int64_t>(run); loops.pop_back())
+      run *= loops.back().extent;
+  }
+
+  size_t size() const { return loopCount(loops) * run; }
+
+  void convert(bool widen, size_t begin, size_t end) const {
+    if (begin == end) return;
+    size_t first = begin - begin % run;
+    forEachStep(loops, begin / run, (end - 1) / run + 1, [&](const LoopOffsets& at) {
+      const size_t skipped = std::max(begin, first) - first;
+      const size_t count = std::min(run, end - first) - skipped;
+      float* floats = wide + at[0] + skipped;
+      float16* halves = narrow + at[1] + skipped;
+      widen ? convertNumbers(floats, halves, count) : convertNumbers(halves, floats, count);
+      first += run;
     });
-  });
+  }
+
+  Loops loops;
+  size_t run = 1;
+  float* wide;
+  float16* narrow;
+};
+
+void convert(const std::vector<Copies>& operands, bool widen) {
+  size_t work = 0;
+  for (const Copies& copies : operands) work += copies.size();
+  const size_t shares = omp_get_max_threads();
+  const auto body = [&](size_t begin, size_t end) {
+    for (const Copies& copies : operands)
+      copies.convert(widen, copies.size() * begin / shares, copies.size() * end / shares);
+  };
+  if (openblas_get_parallel() != OPENBLAS_THREAD) return parallelRanges(shares, work, body);
+  // OpenMP's threads spin for a while after their work, and so would take the cores from an
+  // OpenBLAS that has threads of its own. These end instead.
+  const size_t threads = std::clamp<size_t>(work >> 20, 1, shares);
+  std::vector<std::future<void>> others;
+  for (size_t i = 1; i < threads; ++i)
+    others.push_back(std::async(body, shares * i / threads, shares * (i + 1) / threads));
+  body(0, shares / threads);
+  for (std::future<void>& other : others) other.get();
 }
 
 }  // namespace
@@ -40,16 +85,14 @@ void forEachPair(const Loops& loops, void* wide, void* narrow, const Convert& co
 void multiplyHalves(const MulProblem& problem, Workspace& workspace) {
   MulProblem wide = problem;
   wide.type = VALUE_TYPE_FLOAT;
-  Loops loops;
+  std::vector<Copies> operands;
   for (const MulSlot slot : {kSlotA, kSlotB, kSlotC}) {
-    loops = redirect(wide, slot, workspace);
-    if (slot == kSlotC && problem.scaleT == 0.0) break;
-    forEachPair(loops, wide.operands[slot].data, problem.operands[slot].data,
-                [](float& to, float16 from) { to = from; });
+    const Loops loops = redirect(wide, slot, workspace);
+    operands.emplace_back(loops, wide.operands[slot].data, problem.operands[slot].data);
   }
+  convert({operands.begin(), operands.end() - (problem.scaleT == 0.0 ? 1 : 0)}, true);
   MulOp::cpu(wide, workspace);
-  forEachPair(loops, wide.c().data, problem.c().data,
-              [](float from, float16& to) { to = float16(from); });
+  convert({operands.back()}, false);
 }
 
 }  // namespace paddle

@@ -30,32 +30,15 @@ __global__ void gatherValues(Value<T>* to, const Loose<T>* from, const int* posi
               : conjugateIf(conj, Value<T>(from[positions == nullptr ? i : positions[i]]));
 }
 
-template <class T>
-struct Sampled {
-  const int* offsets;
-  const int* indices;
-  int rows;
-  int entries;
-  const Value<T>* a;
-  int64_t aStride;
-  bool aConj;
-  const Value<T>* b;
-  int64_t bStride;
-  bool bConj;
-  int64_t length;
-  Loose<T>* c;
-  Scales<T> scales;
-};
-
 // One thread for each entry of C. It finds its row by bisection.
 template <class T>
-__global__ void sampleProduct(Sampled<T> p) {
+__global__ void sampleProduct(Sampled<T> p, const int* offsets, int rows, uint64_t entries) {
   const uint64_t entry = gridThread();
-  if (entry >= static_cast<uint64_t>(p.entries)) return;
+  if (entry >= entries) return;
   int row = 0;
-  for (int end = p.rows; end - row > 1;) {
+  for (int end = rows; end - row > 1;) {
     const int middle = row + (end - row) / 2;
-    (p.offsets[middle] <= static_cast<int>(entry) ? row : end) = middle;
+    (offsets[middle] <= static_cast<int>(entry) ? row : end) = middle;
   }
   const Value<T>* a = p.a + row * p.aStride;
   const Value<T>* b = p.b + p.indices[entry] * p.bStride;
@@ -101,20 +84,9 @@ void gatherValuesOnGpu(const MulProblem& problem, const SparseLines& lines, void
 void sampledInOrderKernel(const MulProblem& problem, const SparseLines& lines) {
   visitBlasType(problem.type, [&](auto zero) {
     using T = decltype(zero);
-    const Sampled<T> p{lines.offsets.data<int>(),
-                       lines.indices.data<int>(),
-                       static_cast<int>(problem.m()),
-                       static_cast<int>(lines.indices.size()),
-                       static_cast<const Value<T>*>(problem.a().data),
-                       problem.a().rowStride,
-                       problem.a().conj,
-                       static_cast<const Value<T>*>(problem.b().data),
-                       problem.b().colStride,
-                       problem.b().conj,
-                       static_cast<int64_t>(problem.k()),
-                       static_cast<Loose<T>*>(problem.c().data),
-                       Scales<T>(problem)};
-    launch(sampleProduct<T>, blocksFor(p.entries, kThreads), kThreads, p);
+    const uint64_t entries = lines.indices.size();
+    launch(sampleProduct<T>, blocksFor(entries, kThreads), kThreads, Sampled<T>(problem, lines),
+           lines.offsets.data<const int>(), static_cast<int>(problem.m()), entries);
   });
 }
 

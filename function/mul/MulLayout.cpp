@@ -89,6 +89,22 @@ void makeColumnsContiguous(MulProblem& problem, MulSlot slot, Workspace& workspa
   makeContiguous(problem, slot, CompactCopy::kColumnMajor, workspace);
 }
 
+void foldBatchIntoRows(MulProblem& problem) {
+  if (problem.batch.empty()) return;
+  const Loop& loop = problem.batch.back();
+  const auto continues = [&](MulSlot slot) {
+    return problem.m() == 1 || loop.strides[slot] == problem.operands[slot].rowStride *
+                                                         static_cast<int64_t>(problem.m());
+  };
+  if (loop.strides[kSlotB] != 0 || !continues(kSlotA) || !continues(kSlotC)) return;
+  for (const MulSlot slot : {kSlotA, kSlotC}) {
+    MulOperand& operand = problem.operands[slot];
+    if (operand.rows == 1) operand.rowStride = loop.strides[slot];
+    operand.rows *= loop.extent;
+  }
+  problem.batch.pop_back();
+}
+
 void routeProduct(const MulProblem& problem, const MulKernels& kernels, Workspace& workspace) {
   const size_t count = loopCount(problem.batch);
   if (count == 0 || problem.m() == 0 || problem.n() == 0 || !hasEntries(problem.c())) return;
@@ -101,7 +117,8 @@ void routeProduct(const MulProblem& problem, const MulKernels& kernels, Workspac
     const bool byRow = problem.c().sparse->format() == SPARSE_CSR;
     kernels.sampled(byRow ? problem : transposed(problem), workspace);
   } else if (problem.pattern) {
-    const MulProblem sparseFirst = problem.a().sparse != nullptr ? problem : transposed(problem);
+    MulProblem sparseFirst = problem.a().sparse != nullptr ? problem : transposed(problem);
+    if (kernels.orderValues != nullptr) kernels.orderValues(sparseFirst, workspace);
     for (size_t step = 0; step < count; ++step) {
       const Workspace::Reuse reuse(workspace);
       kernels.sparseTimesDense(batchItem(sparseFirst, loopOffsets(sparseFirst.batch, step)),

@@ -53,6 +53,9 @@ void makeColumnsContiguous(MulProblem& problem, MulSlot slot, Workspace& workspa
 /// need that, to agree with the dense product within 4 units in the last place.
 constexpr size_t kAscendingSumLength = 32;
 
+/// Matrices that lie one below the other and share their B are one taller product.
+void foldBatchIntoRows(MulProblem& problem);
+
 /// The kinds of product that a device has code for.
 struct MulKernels {
   /// C = scaleT C, over `loops`, whose stride 0 walks it.
@@ -62,6 +65,8 @@ struct MulKernels {
   void (*sparseTimesDense)(MulProblem, Workspace&);
   /// C is sparse, and stores its rows as lines.
   void (*sampled)(MulProblem, Workspace&);
+  /// If given, it readies sparse A's values for a whole batch of `sparseTimesDense`.
+  void (*orderValues)(MulProblem&, Workspace&) = nullptr;
 };
 
 /// Restates the problem as one of those, which then has no extent of 0.

@@ -14,6 +14,8 @@ enum class Pattern {
   kJumbled,
   /// Sorted, with one full line among lines of up to two entries.
   kSkewed,
+  /// Sorted, with three full lines, and two indices that every line has.
+  kCrossed,
   kEmpty,
 };
 
@@ -42,6 +44,11 @@ std::vector<int> lineOf(Pattern pattern, size_t line, size_t lines, size_t lengt
     indices.resize(line % 3 == 1 ? 0 : 1 + random.below(12));
     for (int& index : indices) index = static_cast<int>(random.below(length));
     if (!indices.empty()) indices.push_back(indices[0]);
+    return indices;
+  }
+  if (pattern == Pattern::kCrossed) {
+    for (size_t index = 0; index < length; index += line % (lines / 2 - 1) == 0 ? 1 : length / 2)
+      indices.push_back(static_cast<int>(index));
     return indices;
   }
   const size_t gap = pattern == Pattern::kEven ? 8 : line == lines / 2 ? 1 : 2 * length;
@@ -214,6 +221,19 @@ void addLarge(CaseList& list, Product p) {
                            ? sized(p, 1300, 1100, width)
                            : sized(p, first ? 1300 : width, first ? width : 1300, 1100));
   }
+  // More than 32 pieces in a line, and dense rows that are read 16 bytes at a time.
+  p.pattern = Pattern::kCrossed;
+  for (const size_t width : {1, 128, 260}) {
+    const Product crossed = p.sparse == kSlotC
+                                ? sized(p, 150, 4200, width)
+                                : sized(p, first ? 150 : width, first ? width : 150, 4200);
+    list.add("crossed", width == 128 ? crossed : accumulating(crossed));
+  }
+  if (first) {
+    p.pattern = Pattern::kEven;
+    list.add("manyLongRows", accumulating(sized(p, 1100, 1, 700)));
+  }
+  if (p.sparse == kSlotC) list.add("longSums", accumulating(sized(p, 9, 11, 1028)));
 }
 
 void addShapes(CaseList& list, ValueType type) {

@@ -59,7 +59,9 @@ void denseOnGpu(const MulProblem& problem, Workspace& workspace) {
 
 void MulOp::gpu(const MulProblem& problem, Workspace& workspace) {
   if (problem.pattern) workspace.keepForGraph(problem.pattern);
-  routeProduct(problem, {scaleOnGpu, denseOnGpu, sparseTimesDenseOnGpu, sampledOnGpu}, workspace);
+  routeProduct(problem,
+               {scaleOnGpu, denseOnGpu, sparseTimesDenseOnGpu, sampledOnGpu, orderValuesOnGpu},
+               workspace);
 }
 
 }  // namespace paddle

@@ -101,14 +101,73 @@ __global__ void __launch_bounds__(kThreads)
   *reinterpret_cast<Packet<T, kCount>*>(p.parts + number * p.cols + col) = sums;
 }
 
-// One block for each long row and eight packets of columns. It adds the row's pieces in a fixed
+// For a single column. The first warps take a piece each. Each other takes a few rows: it reads
+// their entries as one stream, a chunk of products at a time, of which a row's lane adds up its
+// own.
+template <class T>
+__global__ void __launch_bounds__(kThreads)
+    multiplyVector(const __grid_constant__ SparseTimesDense<T> p, int rowsOfWarp) {
+  constexpr int kEach = 64 / sizeof(T) < 8 ? 4 : 8;
+  constexpr int kChunk = kEach * kWarpSize;
+  // The padding spreads rows of 16 entries over the banks.
+  __shared__ Value<T> chunks[kThreads / kWarpSize][kChunk + kChunk / 16];
+  Value<T>* chunk = chunks[threadIdx.x / kWarpSize];
+  const auto warp = static_cast<int64_t>(gridThread() / kWarpSize);
+  const auto lane = static_cast<int>(threadIdx.x % kWarpSize);
+  const auto products = [&](int first, int end, auto& results) {
+    constexpr int kCount = sizeof(results) / sizeof(T);
+    int indices[kCount];
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) {
+      const int entry = first + min(i * kWarpSize + lane, end - first - 1);
+      indices[i] = __ldcs(p.indices + entry);
+      results[i] = p.values[entry];
+    }
+#pragma unroll
+    for (int i = 0; i < kCount; ++i)
+      results[i] = results[i] * conjugateIf(p.bConj, p.b[indices[i] * p.bStride]);
+  };
+  Packet<T, 1> sum{};
+  if (warp < p.tasks.pieceCount) {
+    const Task piece = p.tasks.at(warp);
+    Value<T> own[SparseLines::kPiece / kWarpSize];
+    products(piece.begin, piece.end, own);
+#pragma unroll
+    for (int i = 0; i < SparseLines::kPiece / kWarpSize; ++i) {
+      if (i * kWarpSize + lane < piece.end - piece.begin) sum.at[0] = sum.at[0] + own[i];
+    }
+    sum.at[0] = sumOverLanes(sum.at[0]);
+    if (lane == 0) p.parts[warp] = sum.at[0];
+    return;
+  }
+  const int64_t number = p.tasks.pieceCount + (warp - p.tasks.pieceCount) * rowsOfWarp + lane;
+  Task row = lane < rowsOfWarp && number < p.tasks.count ? p.tasks.at(number) : Task{0, 0, -1};
+  for (unsigned open; (open = __ballot_sync(~0U, row.begin < row.end)) != 0;) {
+    const int first = __shfl_sync(~0U, row.begin, __ffs(open) - 1);
+    const int end = __shfl_sync(~0U, row.end, kWarpSize - 1 - __clz(open));
+    Value<T> own[kEach];
+    products(first, end, own);
+#pragma unroll
+    for (int i = 0; i < kEach; ++i)
+      chunk[i * kWarpSize + lane + (i * kWarpSize + lane) / 16] = own[i];
+    __syncwarp();
+    for (; row.begin < row.end && row.begin - first < kChunk; ++row.begin) {
+      const unsigned at = row.begin - first;
+      sum.at[0] = sum.at[0] + chunk[at + at / 16];
+    }
+    __syncwarp();
+  }
+  if (row.end >= row.begin) p.write(row.row, 0, sum);
+}
+
+// One block for each long row and `kWidth` packets of columns. It adds the row's pieces in a fixed
 // tree.
-template <class T, int kCount>
+template <class T, int kCount, int kWidth>
 __global__ void __launch_bounds__(kThreads) addPieces(const __grid_constant__ SparseTimesDense<T> p,
                                                       const int* firstPieces, unsigned tiles) {
-  constexpr int kWidth = 8;
   __shared__ Packet<T, kCount> sums[kThreads];
   const auto own = static_cast<int>(threadIdx.x);
+  const auto threads = static_cast<int>(blockDim.x);
   const int64_t col = (int64_t{blockIdx.x % tiles} * kWidth + own % kWidth) * kCount;
   const int first = firstPieces[blockIdx.x / tiles];
   const int end = col < p.cols ? firstPieces[blockIdx.x / tiles + 1] : 0;
@@ -118,9 +177,9 @@ __global__ void __launch_bounds__(kThreads) addPieces(const __grid_constant__ Sp
     for (int i = 0; i < kCount; ++i) sum.at[i] = sum.at[i] + more.at[i];
   };
 #pragma unroll 8
-  for (int piece = first + own / kWidth; piece < end; piece += kThreads / kWidth)
+  for (int piece = first + own / kWidth; piece < end; piece += threads / kWidth)
     add(*reinterpret_cast<const Packet<T, kCount>*>(p.parts + piece * p.cols + col));
-  for (int half = kThreads / 2; half >= kWidth; half /= 2) {
+  for (int half = threads / 2; half >= kWidth; half /= 2) {
     if (own >= half && own < 2 * half) sums[own] = sum;
     __syncthreads();
     if (own < half) add(sums[own + half]);
@@ -128,28 +187,14 @@ __global__ void __launch_bounds__(kThreads) addPieces(const __grid_constant__ Sp
   if (own < kWidth && col < p.cols) p.write(p.tasks.pieces[int64_t{2} * first], col, sum);
 }
 
-template <class T>
-struct SampledRows {
-  Tasks tasks;
-  const int* indices;
-  const Value<T>* a;
-  int64_t aStride;
-  bool aConj;
-  const Value<T>* b;
-  int64_t bStride;
-  bool bConj;
-  int64_t length;
-  Loose<T>* c;
-  Scales<T> scales;
-};
-
 // A task's lanes take four entries at a time, which share the reads of A's row.
 template <class T, int kCount, int kSampleLanes>
-__global__ void __launch_bounds__(kThreads) sampleRows(const __grid_constant__ SampledRows<T> p) {
+__global__ void __launch_bounds__(kThreads)
+    sampleRows(const __grid_constant__ Sampled<T> p, Tasks tasks) {
   constexpr int kEntries = 4;
   const auto number = static_cast<int64_t>(gridThread() / kSampleLanes);
-  if (number >= p.tasks.count) return;
-  const Task task = p.tasks.at(number);
+  if (number >= tasks.count) return;
+  const Task task = tasks.at(number);
   const auto lane = static_cast<int>(threadIdx.x % kSampleLanes);
   const unsigned members = ~0U >> (kWarpSize - kSampleLanes) << (threadIdx.x % kWarpSize - lane);
   const Value<T>* a = p.a + task.row * p.aStride;
@@ -197,10 +242,7 @@ void visitPacket(ValueType type, std::initializer_list<MulOperand> operands, con
   });
 }
 
-}  // namespace
-
-void sparseTimesDenseKernel(const MulProblem& problem, const SparseLines& lines,
-                            Workspace& workspace) {
+void multiplySlab(const MulProblem& problem, const SparseLines& lines, Workspace& workspace) {
   const Tasks tasks(lines);
   visitPacket(problem.type, {problem.b()}, [&](auto zero, auto count) {
     using T = decltype(zero);
@@ -219,32 +261,57 @@ void sparseTimesDenseKernel(const MulProblem& problem, const SparseLines& lines,
         tasks.pieceCount > 0 ? workspace.take<Value<T>>(tasks.pieceCount * problem.n()) : nullptr,
         Scales<T>(problem)};
     const size_t packets = problem.n() / kCount;
-    int laneBits = 0;
-    while ((size_t{1} << laneBits) < std::min<size_t>(packets, 16)) ++laneBits;
-    const unsigned blocksOfTile = blocksFor(tasks.count, kThreads >> laneBits);
-    launch(multiplyRows<T, kCount>, blocksOfTile * blocksFor(packets, 1U << laneBits), kThreads, p,
-           laneBits, blocksOfTile);
+    if (problem.n() == 1) {
+      constexpr size_t kEntriesOfWarp = 1024;
+      const auto rows = static_cast<int>(
+          std::clamp<size_t>(kEntriesOfWarp * problem.m() / lines.indices.size(), 4, kWarpSize));
+      launch(multiplyVector<T>,
+             blocksFor(tasks.pieceCount + blocksFor(problem.m(), rows), kThreads / kWarpSize),
+             kThreads, p, rows);
+    } else {
+      int laneBits = 0;
+      while ((size_t{1} << laneBits) < std::min<size_t>(packets, 16)) ++laneBits;
+      const unsigned blocksOfTile = blocksFor(tasks.count, kThreads >> laneBits);
+      launch(multiplyRows<T, kCount>, blocksOfTile * blocksFor(packets, 1U << laneBits), kThreads,
+             p, laneBits, blocksOfTile);
+    }
     if (tasks.pieceCount == 0) return;
     const unsigned tiles = blocksFor(packets, 8);
-    launch(addPieces<T, kCount>, (lines.firstPieces.size() - 1) * tiles, kThreads, p,
-           lines.firstPieces.data<const int>(), tiles);
+    const size_t longRows = lines.firstPieces.size() - 1;
+    // A single column needs few threads for each row, unless the rows are very long.
+    const int threads =
+        packets == 1 && longRows * kThreads > 4 * static_cast<size_t>(tasks.pieceCount) ? kWarpSize
+                                                                                        : kThreads;
+    launch(packets == 1 ? addPieces<T, kCount, 1> : addPieces<T, kCount, 8>, longRows * tiles,
+           threads, p, lines.firstPieces.data<const int>(), tiles);
   });
+}
+
+}  // namespace
+
+void sparseTimesDenseKernel(const MulProblem& problem, const SparseLines& lines,
+                            Workspace& workspace) {
+  // A slab of columns has about this many sums of pieces.
+  constexpr size_t kMaxSums = size_t{1} << 26;
+  const size_t pieces = std::max<size_t>(lines.pieces.size() / 2, 1);
+  const size_t width = (kMaxSums / pieces / 64 + 1) * 64;
+  for (size_t first = 0; first < problem.n(); first += width) {
+    MulProblem slab = problem;
+    for (const MulSlot slot : {kSlotB, kSlotC}) {
+      MulOperand& operand = slab.operands[slot];
+      operand.data =
+          advanced(operand.data, static_cast<int64_t>(first) * operand.colStride, problem.type);
+      operand.cols = std::min(width, problem.n() - first);
+    }
+    const Workspace::Reuse reuse(workspace);
+    multiplySlab(slab, lines, workspace);
+  }
 }
 
 void sampledRowsKernel(const MulProblem& problem, const SparseLines& lines) {
   visitPacket(problem.type, {problem.a(), problem.b().transposed()}, [&](auto zero, auto count) {
     using T = decltype(zero);
-    const SampledRows<T> p{Tasks(lines),
-                           lines.indices.data<int>(),
-                           static_cast<const Value<T>*>(problem.a().data),
-                           problem.a().rowStride,
-                           problem.a().conj,
-                           static_cast<const Value<T>*>(problem.b().data),
-                           problem.b().colStride,
-                           problem.b().conj,
-                           static_cast<int64_t>(problem.k()),
-                           static_cast<Loose<T>*>(problem.c().data),
-                           Scales<T>(problem)};
+    const Tasks tasks(lines);
     // Long dense rows come from memory faster in wide accesses, and more lanes need more shuffles.
     constexpr int kCount = decltype(count)::value;
     const size_t packets = problem.k() / kCount;
@@ -252,7 +319,7 @@ void sampledRowsKernel(const MulProblem& problem, const SparseLines& lines) {
     launch(lanes == 32   ? sampleRows<T, kCount, 32>
            : lanes == 16 ? sampleRows<T, kCount, 16>
                          : sampleRows<T, kCount, 8>,
-           blocksFor(p.tasks.count, kThreads / lanes), kThreads, p);
+           blocksFor(tasks.count, kThreads / lanes), kThreads, Sampled<T>(problem, lines), tasks);
   });
 }
 

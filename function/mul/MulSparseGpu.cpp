@@ -1,7 +1,7 @@
 // Chooses between cuSPARSE and our own kernels. cuSPARSE gets what it computes exactly and
-// deterministically: a matrix times one vector, and a few long sampled sums. With several dense
-// columns each of its SpMM algorithms gives other bits from run to run once a row is long, and
-// CSR_ALG2 does for any matrix (cuSPARSE 12.6).
+// deterministically, and faster: many long rows times one vector, and a few long sampled sums. With
+// several dense columns each of its SpMM algorithms gives other bits from run to run once a row is
+// long, and CSR_ALG2 does for any matrix (cuSPARSE 12.6).
 #include "paddle/function/mul/MulSparseGpu.h"
 
 #include <climits>
@@ -28,6 +28,7 @@ const char* commonObstacle(const MulProblem& problem, const SparseLines& lines) 
 
 const char* spmvObstacle(const MulProblem& problem, const SparseLines& lines) {
   if (problem.n() > 1) return "cuSPARSE is not deterministic for several dense columns";
+  if (lines.firstPieces.size() < 1024) return "cuSPARSE is faster only with many long rows";
   if (!hasContiguousRows(problem.b().transposed()) ||
       !hasContiguousRows(problem.c().transposed())) {
     return "a vector is strided";
@@ -94,7 +95,7 @@ void cusparseSampled(const MulProblem& problem, const SparseLines& lines, Worksp
 
 }  // namespace
 
-void sparseTimesDenseOnGpu(MulProblem problem, Workspace& workspace) {
+void orderValuesOnGpu(MulProblem& problem, Workspace& workspace) {
   const SparseLines& lines = problem.pattern->lines(problem.a().rowFormat());
   MulOperand& a = problem.operands[kSlotA];
   if (a.data == nullptr || a.conj || lines.positions.data() != nullptr ||
@@ -103,6 +104,10 @@ void sparseTimesDenseOnGpu(MulProblem problem, Workspace& workspace) {
     gatherValuesOnGpu(problem, lines, values);
     a.data = values;
   }
+}
+
+void sparseTimesDenseOnGpu(MulProblem problem, Workspace& workspace) {
+  const SparseLines& lines = problem.pattern->lines(problem.a().rowFormat());
   makeRowsContiguous(problem, kSlotB, workspace);
   if (const char* obstacle = spmvObstacle(problem, lines)) {
     VLOG(1) << "  our sparse x dense kernel: " << obstacle;

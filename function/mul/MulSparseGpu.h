@@ -5,6 +5,7 @@
 
 namespace paddle {
 
+void orderValuesOnGpu(MulProblem& problem, Workspace& workspace);
 void sparseTimesDenseOnGpu(MulProblem problem, Workspace& workspace);
 void sampledOnGpu(MulProblem problem, Workspace& workspace);
 

@@ -28,4 +28,31 @@ struct Scales {
   bool readsC;
 };
 
+/// The operands of a sampled product. A's rows and B's columns are contiguous.
+template <class T>
+struct Sampled {
+  Sampled(const MulProblem& problem, const SparseLines& lines)
+      : indices(lines.indices.data<int>()),
+        a(static_cast<const Value<T>*>(problem.a().data)),
+        aStride(problem.a().rowStride),
+        aConj(problem.a().conj),
+        b(static_cast<const Value<T>*>(problem.b().data)),
+        bStride(problem.b().colStride),
+        bConj(problem.b().conj),
+        length(static_cast<int64_t>(problem.k())),
+        c(static_cast<Loose<T>*>(problem.c().data)),
+        scales(problem) {}
+
+  const int* indices;
+  const Value<T>* a;
+  int64_t aStride;
+  bool aConj;
+  const Value<T>* b;
+  int64_t bStride;
+  bool bConj;
+  int64_t length;
+  Loose<T>* c;
+  Scales<T> scales;
+};
+
 }  // namespace paddle

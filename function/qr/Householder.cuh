@@ -55,14 +55,6 @@ __device__ auto signOf(V diagonal) {
   return copysign(decltype(realPart(diagonal))(1), realPart(diagonal));
 }
 
-/// Gives each of `lanes` neighbouring lanes the sum of their values.
-template <class Value>
-__device__ Value sumOverLanes(Value value, int lanes = kWarpSize, unsigned members = ~0U) {
-  for (int apart = lanes / 2; apart > 0; apart /= 2)
-    value = value + shuffleXor(value, apart, members);
-  return value;
-}
-
 template <class V>
 __device__ auto squared(V value) {
   return realPart(value) * realPart(value) + imagPart(value) * imagPart(value);
@@ -164,17 +156,12 @@ class ColumnGroup {
 
   __device__ bool hasRow(int i) const { return (i & (lanes_ - 1)) == lane_; }
 
-  template <class Value>
-  __device__ Value total(Value value) const {
-    return sumOverLanes(value, lanes_, mask_);
-  }
-
   __device__ V dotWith(int j) const {
     const V* reflector = matrix_ + j * leading_;
     V sum = hasRow(j) ? own_[j] : V{};
     forRows(j + 1,
             [&](int i) { sum = multiplyAdd(conjugateIf(true, reflector[i]), own_[i], sum); });
-    return total(sum);
+    return sumOverLanes(sum, lanes_, mask_);
   }
 
   __device__ void reflect(int j, V tau) const {
@@ -194,7 +181,7 @@ class ColumnGroup {
       forRows(col_ + 1, [&](int i) { below += squared(own_[i]); });
       __syncwarp(mask_);
       alpha = own_[col_];
-      below = total(below);
+      below = sumOverLanes(below, lanes_, mask_);
       __syncwarp(mask_);
       if (!Reflection<V, R>::needsBoost(alpha, below, boosts)) break;
       forRows(col_, [&](int i) { own_[i] = scaled(own_[i], Reflection<V, R>::kBoost); });
@@ -202,7 +189,7 @@ class ColumnGroup {
     if (below == 0) {
       forRows(col_ + 1,
               [&](int i) { below = largestPart(own_[i]) > 0 ? Reflection<V, R>::kLeast : below; });
-      below = total(below);
+      below = sumOverLanes(below, lanes_, mask_);
     }
     const Reflection<V, R> reflection(alpha, below, boosts);
     forRows(col_ + 1, [&](int i) { own_[i] = reflection.factor * own_[i]; });

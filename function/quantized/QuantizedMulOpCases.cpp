@@ -46,6 +46,8 @@ std::vector<Case> QuantizedMulOp::cases() {
   add({2, 1, 5, 9}, {3, 9, 7}, Layout::kRowMajor);
   add({0, 5, 9}, {9, 7}, Layout::kRowMajor);
   add({66000, 1, 2}, {66000, 2, 1}, Layout::kRowMajor);
+  add({70, 1, 9}, {9, 7}, Layout::kPadded);
+  add({6, 5, 9}, {9, 7}, Layout::kRowMajor);
   add({9}, {4, 9, 7}, Layout::kRowMajor);
   add({5, 9}, {9}, Layout::kRowMajor);
   return cases;

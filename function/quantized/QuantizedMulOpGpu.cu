@@ -183,33 +183,39 @@ void multiplyPacked(const Factor& a, const Factor& b, int32_t* dots, size_t item
 
 void QuantizedMulOp::gpu(const QuantizedProblem& problem, Workspace& workspace) {
   constexpr size_t kMaxItems = 65535;
-  const MulProblem& p = problem.layout;
+  constexpr size_t kScratchBytes = size_t{1} << 30;
+  MulProblem p = problem.layout;
+  foldBatchIntoRows(p);
   if (p.m() == 0 || p.n() == 0) return;
   VLOG(1) << "  cuBLAS: int8, between our kernels that pack and requantise";
-  forEachRun(p.batch, kMaxItems, [&](const Loop& items, const LoopOffsets& start) {
-    const Workspace::Reuse reuse(workspace);
-    const Factor a = pack(p.a(), start[kSlotA], items.strides[kSlotA], items.extent, workspace);
-    const Factor b =
-        pack(p.b().transposed(), start[kSlotB], items.strides[kSlotB], items.extent, workspace);
-    auto* dots = workspace.take<int32_t>(items.extent * a.paddedLines * b.paddedLines);
-    multiplyPacked(a, b, dots, items.extent, workspace);
-    const Finish finish{
-        dots,
-        a,
-        b,
-        problem.bias,
-        problem.biasStride,
-        {problem, 128, 128},
-        problem.requantizer,
-        advanced(p.c().data, start[kSlotC], problem.raw ? VALUE_TYPE_INT32 : VALUE_TYPE_BYTE),
-        items.strides[kSlotC],
-        p.c().rowStride,
-        p.c().colStride};
-    const uint64_t quads = (p.n() + 3) / 4;
-    launch(problem.raw ? finishSums<int32_t> : finishSums<uint8_t>,
-           dim3(blocksFor((p.m() + 3) / 4 * quads, kThreads), items.extent), kThreads, finish,
-           quads);
-  });
+  // The packed factors and the sums of one item, with room for padding.
+  const size_t itemBytes = (p.m() + p.n() + 32) * (p.k() + 16) + 4 * (p.m() + 16) * (p.n() + 16);
+  forEachRun(
+      p.batch, std::clamp<size_t>(kScratchBytes / itemBytes, 1, kMaxItems),
+      [&](const Loop& items, const LoopOffsets& start) {
+        const Workspace::Reuse reuse(workspace);
+        const Factor a = pack(p.a(), start[kSlotA], items.strides[kSlotA], items.extent, workspace);
+        const Factor b =
+            pack(p.b().transposed(), start[kSlotB], items.strides[kSlotB], items.extent, workspace);
+        auto* dots = workspace.take<int32_t>(items.extent * a.paddedLines * b.paddedLines);
+        multiplyPacked(a, b, dots, items.extent, workspace);
+        const Finish finish{
+            dots,
+            a,
+            b,
+            problem.bias,
+            problem.biasStride,
+            {problem, 128, 128},
+            problem.requantizer,
+            advanced(p.c().data, start[kSlotC], problem.raw ? VALUE_TYPE_INT32 : VALUE_TYPE_BYTE),
+            items.strides[kSlotC],
+            p.c().rowStride,
+            p.c().colStride};
+        const uint64_t quads = (p.n() + 3) / 4;
+        launch(problem.raw ? finishSums<int32_t> : finishSums<uint8_t>,
+               dim3(blocksFor((p.m() + 3) / 4 * quads, kThreads), items.extent), kThreads, finish,
+               quads);
+      });
 }
 
 }  // namespace paddle

@@ -16,6 +16,7 @@ const std::map<std::string, ValueType> kTypes = {
 
 template <class Number>
 Number numberOf(const std::string& flag, const std::string& text) {
+  if (text.empty()) fail("{0} needs a value, as in {0}=5", flag);
   Number number = 0;
   const char* end = text.data() + text.size();
   const auto [stop, error] =
@@ -60,6 +61,8 @@ void GemmOptions::read(const std::string& argument) {
     *integers.at(flag) = numberOf<int>(flag, value);
   } else if (reals.count(flag) > 0) {
     *reals.at(flag) = numberOf<float>(flag, value);
+    if (flag.rfind("--scale", 0) == 0 && *reals.at(flag) <= 0)
+      fail("{} is {}, but must be positive", flag, value);
   } else if (switches.count(flag) > 0) {
     *switches.at(flag) = equals == std::string::npos || truthOf(flag, value);
   } else if (argument == "--no-add_bias") {
@@ -100,12 +103,12 @@ std::string GemmOptions::parameterBlock() const {
 
 const char* GemmOptions::usage() {
   return R"(Checks a matrix product against its reference. The exit status is 0 for a pass, 1 for a
-mismatch, and 2 for a bad flag.
+mismatch, and 2 for a bad flag or a product that cannot run. GLOG_v=1 shows the path taken.
 
   --type=F32|F16|QASYMM8             default F32
   --m=7 --n=3 --k=5 --b=1            the extents, and the number of products
   --alpha=1 --beta=0                 for the float types: D = alpha A B + beta C
-  --offset_i0 --offset_i1 --offset_o for QASYMM8, default 10; the inputs' are added to their bytes
+  --offset_i0 --offset_i1 --offset_o for QASYMM8, default 10; an input's is minus its zero point
   --scale_i0 --scale_i1 --scale_o    for QASYMM8, default 1/255
   --add_bias, --no-add_bias          for QASYMM8, default on
   --device=auto|cpu|gpu              auto takes a GPU if there is one

@@ -17,8 +17,6 @@ HWY_BEFORE_NAMESPACE();
 namespace paddle::contract::HWY_NAMESPACE {
 namespace {
 
-size_t partsOf(size_t count, size_t each) { return (count + each - 1) / each; }
-
 template <class T>
 class TiledRunner {
   static constexpr size_t kLanes = Lanes<T>::kCount;

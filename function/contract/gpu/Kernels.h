@@ -50,6 +50,4 @@ size_t tiledSplits(const Nest& nest, ValueType type);
 /// are arguments, so only the number of loops in each group is compiled in.
 GpuKernel nestKernel(const Nest& nest, const GpuTraits& traits);
 
-inline size_t partsOf(size_t count, size_t each) { return (count + each - 1) / each; }
-
 }  // namespace paddle::contract

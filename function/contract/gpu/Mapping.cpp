@@ -175,12 +175,6 @@ std::vector<int64_t> Mapping::starts(const Step& step, const Access& access, con
   return offsets;
 }
 
-std::vector<const Access*> operandsOf(const Step& step) {
-  std::vector<const Access*> all = {&step.output};
-  for (const Access& input : step.inputs) all.push_back(&input);
-  return all;
-}
-
 bool growsWithBatch(const Slot& slot, size_t dim) {
   return !slot.isLocal() && slot.itemStride != 0 && slot.dims[dim] > 1 &&
          std::abs(slot.strides[dim]) > std::abs(slot.itemStride);

@@ -30,9 +30,6 @@ struct Mapping {
                               size_t items, size_t count) const;
 };
 
-/// The output, and then the inputs.
-std::vector<const Access*> operandsOf(const Step& step);
-
 /// A stride past that of the batch grows with the batch, so it is a kernel's argument.
 bool growsWithBatch(const Slot& slot, size_t dim);
 
