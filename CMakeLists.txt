@@ -3,6 +3,8 @@ project(paddle_like VERSION 0.1.0 LANGUAGES CXX)
 
 option(PADDLE_LIKE_CUDA "Build the GPU functions if a CUDA toolkit is found" ON)
 option(PADDLE_LIKE_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(PADDLE_LIKE_INSTALL "Install the libraries, the headers and the commands" ${PROJECT_IS_TOP_LEVEL})
+option(PADDLE_LIKE_PYTHON "Build the Python package" OFF)
 set(PADDLE_LIKE_SHARED "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH
     "Outside test data: compat/ and matrices/. Tests that need it are skipped without it")
 
@@ -15,16 +17,28 @@ set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
 
+# A host project builds only what it links.
+if(NOT PADDLE_LIKE_INSTALL AND (SKBUILD OR NOT PROJECT_IS_TOP_LEVEL))
+  set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL ON)
+endif()
+
+include(GNUInstallDirs)
 include(cmake/Cuda.cmake)
 include(cmake/Sources.cmake)
 
+find_package(glog QUIET)
+if(NOT glog_FOUND)
+  message(FATAL_ERROR "paddle_like needs glog and other libraries. tools/install-packages.sh lists them, "
+                      "and installs them on Debian and Ubuntu.")
+endif()
 find_package(fmt REQUIRED)
 find_package(gflags REQUIRED)
-find_package(glog REQUIRED)
 find_package(hwy REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
@@ -39,22 +53,42 @@ file(CREATE_LINK "${PROJECT_SOURCE_DIR}/paddle_like" "${include_root}/paddle_lik
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/paddle_like/acro/AcroTensor.hpp" "${include_root}/AcroTensor.hpp" SYMBOLIC)
 
 collect_sources(library_sources LIBRARY math function paddle_like)
+list(FILTER library_sources EXCLUDE REGEX "/paddle_like/python/[^/]*$")
 # Sampling needs the same rounding on every processor.
 set_source_files_properties(function/measure/MeasureOpsCpu.cpp function/measure/MeasureOpsRef.cpp
   PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
-add_library(paddle_like ${library_sources})
-add_library(paddle_like::paddle_like ALIAS paddle_like)
-target_include_directories(paddle_like PUBLIC "${include_root}")
-target_compile_features(paddle_like PUBLIC cxx_std_17)
-target_compile_definitions(paddle_like PRIVATE
+set(private_libraries fmt::fmt hwy::hwy OpenMP::OpenMP_CXX PkgConfig::OpenBLAS ${cuda_libraries} ${CMAKE_DL_LIBS})
+add_library(paddle_like_objects OBJECT ${library_sources})
+target_include_directories(paddle_like_objects PRIVATE "${include_root}")
+target_compile_definitions(paddle_like_objects PRIVATE
   PADDLE_LIKE_VERSION="${PROJECT_VERSION}" PADDLE_LIKE_HAS_CUDA=$<BOOL:${has_cuda}>)
-target_link_libraries(paddle_like
-  PUBLIC glog::glog
-  PRIVATE fmt::fmt hwy::hwy OpenMP::OpenMP_CXX PkgConfig::OpenBLAS ${cuda_libraries} ${CMAKE_DL_LIBS})
+target_link_libraries(paddle_like_objects PRIVATE glog::glog nlohmann_json::nlohmann_json ${private_libraries})
+
+foreach(kind static shared)
+  string(TOUPPER ${kind} type)
+  add_public_library(${kind} ${type} $<TARGET_OBJECTS:paddle_like_objects>)
+  set_target_properties(paddle_like_${kind} PROPERTIES OUTPUT_NAME paddle_like LINKER_LANGUAGE CXX
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  target_include_directories(paddle_like_${kind} INTERFACE "$<BUILD_INTERFACE:${include_root}>")
+  target_compile_features(paddle_like_${kind} INTERFACE cxx_std_17)
+  target_link_libraries(paddle_like_${kind} PUBLIC glog::glog PRIVATE ${private_libraries})
+endforeach()
+
+# All else links this name, so that a program has one registry. The package file makes its own choice.
+add_library(paddle_like INTERFACE)
+add_library(paddle_like::paddle_like ALIAS paddle_like)
+target_link_libraries(paddle_like INTERFACE
+  $<BUILD_INTERFACE:paddle_like_$<IF:$<BOOL:${BUILD_SHARED_LIBS}>,shared,static>>)
 
 add_subdirectory(testing)
 add_subdirectory(paddle_like)
 add_subdirectory(tools)
+if(PADDLE_LIKE_PYTHON)
+  add_subdirectory(paddle_like/python)
+endif()
+if(PADDLE_LIKE_INSTALL)
+  include(cmake/Install.cmake)
+endif()
 if(PADDLE_LIKE_TESTS)
   enable_testing()
   include(cmake/Tests.cmake)

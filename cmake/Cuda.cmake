@@ -1,5 +1,6 @@
-# Sets has_cuda and cuda_libraries, and enables the language if there is a toolkit.
+# Sets has_cuda, cuda_libraries and for a host PADDLE_LIKE_HAS_CUDA. It enables the language if there is a toolkit.
 set(has_cuda OFF)
+set(PADDLE_LIKE_HAS_CUDA OFF CACHE INTERNAL "")
 set(cuda_libraries "")
 
 if(PADDLE_LIKE_CUDA)
@@ -43,6 +44,7 @@ set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
 enable_language(CUDA)
 add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;--extended-lambda>")
 set(has_cuda ON)
-# The target CUDA::nvrtc would link the driver, and no program would start without one.
-set(cuda_libraries CUDA::cudart CUDA::cublas CUDA::cusolver CUDA::cusparse "${CUDA_nvrtc_LIBRARY}")
+set(PADDLE_LIKE_HAS_CUDA ON CACHE INTERNAL "")
+include("${CMAKE_CURRENT_LIST_DIR}/Nvrtc.cmake")
+set(cuda_libraries CUDA::cudart CUDA::cublas CUDA::cusolver CUDA::cusparse paddle_like::nvrtc)
 message(STATUS "paddle_like: CUDA ${CUDAToolkit_VERSION}, architectures ${CMAKE_CUDA_ARCHITECTURES}")

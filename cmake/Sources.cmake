@@ -23,3 +23,11 @@ function(collect_sources variable kind)
   endif()
   set(${variable} ${found} PARENT_SCOPE)
 endfunction()
+
+# Adds paddle_like_<name>, which a host knows as paddle_like::<name>.
+function(add_public_library name)
+  add_library(paddle_like_${name} ${ARGN})
+  add_library(paddle_like::${name} ALIAS paddle_like_${name})
+  set_target_properties(paddle_like_${name} PROPERTIES EXPORT_NAME ${name})
+  set_property(GLOBAL APPEND PROPERTY paddle_like_libraries paddle_like_${name})
+endfunction()

@@ -1,7 +1,6 @@
 find_package(benchmark REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(GTest 1.12 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 # The programs carry their case files, so that they run wherever they are copied.
 set(embedded "")
@@ -24,8 +23,8 @@ target_link_libraries(paddle_like_test_support INTERFACE
 
 collect_sources(test_sources Test math function paddle_like testing tools)
 list(FILTER test_sources EXCLUDE REGEX "/paddle_like/compat/[^/]*$")
-add_executable(paddle_like_test testing/Main.cpp ${test_sources})
-target_link_libraries(paddle_like_test PRIVATE paddle_like_test_support gemm_validate_core)
+add_executable(paddle_like_test ${test_sources})
+target_link_libraries(paddle_like_test PRIVATE paddle_like::test_main paddle_like_test_support gemm_validate_core)
 add_dependencies(paddle_like_test paddle_like_command)
 add_test(NAME paddle_like_test COMMAND paddle_like_test --gtest_brief=1)
 

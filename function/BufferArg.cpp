@@ -90,6 +90,12 @@ void BufferArgs::addArg(const BufferArg& arg) {
                                     : std::make_shared<BufferArg>(arg));
 }
 
+std::string BufferArgs::toString() const {
+  std::string text;
+  for (const auto& arg : args_) text += (text.empty() ? "" : "; ") + arg->toString();
+  return "[" + text + "]";
+}
+
 void BufferArgs::refuseIndex(size_t index) const {
   fail("a list of {} arguments has no argument {}", size(), index);
 }

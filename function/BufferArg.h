@@ -28,8 +28,8 @@ class SparseMatrixArg;
 
 class BufferArg {
  public:
-  BufferArg(Array array, ArgType argType = UNSPECIFIED)
-      : BufferArg(std::move(array), argType, false) {}
+  BufferArg(Array array, ArgType argType = UNSPECIFIED, bool trans = false)
+      : array_(std::move(array)), argType_(argType), trans_(trans) {}
   /// Only a type and a shape, with no data.
   BufferArg(ValueType type, const TensorShape& shape, ArgType argType = UNSPECIFIED)
       : BufferArg(nullptr, type, shape, argType) {}
@@ -75,12 +75,12 @@ class BufferArg {
     return DeviceVectorT<T, kDevice>(array_);
   }
 
+  /// The arrays that the data lie in: the dense one, or offsets, indices and any values.
+  template <class Visit>
+  void forEachPart(const Visit& visit) const;
+
   /// Such as "float32 (2, 3)".
   std::string toString() const;
-
- protected:
-  BufferArg(Array array, ArgType argType, bool trans)
-      : array_(std::move(array)), argType_(argType), trans_(trans) {}
 
  private:
   Array array_;
@@ -93,8 +93,8 @@ using BufferArgPtr = std::shared_ptr<BufferArg>;
 /// Note that the format comes before the value type here, and after it in the matrix classes.
 class SparseMatrixArg : public BufferArg {
  public:
-  SparseMatrixArg(const SparseArray& matrix, ArgType argType = UNSPECIFIED)
-      : BufferArg(matrix.values(), argType), matrix_(matrix) {}
+  SparseMatrixArg(const SparseArray& matrix, ArgType argType = UNSPECIFIED, bool trans = false)
+      : BufferArg(matrix.values(), argType, trans), matrix_(matrix) {}
   SparseMatrixArg(const MatrixBase& matrix, ArgType argType = UNSPECIFIED)
       : BufferArg(matrix.sparseArray().values(), argType, matrix.isTransposed()),
         matrix_(matrix.sparseArray()) {}
@@ -124,6 +124,15 @@ class SparseMatrixArg : public BufferArg {
   SparseArray matrix_;
 };
 
+template <class Visit>
+void BufferArg::forEachPart(const Visit& visit) const {
+  if (!isSparseArg()) return visit(array_);
+  const SparseArray& matrix = sparse().sparseArray();
+  visit(matrix.offsets());
+  visit(matrix.indices());
+  if (matrix.valueKind() == FLOAT_VALUE) visit(matrix.values());
+}
+
 /// The inputs or the outputs of a call, in order.
 class BufferArgs {
  public:
@@ -147,6 +156,9 @@ class BufferArgs {
   void addArg(BufferArg& arg);
   /// Keeps a copy.
   void addArg(const BufferArg& arg);
+
+  /// Such as "[float32 (2, 3); float32 (3)]".
+  std::string toString() const;
 
  private:
   [[noreturn]] void refuseIndex(size_t index) const;

@@ -2,17 +2,12 @@
 
 #include <chrono>
 
+#include "paddle/function/check/CheckedCall.h"
 #include "paddle/math/Fail.h"
 #include "paddle/math/Runtime.h"
 
 namespace paddle {
 namespace {
-
-std::string listed(const BufferArgs& args) {
-  std::string text;
-  for (size_t i = 0; i < args.size(); ++i) text += (i > 0 ? "; " : "") + args[i].toString();
-  return "[" + text + "]";
-}
 
 class CheckedFunction final : public FunctionBase {
  public:
@@ -35,10 +30,13 @@ class CheckedFunction final : public FunctionBase {
         checkSignature(inputs, outputs);
         schema_->checkMemory(inputs, outputs, place);
       }
-      VLOG(1) << name_ << " " << listed(inputs) << " -> " << listed(outputs) << " "
+      VLOG(1) << name_ << " " << inputs.toString() << " -> " << outputs.toString() << " "
               << config_.toString();
-      if (VLOG_IS_ON(2)) return calcTimed(inputs, outputs);
-      inner_->calc(inputs, outputs);
+      const auto work = [&] {
+        VLOG_IS_ON(2) ? calcTimed(inputs, outputs) : inner_->calc(inputs, outputs);
+      };
+      if (isCrossCheckDue(name_)) return runCrossChecked(name_, config_, inputs, outputs, work);
+      work();
     });
   }
 

@@ -49,6 +49,9 @@ class ConfigValue {
     return std::nullopt;
   }
 
+  /// Whether it is a list of numbers, and not a single one.
+  bool isList() const { return isList_; }
+
   /// As the command spells it. Long text is cut.
   std::string toString() const;
 

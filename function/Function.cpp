@@ -76,14 +76,16 @@ DeviceType deviceOfFunction(const std::string& name) {
   return suffixOf(name) == "-GPU" ? DEVICE_TYPE_GPU : DEVICE_TYPE_CPU;
 }
 
+std::string typeOfFunction(const std::string& name) {
+  const std::string suffix = suffixOf(name);
+  if (suffix != "-CPU" && suffix != "-GPU" && suffix != "-REF") return "";
+  return name.substr(0, name.size() - kSuffixLength);
+}
+
 std::vector<std::string> functionTypes() {
   std::set<std::string> types;
-  for (const std::string& name : withTable(namesIn)) {
-    const std::string suffix = suffixOf(name);
-    if (suffix == "-CPU" || suffix == "-GPU" || suffix == "-REF") {
-      types.insert(name.substr(0, name.size() - kSuffixLength));
-    }
-  }
+  for (const std::string& name : withTable(namesIn)) types.insert(typeOfFunction(name));
+  types.erase("");
   return {types.begin(), types.end()};
 }
 

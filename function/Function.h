@@ -24,7 +24,8 @@ class ClassRegistrar<FunctionBase> {
   /// Returns a raw pointer that the caller owns.
   using Creator = std::function<FunctionBase*()>;
 
-  /// A new function, wrapped so that its calls are checked against its schema and logged.
+  /// A new function, wrapped so that its calls are checked against its schema, logged and
+  /// cross-checked.
   std::unique_ptr<FunctionBase> createByType(const std::string& name) const;
   bool hasType(const std::string& name) const;
   /// Calls `visit` with each name, in sorted order.
@@ -68,6 +69,9 @@ class FunctionBase {
 
 /// The GPU for a name that ends in -GPU, and else the CPU.
 DeviceType deviceOfFunction(const std::string& name);
+
+/// A name without its -CPU, -GPU or -REF, or nothing if it has none of those.
+std::string typeOfFunction(const std::string& name);
 
 /// The names without their -CPU, -GPU or -REF, sorted.
 std::vector<std::string> functionTypes();

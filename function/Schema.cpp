@@ -74,19 +74,9 @@ void checkSignature(const char* role, const std::vector<ArgSchema>& schemas,
   }
 }
 
-// Calls `visit` on each array that an argument's data lies in.
-template <class Visit>
-void forEachPart(const BufferArg& arg, const Visit& visit) {
-  if (!arg.isSparseArg()) return visit(arg.array());
-  const SparseArray& matrix = arg.sparse().sparseArray();
-  visit(matrix.offsets());
-  visit(matrix.indices());
-  if (matrix.valueKind() == FLOAT_VALUE) visit(matrix.values());
-}
-
 void checkReachable(const Given& given, Place place) {
   const BufferArg& arg = given.arg;
-  forEachPart(arg, [&](const Array& part) {
+  arg.forEachPart([&](const Array& part) {
     if (part.size() == 0) return;
     if (part.data() == nullptr) fail("{} ({}) has no data", given.name(), arg.toString());
     if (part.place() != place &&
@@ -104,7 +94,7 @@ void checkReachable(const Given& given, Place place) {
 
 // A call writes only an output's values, so it may share a sparse pattern with an input.
 void checkApart(const Given& output, const Given& other) {
-  forEachPart(other.arg, [&](const Array& part) {
+  other.arg.forEachPart([&](const Array& part) {
     if (!overlaps(output.arg.array(), part)) return;
     fail("{} ({} at {}) overlaps {} ({} at {})", output.name(), output.arg.toString(),
          output.arg.data(), other.name(), other.arg.toString(), part.data());

@@ -49,6 +49,29 @@ struct ArgSchema {
 struct OutputSpec {
   ValueType type;
   TensorShape shape;
+  /// Whether the call adds to what the output held, so that a new one must start as zeros.
+  bool isRead = false;
+};
+
+/// What the cross-check should know of a function. The defaults suit most. Each callback gets a
+/// call's arguments on the host.
+struct CrossCheckRules {
+  template <class Answer>
+  using Question =
+      std::function<Answer(const FuncConfig&, const BufferArgs& inputs, const BufferArgs& outputs)>;
+
+  /// Whether each result is a sum of products of the inputs. A small one is then held to its own
+  /// size, and not to that of the largest.
+  bool sumsOfProducts = false;
+  /// The most terms that one result adds up. By default, half of `ops` for each result.
+  Question<double> longestSum;
+  /// Where right answers differ by more than rounding: why these outputs are wrong, or else
+  /// nothing.
+  Question<std::string> fault;
+  /// The outputs that a call need not write.
+  Question<std::vector<int64_t>> scratch;
+  /// The reference's operations, where they can be many more than `ops`.
+  Question<double> referenceOps;
 };
 
 struct FunctionSchema {
@@ -60,6 +83,7 @@ struct FunctionSchema {
   std::function<std::vector<OutputSpec>(const FuncConfig&, const BufferArgs& inputs)> outputSpecs;
   /// Null for a function that the sweep does not cover.
   std::function<std::vector<Case>()> cases;
+  CrossCheckRules crossCheck;
 
   /// Throws for an unknown key, and suggests the nearest.
   const KeySchema& key(const std::string& name) const;

@@ -45,12 +45,6 @@ std::string valueText(T value) {
   }
 }
 
-std::string indexText(const TensorShape& shape, size_t flat) {
-  std::vector<size_t> index(shape.ndims());
-  for (size_t dim = shape.ndims(); dim-- > 0; flat /= shape[dim]) index[dim] = flat % shape[dim];
-  return fmt::format("({})", fmt::join(index, ", "));
-}
-
 template <class T>
 Comparison compareAs(const T* expected, const T* actual, const TensorShape& shape,
                      const Tolerance& tolerance) {
@@ -95,6 +89,23 @@ Comparison compareAs(const T* expected, const T* actual, const TensorShape& shap
 
 }  // namespace
 
+std::string indexText(const TensorShape& shape, size_t flat) {
+  std::vector<size_t> index(shape.ndims());
+  for (size_t dim = shape.ndims(); dim-- > 0; flat /= shape[dim]) index[dim] = flat % shape[dim];
+  return fmt::format("({})", fmt::join(index, ", "));
+}
+
+std::string elementText(const Array& array, size_t flat) {
+  return visitType(array.valueType(),
+                   [&](auto zero) { return valueText(array.data<decltype(zero)>()[flat]); });
+}
+
+double machineEpsilon(ValueType type) {
+  if (isIntegerType(type)) return 0;
+  const size_t partBytes = alignOfValueType(type);
+  return partBytes == 2 ? 0x1p-10 : partBytes == 4 ? 0x1p-23 : 0x1p-52;
+}
+
 Tolerance Tolerance::of(ValueType type) {
   const size_t partBytes = alignOfValueType(type);
   return of(type, partBytes == 2 ? 4 : partBytes == 4 ? 256 : 4096);
@@ -102,13 +113,14 @@ Tolerance Tolerance::of(ValueType type) {
 
 Tolerance Tolerance::of(ValueType type, double epsilons) {
   if (isIntegerType(type)) return exact();
+  const double norm = epsilons * machineEpsilon(type);
   switch (alignOfValueType(type)) {
     case 2:
-      return {1e-2, 1e-2, epsilons * 0x1p-10};
+      return {1e-2, 1e-2, norm};
     case 4:
-      return {1e-3, 1e-4, epsilons * 0x1p-23};
+      return {1e-3, 1e-4, norm};
     default:
-      return {1e-10, 1e-11, epsilons * 0x1p-52};
+      return {1e-10, 1e-11, norm};
   }
 }
 

@@ -36,4 +36,11 @@ struct Comparison {
 /// The arrays may be in any place and layout. Throws if their types or shapes differ.
 Comparison compareArrays(const Array& expected, const Array& actual, const Tolerance& tolerance);
 
+/// The distance from 1 to the next number of a type, or of its parts. 0 for an integer type.
+double machineEpsilon(ValueType type);
+
+/// For reports. `flat` counts the elements of a contiguous host array.
+std::string indexText(const TensorShape& shape, size_t flat);
+std::string elementText(const Array& array, size_t flat);
+
 }  // namespace paddle

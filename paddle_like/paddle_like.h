@@ -2,6 +2,8 @@
 #pragma once
 
 #include "paddle/function/Function.h"
+#include "paddle/function/Register.h"
+#include "paddle/function/check/CrossCheck.h"
 #include "paddle/math/Compare.h"
 #include "paddle/math/Machine.h"
 #include "paddle/math/MatrixMarket.h"

@@ -1,7 +1,11 @@
+# The command is a library, so that a host can link it with functions of its own.
 collect_sources(command_sources LIBRARY tools/command)
-add_executable(paddle_like_command ${command_sources})
+add_public_library(command_main STATIC ${command_sources})
+target_link_libraries(paddle_like_command_main PUBLIC paddle_like PRIVATE paddle_like_sweep fmt::fmt gflags)
+file(CONFIGURE OUTPUT Empty.cpp CONTENT "")
+add_executable(paddle_like_command "${CMAKE_CURRENT_BINARY_DIR}/Empty.cpp")
 set_target_properties(paddle_like_command PROPERTIES OUTPUT_NAME paddle_like)
-target_link_libraries(paddle_like_command PRIVATE paddle_like_sweep fmt::fmt gflags)
+target_link_libraries(paddle_like_command PRIVATE paddle_like_command_main)
 
 add_executable(paddle_like_example examples/Twins.cpp)
 target_link_libraries(paddle_like_example PRIVATE paddle_like::paddle_like)

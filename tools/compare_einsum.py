@@ -4,6 +4,7 @@
 Needs the packages numpy and opt_einsum. A batch is cut to a tenth. The peers get their order of
 contraction beforehand, and may return a transposed view. OMP_NUM_THREADS sets everyone's threads.
 """
+
 import argparse
 import json
 import math
@@ -39,15 +40,25 @@ def median_ms(action: Callable[[], object]) -> float:
 
 def time_peers(case: dict[str, Any]) -> tuple[float, float]:
     expr = case["expr"]
-    extents = {index: extent // 10 if extent >= 50000 else extent for index, extent in case["extents"].items()}
+    extents = {
+        index: extent // 10 if extent >= 50000 else extent
+        for index, extent in case["extents"].items()
+    }
     random = numpy.random.default_rng(1)
-    terms = dict(zip(case["operands"], expr.split("->")[0].split(",")))
-    arrays = {name: random.uniform(-1, 1, [extents[index] for index in term]) for name, term in terms.items()}
+    terms = dict(zip(case["operands"], expr.split("->")[0].split(","), strict=False))
+    arrays = {
+        name: random.uniform(-1, 1, [extents[index] for index in term])
+        for name, term in terms.items()
+    }
     operands = [arrays[name] for name in case["operands"]]
-    compiled = opt_einsum.contract_expression(expr, *(operand.shape for operand in operands), optimize="dp")
+    compiled = opt_einsum.contract_expression(
+        expr, *(operand.shape for operand in operands), optimize="dp"
+    )
     # Without a memory limit: under its default one, NumPy's order is thousands of times slower.
     path = numpy.einsum_path(expr, *operands, optimize=("optimal", 2**40))[0]
-    return median_ms(lambda: numpy.einsum(expr, *operands, optimize=path)), median_ms(lambda: compiled(*operands))
+    return median_ms(lambda: numpy.einsum(expr, *operands, optimize=path)), median_ms(
+        lambda: compiled(*operands)
+    )
 
 
 def main() -> None:
@@ -58,14 +69,19 @@ def main() -> None:
     args = parser.parse_args()
 
     ratios = []
-    for case in json.loads((ROOT / "function/contract/cases" / FILES[args.family]).read_text())["cases"]:
+    for case in json.loads((ROOT / "function/contract/cases" / FILES[args.family]).read_text())[
+        "cases"
+    ]:
         if not case["name"].startswith(args.only):
             continue
         ours = time_ours(args.bench, f"{args.family}/{case['name']}")
         in_numpy, in_opt_einsum = time_peers(case)
         ratios.append(min(in_numpy, in_opt_einsum) / ours)
-        print(f"{case['name']:25} {ours:8.1f} ms   numpy {in_numpy:8.1f}   opt_einsum {in_opt_einsum:8.1f}"
-              f"   {ratios[-1]:5.2f}x", flush=True)
+        print(
+            f"{case['name']:25} {ours:8.1f} ms   numpy {in_numpy:8.1f}   opt_einsum {in_opt_einsum:8.1f}"
+            f"   {ratios[-1]:5.2f}x",
+            flush=True,
+        )
     print(f"geometric mean {math.prod(ratios) ** (1 / len(ratios)):.2f}x, least {min(ratios):.2f}x")
 
 

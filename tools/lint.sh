@@ -5,18 +5,21 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 build=${BUILD_DIR:-$PWD/build}
 
-# Other versions lay code out differently.
-version=14
-tools/install-packages.sh clang-format-$version clang-tidy-$version libomp-$version-dev shellcheck git \
-  python3-venv
+# Other versions lay code out differently. From version 21 on, clang-tidy skips system headers, and
+# takes less than half the time.
+format=clang-format-14
+version=${CLANG_TIDY_VERSION:-22}
+tools/install-packages.sh $format "clang-tidy-$version" "libomp-$version-dev" shellcheck git python3-venv
 
-git ls-files -z '*.h' '*.hpp' '*.cpp' '*.cu' '*.cuh' | xargs -0 clang-format-$version --dry-run --Werror
+git ls-files -z '*.h' '*.hpp' '*.cpp' '*.cu' '*.cuh' | xargs -0 $format --dry-run --Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 
 linters=$build/linters/bin
 [[ -x $linters/mypy ]] || { python3 -m venv "$build/linters" && "$linters/pip" install -q ruff==0.6.9 mypy==1.11.2; }
-git ls-files -z '*.py' | xargs -0 "$linters/ruff" check --no-cache
-git ls-files -z '*.py' | xargs -0 "$linters/mypy" --strict --ignore-missing-imports --cache-dir="$build/mypy"
+git ls-files -z '*.py' '*.pyi' | xargs -0 "$linters/ruff" check --no-cache
+git ls-files -z '*.py' '*.pyi' | xargs -0 "$linters/ruff" format --check --no-cache
+# From here, the name paddle_like means the Python package, and not the folder of C++.
+(cd paddle_like/python && "$linters/mypy" --config-file ../../pyproject.toml --cache-dir="$build/mypy" paddle_like ../../tools/*.py)
 
 # Files that this build leaves out, such as the stub in a CUDA build, borrow a neighbour's flags.
 toolkit=$(sed -n 's|^CUDAToolkit_NVCC_EXECUTABLE:[A-Z]*=\(.*\)/bin/nvcc$|\1|p' "$build/CMakeCache.txt")
@@ -24,6 +27,9 @@ tidy() {
   local flags=(-p "$build")
   if [[ -z $toolkit && $1 =~ (\.cu|Gpu(Test|Bench)?\.cpp)$ ]]; then
     echo "skipped, for want of a CUDA toolkit: $1"
+    return
+  elif [[ $1 == tools/tutorial/*.cu ]]; then
+    echo "skipped, since clang-tidy cannot read <<< >>> with a current toolkit: $1"
     return
   elif [[ $1 == *.cu ]]; then
     flags=(-- -xc++ -std=c++17 "-I$build/include" -isystem "$toolkit/include" -include tools/CudaAsCpp.h)

@@ -216,6 +216,8 @@ std::vector<OutputSpec> outputsFor(const Notation& notation, const BufferArgs& i
   std::vector<OutputSpec> specs;
   for (size_t i = inputs.size(); i < program.buffers.size(); ++i)
     specs.push_back({program.type, TensorShape(program.buffers[i].dims)});
+  for (const Step& step : program.steps)
+    specs[step.output.buffer - inputs.size()].isRead |= step.accumulate;
   return specs;
 }
 

@@ -12,6 +12,34 @@ namespace {
 // A function forgets its expressions, or an expression its plans, when it has this many.
 constexpr size_t kMaxRemembered = 256;
 
+// Adds up `measure(statement)` over a call's statements.
+template <class Measure>
+CrossCheckRules::Question<double> overStatements(Measure measure) {
+  return [=](const FuncConfig& config, const BufferArgs& inputs, const BufferArgs& outputs) {
+    const contract::Program program =
+        contract::bind(contract::parseNotation(config.get<std::string>("expr")), inputs, outputs);
+    double total = 0;
+    for (const contract::Step& step : program.steps) total += measure(step);
+    return total;
+  };
+}
+
+CrossCheckRules crossCheckRules() {
+  CrossCheckRules rules;
+  rules.sumsOfProducts = true;
+  rules.longestSum =
+      overStatements([](const contract::Step& step) { return step.volume(step.sumMask()); });
+  rules.referenceOps = overStatements([](const contract::Step& step) {
+    // It finds each operand's address anew for each term.
+    return 4 * step.volume(step.inputMask() | step.output.mask()) *
+           static_cast<double>(step.inputs.size());
+  });
+  rules.scratch = [](const FuncConfig& config, const BufferArgs&, const BufferArgs&) {
+    return config.find<std::vector<int64_t>>("scratch").value_or(std::vector<int64_t>());
+  };
+  return rules;
+}
+
 FunctionSchema makeSchema() {
   const std::vector<ValueType> types = {VALUE_TYPE_FLOAT, VALUE_TYPE_DOUBLE, VALUE_TYPE_COMPLEX64,
                                         VALUE_TYPE_COMPLEX128};
@@ -30,6 +58,7 @@ FunctionSchema makeSchema() {
     return contract::outputsFor(contract::parseNotation(config.get<std::string>("expr")), inputs);
   };
   schema.cases = ContractOp::cases;
+  schema.crossCheck = crossCheckRules();
   return schema;
 }
 

@@ -18,6 +18,15 @@ std::vector<OutputSpec> specsFor(const FuncConfig& /*config*/, const BufferArgs&
   return {{inputs[0].valueType(), {inputs[2].numElements() - 1}}};
 }
 
+double longestSum(const FuncConfig& /*config*/, const BufferArgs& inputs,
+                  const BufferArgs& /*outputs*/) {
+  const std::vector<int> offsets = inputs[2].array().toVector<int>();
+  double longest = 0;
+  for (size_t i = 1; i < offsets.size(); ++i)
+    longest = std::max(longest, 1.0 * offsets[i] - offsets[i - 1]);
+  return std::min(longest, static_cast<double>(inputs[1].numElements()));
+}
+
 StridedVector vectorOf(const BufferArg& arg) {
   return {arg.data(), static_cast<int64_t>(arg.numElements()), arg.array().strides()[0]};
 }
@@ -37,6 +46,8 @@ IndexedOp::IndexedOp(bool sums) {
   schema.outputs = {{"out", types, "a vector; NaN wherever an index is out of range"}};
   schema.outputSpecs = specsFor;
   schema.cases = [sums] { return cases(sums); };
+  schema.crossCheck.sumsOfProducts = true;
+  if (sums) schema.crossCheck.longestSum = longestSum;
   schema_ = std::make_shared<FunctionSchema>(std::move(schema));
 }
 

@@ -39,6 +39,10 @@ InverseOp::InverseOp(bool inverts, bool determines) : inverts_(inverts), determi
     return specsFor(inputs[0], inverts, determines);
   };
   schema.cases = [=] { return cases(inverts, determines); };
+  schema.crossCheck.fault = [](const FuncConfig&, const BufferArgs& inputs,
+                               const BufferArgs& outputs) {
+    return faultInInverses(inputs, outputs);
+  };
   schema_ = std::make_shared<FunctionSchema>(std::move(schema));
 }
 

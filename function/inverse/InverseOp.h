@@ -44,4 +44,7 @@ class InverseOp {
   std::shared_ptr<const FunctionSchema> schema_;
 };
 
+/// Why the outputs are not the inverses or determinants, or else nothing. All are on the host.
+std::string faultInInverses(const BufferArgs& inputs, const BufferArgs& outputs);
+
 }  // namespace paddle

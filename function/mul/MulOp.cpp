@@ -92,6 +92,20 @@ std::shared_ptr<const SparsePattern> checkedPattern(const char* name, const Spar
   }
 }
 
+double longestSum(const FuncConfig& config, const BufferArgs& inputs, const BufferArgs& outputs) {
+  MulOp op;
+  op.configure(config);
+  const MulProblem problem = op.validate(inputs, outputs);
+  if (!problem.pattern || problem.c().sparse != nullptr) return static_cast<double>(problem.k());
+  const MulOperand factor = problem.a().sparse != nullptr ? problem.a() : problem.b().transposed();
+  const std::vector<int> offsets =
+      problem.pattern->lines(factor.rowFormat()).offsets.toVector<int>();
+  int longest = 0;
+  for (size_t i = 1; i < offsets.size(); ++i)
+    longest = std::max(longest, offsets[i] - offsets[i - 1]);
+  return longest;
+}
+
 FunctionSchema makeSchema() {
   const std::vector<ValueType> types = {VALUE_TYPE_FLOAT16, VALUE_TYPE_FLOAT, VALUE_TYPE_DOUBLE,
                                         VALUE_TYPE_COMPLEX64, VALUE_TYPE_COMPLEX128};
@@ -114,10 +128,13 @@ FunctionSchema makeSchema() {
   schema.outputSpecs = [](const FuncConfig& config, const BufferArgs& inputs) {
     MulOp op;
     op.configure(config);
-    return std::vector<OutputSpec>{
-        {inputs[hasValues(inputs[0]) ? 0 : 1].valueType(), op.productShape(inputs[0], inputs[1])}};
+    return std::vector<OutputSpec>{{inputs[hasValues(inputs[0]) ? 0 : 1].valueType(),
+                                    op.productShape(inputs[0], inputs[1]),
+                                    config.find<complex128>("scaleT").value_or(0) != 0.0}};
   };
   schema.cases = MulOp::cases;
+  schema.crossCheck.sumsOfProducts = true;
+  schema.crossCheck.longestSum = longestSum;
   return schema;
 }
 

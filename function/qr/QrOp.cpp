@@ -82,6 +82,12 @@ FunctionSchema makeSchema(QrKind kind, bool withR) {
     return specsFor(kind, wantsR(config), inputs);
   };
   schema.cases = [kind] { return QrOp::cases(kind); };
+  if (kind != QrKind::kUngqr) {
+    schema.crossCheck.fault = [kind](const FuncConfig&, const BufferArgs& inputs,
+                                     const BufferArgs& outputs) {
+      return faultInFactors(kind, inputs, outputs);
+    };
+  }
   return schema;
 }
 

@@ -68,4 +68,8 @@ class QrOp {
   bool withR_ = true;
 };
 
+/// Why the outputs of QR or Geqrf are no factors of the input, or else nothing. All are on the
+/// host.
+std::string faultInFactors(QrKind kind, const BufferArgs& inputs, const BufferArgs& outputs);
+
 }  // namespace paddle

@@ -7,12 +7,15 @@
 #include "paddle/tools/command/Command.h"
 #include "paddle/tools/command/Files.h"
 #include "paddle/tools/command/Progress.h"
+#include "paddle/tools/command/Replay.h"
 #include "paddle/tools/command/Text.h"
 
 DEFINE_string(in, "", "the input files, in order, separated by commas: .npy or .mtx");
 DEFINE_string(out, "", "the output files");
 DEFINE_string(init, "", "the outputs' starting contents: a C to scale, a sparse pattern, a state");
 DEFINE_bool(add_to, false, "adds to the outputs, instead of assigning them");
+DEFINE_string(replay, "",
+              "repeats the call that the cross-check saved in this folder; NAME is then optional");
 
 namespace paddle {
 namespace {
@@ -47,6 +50,11 @@ auto naming(const std::string& name, const Work& work) {
 }
 
 int run(const std::vector<std::string>& operands) {
+  if (!FLAGS_replay.empty()) {
+    if (operands.size() > 1 || !FLAGS_in.empty() || !FLAGS_init.empty() || FLAGS_add_to)
+      fail("--replay brings the keys and the data, so it goes only with a name and --out");
+    return replay(FLAGS_replay, operands.empty() ? "" : operands[0], splitList(FLAGS_out));
+  }
   if (operands.empty()) fail("run needs a function's name, such as MulOp-CPU");
   const std::string& name = operands[0];
   const auto function = FunctionBase::funcRegistrar_.createByType(name);
@@ -94,7 +102,7 @@ Command runCommand() {
   return {"run",
           "NAME --in=FILE,... --out=FILE,... [--init=FILE,...] [KEY=VALUE ...]",
           "Calls one function of the registry on files.",
-          {"in", "out", "init", "add_to"},
+          {"in", "out", "init", "add_to", "replay"},
           "paddle_like run MulOp-CPU --in=a.mtx,b.npy --out=c.npy scaleAB=1.5 aTrans=true",
           run};
 }

@@ -91,7 +91,7 @@ std::string functionTypeOf(const std::string& word) {
   const std::vector<std::string> types = functionTypes();
   const bool isName = FunctionBase::funcRegistrar_.hasType(word);
   for (const std::string& type : types) {
-    if (type == (isName ? word.substr(0, word.rfind('-')) : word)) return type;
+    if (type == (isName ? typeOfFunction(word) : word)) return type;
   }
   fail("unknown function {:?}{}", word, suggest(word, types));
 }

@@ -1,0 +1,126 @@
+// Arrays in and out, through DLPack.
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+
+#include "paddle/math/Fail.h"
+#include "paddle/math/Machine.h"
+#include "paddle_like/python/Module.h"
+
+namespace paddle::python {
+namespace {
+
+nb::dlpack::dtype dlpackType(ValueType type) {
+  using Code = nb::dlpack::dtype_code;
+  const Code code = isComplexType(type)       ? Code::Complex
+                    : type == VALUE_TYPE_BYTE ? Code::UInt
+                    : isIntegerType(type)     ? Code::Int
+                                              : Code::Float;
+  return {static_cast<uint8_t>(code), static_cast<uint8_t>(8 * sizeOfValuType(type)), 1};
+}
+
+[[noreturn]] void refuse(nb::handle source) {
+  const nb::str type(nb::getattr(source, "dtype", nb::str("another type")));
+  throw nb::type_error(
+      fmt::format(
+          "cannot use an array of {}: it must be of float16, float32, float64, complex64, "
+          "complex128, "
+          "int32, int64 or uint8, in the machine's byte order, with strides of whole elements",
+          type.c_str())
+          .c_str());
+}
+
+Array narrowIndices(const Array& indices) {
+  if (indices.valueType() != VALUE_TYPE_INT64)
+    return indices.isContiguous() ? indices : indices.to(indices.place());
+  std::vector<int32_t> narrow;
+  narrow.reserve(indices.size());
+  for (const int64_t index : indices.toVector<int64_t>()) {
+    narrow.push_back(static_cast<int32_t>(index));
+    if (narrow.back() != index)
+      fail("a sparse matrix has the index {}, which does not fit 32 bits", index);
+  }
+  return Array::view(narrow.data(), indices.shape())
+      .to(indices.size() > 0 ? indices.place() : Place::cpu());
+}
+
+Sparse sparse(std::pair<size_t, size_t> shape, bool byRow, nb::handle offsets, nb::handle indices,
+              nb::handle values, int gpu, uintptr_t stream) {
+  const DeviceScope scope(gpu, stream);
+  Owners owners;
+  const Array numbers = viewOf(values, false, owners);
+  const SparseArray matrix(numbers.valueType(), shape.first, shape.second,
+                           byRow ? SPARSE_CSR : SPARSE_CSC,
+                           narrowIndices(viewOf(offsets, false, owners)),
+                           narrowIndices(viewOf(indices, false, owners)), numbers);
+  return {matrix, owners};
+}
+
+nb::object allocate(const std::vector<size_t>& shape, const std::string& typeName, int gpu,
+                    bool zeros) {
+  const DeviceScope scope(gpu, 0);
+  const auto* type = std::find_if(kValueTypes.begin(), kValueTypes.end(), [&](ValueType known) {
+    return typeName == valueTypeName(known);
+  });
+  if (type == kValueTypes.end()) fail("there is no value type {:?}", typeName);
+  const Array array(*type, TensorShape(shape), gpu < 0 ? Place::cpu() : Place::gpu());
+  complex128 zero = 0;
+  if (zeros) array.copyFrom(Array::view(&zero, *type, array.shape(), Strides(shape.size())));
+  return exportArray(array);
+}
+
+}  // namespace
+
+Array viewOf(nb::handle source, bool writable, Owners& owners) {
+  nb::ndarray<nb::ro>& owner = owners.emplace_back();
+  if (nb::ndarray<> output; writable && nb::try_cast(source, output, false)) {
+    owner = nb::ndarray<nb::ro>(output);
+  } else if (!nb::try_cast(source, owner, false)) {
+    refuse(source);
+  } else if (writable) {
+    throw nb::value_error("an output is read-only");
+  }
+  const auto* type = std::find_if(kValueTypes.begin(), kValueTypes.end(), [&](ValueType known) {
+    return dlpackType(known) == owner.dtype();
+  });
+  if (type == kValueTypes.end()) refuse(source);
+  Array array = Array::view(
+      const_cast<void*>(owner.data()), *type,
+      TensorShape(std::vector<size_t>(owner.shape_ptr(), owner.shape_ptr() + owner.ndim())),
+      Strides(owner.stride_ptr(), owner.stride_ptr() + owner.ndim()));
+  const bool onHost = owner.device_type() == nb::device::cpu::value ||
+                      owner.device_type() == nb::device::cuda_host::value;
+  if (!onHost && array.size() > 0 && !array.place().isGpu()) {
+    requireGpu();
+    fail("{} is neither on the host nor on an NVIDIA GPU", array.toString());
+  }
+  return array;
+}
+
+nb::object exportArray(const Array& array) {
+  const nb::capsule owner(new Array(array),
+                          [](void* kept) noexcept { delete static_cast<Array*>(kept); });
+  return nb::cast(nb::ndarray<nb::array_api>(
+      array.data(), array.ndims(), array.shape().dims().data(), owner, array.strides().data(),
+      dlpackType(array.valueType()),
+      array.place().isGpu() ? nb::device::cuda::value : nb::device::cpu::value, array.place().id));
+}
+
+void bindArguments(nb::module_& module) {
+  const nb::class_<Sparse> matrix(module, "Sparse");
+  module.def("check_writable", [](nb::handle source) {
+    Owners owners;
+    viewOf(source, true, owners);
+  });
+  module.def("sparse", sparse);
+  module.def("allocate", allocate);
+  module.def("synchronize", [](int gpu) {
+    const nb::gil_scoped_release release;
+    const DeviceScope scope(gpu, 0);
+    Stream().synchronize();
+  });
+}
+
+}  // namespace paddle::python

@@ -1,0 +1,77 @@
+// The simulator.
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "paddle/math/Npy.h"
+#include "paddle_like/Simulator.h"
+#include "paddle_like/python/Module.h"
+
+namespace paddle::python {
+namespace {
+
+SimulatorOptions makeOptions(int device, bool single, std::optional<size_t> shots,
+                             std::optional<uint64_t> seed, std::map<std::string, double> parameters,
+                             size_t top, std::string observables, bool keepState) {
+  return {static_cast<DeviceType>(device),
+          single ? VALUE_TYPE_COMPLEX64 : VALUE_TYPE_COMPLEX128,
+          shots,
+          seed,
+          std::move(parameters),
+          top,
+          std::move(observables),
+          keepState,
+          SignalListener()};
+}
+
+// The result's fields by name. A state goes to `statePath`, unless that is empty.
+nb::dict simulate(const Program& program, const SimulatorOptions& options,
+                  const nb::bytes& statePath) {
+  const std::string path(statePath.c_str(), statePath.size());
+  SimulationResult result;
+  {
+    const nb::gil_scoped_release release;
+    result = Simulator(options).run(program);
+    if (!path.empty()) writeNpy(path, result.state);
+    if (options.keepState && path.empty()) result.state = result.state.hostContiguous();
+  }
+  nb::dict fields;
+  fields["qubits"] = result.qubits;
+  fields["clbits"] = result.clbits;
+  fields["device"] = result.place.isGpu() ? "gpu" : "cpu";
+  fields["seed"] = result.seed;
+  fields["seconds"] = result.seconds;
+  fields["counts"] = result.counts;
+  fields["top"] = result.top;
+  fields["expectations"] = result.expectations;
+  fields["state"] = options.keepState && path.empty() ? exportArray(result.state) : nb::none();
+  return fields;
+}
+
+}  // namespace
+
+void bindSimulator(nb::module_& module) {
+  using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+  const nb::class_<Program> program(module, "Program");
+  const nb::class_<SimulatorOptions> options(module, "Options");
+  module.def(
+      "parse", [](std::string text) { return parseQasm(std::move(text)); }, WithoutGil());
+  module.def("read", [](const nb::bytes& path) {
+    const std::string name(path.c_str(), path.size());
+    const nb::gil_scoped_release release;
+    return readQasm(name);
+  });
+  module.def("options", makeOptions, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
+             nb::arg(), nb::arg(), nb::arg(), nb::arg());
+  module.def("simulate", simulate);
+  module.def(
+      "describe_plan",
+      [](const Program& circuit, const SimulatorOptions& settings) {
+        return Simulator(settings).describePlan(circuit);
+      },
+      WithoutGil());
+}
+
+}  // namespace paddle::python

@@ -1,0 +1,86 @@
+"""Whole circuits, as the command `paddle_like simulate` runs them."""
+
+import operator
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy
+
+from . import _core
+from ._circuits import bind, is_path, to_qasm
+
+
+@dataclass(frozen=True)
+class Result:
+    """Bit strings have bit 0 rightmost. What was not asked for is empty, or None."""
+
+    qubits: int = 0
+    clbits: int = 0
+    device: str = ""
+    seed: int = 0
+    seconds: float = 0.0
+    counts: dict[str, int] = field(default_factory=dict)
+    #: The most probable basis states first.
+    top: dict[str, float] = field(default_factory=dict)
+    expectations: list[float] = field(default_factory=list)
+    #: A NumPy vector, in which qubit k is bit k of an amplitude's index.
+    state: Any = None
+    plan: str | None = None
+
+
+def _choice(name: str, value: str, choices: tuple[str, ...]) -> int:
+    if value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(choices)}, but is {value!r}")
+    return choices.index(value)
+
+
+def _count(name: str, value: int) -> int:
+    if not 0 <= operator.index(value) < 2**64:
+        raise ValueError(f"{name} must be from 0 to 2^64 - 1, but is {value}")
+    return operator.index(value)
+
+
+def simulate(
+    circuit: Any,
+    *,
+    device: Literal["auto", "cpu", "gpu"] = "auto",
+    precision: Literal["double", "single"] = "double",
+    shots: int | None = None,
+    seed: int | None = None,
+    top: int = 0,
+    observables: str | Sequence[str] = (),
+    state: bool | str | os.PathLike[str] = False,
+    parameters: Mapping[Any, float] | None = None,
+    plan_only: bool = False,
+) -> Result:
+    """Runs OpenQASM text, the file at a path, or a circuit of Qiskit, Cirq or Qibo.
+
+    With `state=True` the result holds the state before the final measurements. With a path, that
+    state goes to a .npy file, which the result maps. `plan_only` fills in only `plan`.
+    """
+    circuit, values = bind(circuit, parameters or {})
+    options = _core.options(
+        _choice("device", device, ("auto", "cpu", "gpu")),
+        _choice("precision", precision, ("double", "single")) == 1,
+        None if shots is None else _count("shots", shots),
+        None if seed is None else _count("seed", seed),
+        values,
+        _count("top", top),
+        observables if isinstance(observables, str) else ",".join(observables),
+        bool(state),
+    )
+    program = (
+        _core.read(os.fsencode(circuit)) if is_path(circuit) else _core.parse(to_qasm(circuit))
+    )
+    if plan_only:
+        return Result(plan=_core.describe_plan(program, options))
+    path = os.fsencode(state) if isinstance(state, str | os.PathLike) else b""
+    fields = _core.simulate(program, options, path)
+    fields["top"] = dict(fields["top"])
+    if path:
+        fields["state"] = numpy.load(os.fsdecode(path), mmap_mode="r")
+    elif state:
+        fields["state"] = numpy.from_dlpack(fields["state"])
+    return Result(**fields)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace paddle {
+
+/// Repeats a call that the cross-check saved, compares it with its twin, and returns the exit
+/// status. If `function` is not empty, it runs instead of the saved one. `targets` may name a file
+/// for each output.
+int replay(const std::string& folder, const std::string& function,
+           const std::vector<std::string>& targets);
+
+}  // namespace paddle

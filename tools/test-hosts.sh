@@ -1,0 +1,74 @@
+#!/usr/bin/env bash
+# Uses the library from outside the checkout, in each of the named ways, or else in all four:
+#   installed   the tutorial, on a moved copy of the package in BUILD_DIR, shared and static
+#   fetched     the tutorial, with FetchContent
+#   wheel, git  the Python package, from a wheel or a git URL
+# The last three build the committed sources again. CMAKE_ARGS holds further options for them.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+build=${BUILD_DIR:-$root/build}
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+read -ra options <<<"${CMAKE_ARGS:-}"
+
+quietly() {
+  "$@" >log 2>&1 || { cat log && return 1; }
+}
+
+tutorial() {
+  rm -rf tutorial && cp -r "$root/tools/tutorial" .
+  quietly cmake -G Ninja -S tutorial -B tutorial/build "$@"
+  quietly cmake --build tutorial/build --parallel "$(nproc)"
+  PADDLE_LIKE_CHECK=1 PADDLE_LIKE_CHECK_THROW=1 tutorial/build/host | tee log
+  grep -q '^4 calls checked' log
+  tutorial/build/host_test --gtest_brief=1 --gtest_filter='RowDot/*' | tee log
+  grep -q '^[48] passed' log
+}
+
+# A twin that drops a term must fail the sweep, and be caught, saved and replayed.
+plant() {
+  sed -i 's/at < row \* n + n;/at + (sizeof(Sum) == 4) < row * n + n;/' tutorial/RowDot.cpp
+  quietly cmake --build tutorial/build --parallel "$(nproc)"
+  tutorial/build/host_test --gtest_filter='RowDot/*' >log && return 1
+  PADDLE_LIKE_CHECK=1 tutorial/build/host >log 2>&1 || true
+  grep 'cross-check against RowDot' log
+  tutorial/build/host_command run --replay="$(echo paddle_like_mismatches/RowDot-*)" >log && return 1
+  grep '^differs from RowDot' log
+}
+
+python_package() {
+  rm -rf venv && python3 -m venv venv
+  quietly venv/bin/pip install "$@"
+  venv/bin/python -c '
+import importlib.resources, numpy, paddle_like as pl
+assert pl.matmul(numpy.eye(2), [3.0, 4.0]).tolist() == [3, 4]
+assert pl.simulate("OPENQASM 2.0; qreg q[2]; U(pi, 0, 0) q[1];", shots=5).counts == {"10": 5}
+assert {"py.typed", "_core.pyi"} <= {file.name for file in importlib.resources.files(pl).iterdir()}
+print("paddle_like", pl.__version__, "works in Python")'
+}
+
+[[ $# -gt 0 ]] || set -- installed fetched wheel git
+for way in "$@"; do
+  case $way in
+    installed)
+      quietly cmake --install "$build" --prefix "$work/first"
+      mv first moved
+      moved/bin/paddle_like --version
+      quietly moved/bin/gemm_validate
+      tutorial -DCMAKE_PREFIX_PATH="$work/moved" -DPADDLE_LIKE_STATIC=ON
+      tutorial -DCMAKE_PREFIX_PATH="$work/moved"
+      plant
+      ;;
+    fetched) tutorial -DPADDLE_LIKE_URL="file://$root" "${options[@]}" ;;
+    wheel)
+      git clone -q "$root" source
+      python3 -m venv builder
+      quietly builder/bin/pip wheel --no-deps ./source
+      rm -rf source
+      python_package ./*.whl
+      ;;
+    git) python_package "git+file://$root" ;;
+    *) echo "usage: tools/test-hosts.sh [installed] [fetched] [wheel] [git]" >&2 && exit 2 ;;
+  esac
+done

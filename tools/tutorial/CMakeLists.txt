@@ -1,0 +1,28 @@
+# A host project. It takes an installed paddle_like, or with -DPADDLE_LIKE_URL=... one from git.
+cmake_minimum_required(VERSION 3.25)
+project(tutorial CXX)
+
+if(PADDLE_LIKE_URL)
+  include(FetchContent)
+  FetchContent_Declare(paddle_like GIT_REPOSITORY "${PADDLE_LIKE_URL}" GIT_TAG main)
+  FetchContent_MakeAvailable(paddle_like)
+else()
+  find_package(paddle_like REQUIRED)
+endif()
+
+# An object library, since a static one would drop a file that only registers functions.
+add_library(row_dot OBJECT RowDot.cpp)
+target_link_libraries(row_dot PUBLIC paddle_like::paddle_like)
+if(PADDLE_LIKE_HAS_CUDA)
+  enable_language(CUDA)
+  target_sources(row_dot PRIVATE RowDotGpu.cu)
+  set_target_properties(row_dot PROPERTIES CUDA_ARCHITECTURES all-major)
+endif()
+
+add_executable(host Host.cpp)
+target_link_libraries(host PRIVATE row_dot)
+# These two bring their own main: the gtest sweep, and the command.
+add_executable(host_test $<TARGET_OBJECTS:row_dot>)
+target_link_libraries(host_test PRIVATE paddle_like::test_main)
+add_executable(host_command $<TARGET_OBJECTS:row_dot>)
+target_link_libraries(host_command PRIVATE paddle_like::command_main)
