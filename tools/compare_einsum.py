@@ -78,8 +78,8 @@ def main() -> None:
         in_numpy, in_opt_einsum = time_peers(case)
         ratios.append(min(in_numpy, in_opt_einsum) / ours)
         print(
-            f"{case['name']:25} {ours:8.1f} ms   numpy {in_numpy:8.1f}   opt_einsum {in_opt_einsum:8.1f}"
-            f"   {ratios[-1]:5.2f}x",
+            f"{case['name']:25} {ours:8.1f} ms   numpy {in_numpy:8.1f}"
+            f"   opt_einsum {in_opt_einsum:8.1f}   {ratios[-1]:5.2f}x",
             flush=True,
         )
     print(f"geometric mean {math.prod(ratios) ** (1 / len(ratios)):.2f}x, least {min(ratios):.2f}x")
