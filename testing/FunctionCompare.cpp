@@ -6,8 +6,8 @@ namespace {
 AnyArray allocateLike(const BufferArg& arg) {
   if (!arg.isSparseArg()) return Array(arg.valueType(), arg.shape());
   const SparseArray& like = arg.sparse().sparseArray();
-  const SparseArray matrix(like.valueType(), like.shape()[0], like.shape()[1], like.nnz(),
-                           like.valueKind(), like.format());
+  SparseArray matrix(like.valueType(), like.shape()[0], like.shape()[1], like.nnz(),
+                     like.valueKind(), like.format());
   Random::ofThread().fill(matrix, 0, 1);
   return matrix;
 }

@@ -37,7 +37,8 @@ class Summary : public ::testing::EmptyTestEventListener {
   void OnTestProgramEnd(const ::testing::UnitTest& tests) override {
     for (const auto& [reason, count] : skips_) std::cout << count << " skipped: " << reason << "\n";
     std::cout << tests.successful_test_count() << " passed, " << tests.failed_test_count()
-              << " failed, " << tests.skipped_test_count() << " skipped" << std::endl;
+              << " failed, " << tests.skipped_test_count() << " skipped\n"
+              << std::flush;
   }
 
   bool brief_;

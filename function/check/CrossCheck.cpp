@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "paddle/function/ProgressScope.h"
 #include "paddle/function/check/CheckedCall.h"
 #include "paddle/function/check/Judge.h"
 #include "paddle/function/check/SavedCall.h"
@@ -62,7 +63,7 @@ void skip(const std::string& name, const char* reason) {
   count(&CrossCheckSummary::skipped);
 }
 
-// The check must not stop a call that works, so a lack of memory in `step` only skips it.
+// The check must not stop a call that works, so a failure in `step` only skips it.
 template <class Step>
 void attempt(const std::string& name, const Step& step) {
   const auto giveUp = [&](const char* reason) {
@@ -71,10 +72,10 @@ void attempt(const std::string& name, const Step& step) {
   };
   try {
     step();
-  } catch (const Exception& error) {
-    giveUp(error.what());
   } catch (const std::bad_alloc&) {
     giveUp("out of memory on the host");
+  } catch (const std::exception& error) {
+    giveUp(error.what());
   }
 }
 
@@ -150,13 +151,15 @@ void runCrossChecked(const std::string& name, const FuncConfig& config, const Bu
   std::string fault;
   attempt(name, [&] {
     const CrossCheckPause pause;
+    const ProgressScope unheard([](double) {});
     const Judge judge(*before, twin);
     if (judge.referenceOps() > options.maxReferenceOps) {
       count(&CrossCheckSummary::tooLarge);
       return;
     }
     fault = judge.faultIn(outputs);
-    count(&CrossCheckSummary::checked);
+    count(fault.empty() && judge.isCoarse() ? &CrossCheckSummary::tooLarge
+                                            : &CrossCheckSummary::checked);
   });
   if (fault.empty()) return;
   const std::string report =

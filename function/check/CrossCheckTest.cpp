@@ -46,8 +46,8 @@ class Log : public google::LogSink {
 class CrossCheck : public FolderTest {
  protected:
   CrossCheck() {
-    options.folder = path("saved");
-    setCrossCheck(options);
+    options_.folder = path("saved");
+    setCrossCheck(options_);
   }
   ~CrossCheck() override { setCrossCheck(outer_); }
 
@@ -67,8 +67,8 @@ class CrossCheck : public FolderTest {
     return folders;
   }
 
-  CrossCheckOptions options;
-  const FuncConfig wrong = FuncConfig().set("skip", 1);
+  CrossCheckOptions options_;
+  const FuncConfig wrong_ = FuncConfig().set("skip", 1);
 
  private:
   CrossCheckOptions outer_ = crossCheckOptions();
@@ -76,7 +76,7 @@ class CrossCheck : public FolderTest {
 
 TEST_F(CrossCheck, CatchesLogsAndSavesAWrongTwin) {
   const Log log;
-  EXPECT_EQ(total({1, 2, 4}, wrong), 3);
+  EXPECT_EQ(total({1, 2, 4}, wrong_), 3);
   EXPECT_TRUE(mentions(log.text, {"TestTotal-CPU", "TestTotal-REF", "skip=1", "float32 (3)",
                                   "at (0), is 3 instead of 7", "--replay=" + saved().at(0)}));
   EXPECT_EQ(crossCheckSummary().mismatches, 1);
@@ -90,36 +90,36 @@ TEST_F(CrossCheck, CatchesLogsAndSavesAWrongTwin) {
 }
 
 TEST_F(CrossCheck, ThrowsIfAsked) {
-  options.throws = true;
-  setCrossCheck(options);
+  options_.throws = true;
+  setCrossCheck(options_);
   EXPECT_EQ(total({1, 2}), 3);
-  EXPECT_REFUSED(total({1, 2}, wrong), "TestTotal-CPU: the cross-check", "is 1 instead of 3");
+  EXPECT_REFUSED(total({1, 2}, wrong_), "TestTotal-CPU: the cross-check", "is 1 instead of 3");
 }
 
 TEST_F(CrossCheck, CountsWhatItCannotCheck) {
-  options.every = 10;
-  options.maxBytes = 100;
-  setCrossCheck(options);
+  options_.every = 10;
+  options_.maxBytes = 100;
+  setCrossCheck(options_);
   for (int i = 0; i < 30; ++i) {
     total(std::vector<float>(i < 20 ? 2 : 25));
     total({1}, {}, "TestAlone-CPU");
   }
   EXPECT_EQ(crossCheckSummary().toString(),
             "2 calls checked, with 0 mismatches; 1 too large to check; 3 skipped");
-  options.every = 0;
-  setCrossCheck(options);
-  total({1, 2}, wrong);
+  options_.every = 0;
+  setCrossCheck(options_);
+  total({1, 2}, wrong_);
   EXPECT_EQ(crossCheckSummary().checked, 0);
 }
 
 TEST_F(CrossCheck, SavesWithinItsLimits) {
-  options.maxSavedBytes = 12;
-  options.maxSavedCalls = 4;
-  setCrossCheck(options);
+  options_.maxSavedBytes = 12;
+  options_.maxSavedCalls = 4;
+  setCrossCheck(options_);
   const Log log;
-  total({1, 2, 3}, wrong);
-  total({1, 2}, FuncConfig(wrong).set("own", std::pair(1, 2)));
-  for (int i = 0; i < 3; ++i) total({1, 2}, wrong);
+  total({1, 2, 3}, wrong_);
+  total({1, 2}, FuncConfig(wrong_).set("own", std::pair(1, 2)));
+  for (int i = 0; i < 3; ++i) total({1, 2}, wrong_);
   EXPECT_EQ(saved().size(), 2);
   EXPECT_TRUE(mentions(
       log.text, {"16 bytes pass the limit of 12", "the key own is an object", "only the first 4"}));
@@ -145,9 +145,14 @@ TEST_F(CrossCheck, LongAndCancellingSumsRaiseNoAlarm) {
             "5 calls checked, with 0 mismatches; 0 too large to check; 0 skipped");
 }
 
+TEST_F(CrossCheck, ASumTooLongToBoundIsNotCountedAsChecked) {
+  total(std::vector<float>(2000000, 1));
+  EXPECT_EQ(crossCheckSummary().tooLarge, 1);
+}
+
 TEST_F(CrossCheck, ALongReferenceIsTooLarge) {
-  if (gpuCount() > 0) options.maxBytes = 0;
-  setCrossCheck(options);
+  if (gpuCount() > 0) options_.maxBytes = 0;
+  setCrossCheck(options_);
   const Array a = Random(1).array(VALUE_TYPE_FLOAT, {80, 80});
   makeFunction("Contract-CPU", FuncConfig().set("expr", "ab,bc,cd,de->ae"))
       ->calc(argsOf({a, a, a, a}), argsOf({a.to(Place::cpu())}));
@@ -226,6 +231,36 @@ TEST_P(Judged, ASmallElementIsHeldToItsOwnSize) {
   EXPECT_TRUE(
       mentions(fault("MulOp", {}, inputs, scaling(0, 1.001)), {"1 of 600 elements", "(29, 19)"}));
   EXPECT_TRUE(mentions(fault("MulOp", {}, inputs, scaling(0, NAN)), {"nan"}));
+}
+
+TEST_P(Judged, LongSumsOfRandomTermsAreStillHeld) {
+  Random random(testSeed());
+  const Array a = random.array(VALUE_TYPE_FLOAT, {1, 200000});
+  EXPECT_EQ(fault("MulOp", {}, {a, a.transposed()}), "");
+  EXPECT_NE(fault("MulOp", {}, {a, a.transposed()}, scaling(0, 1.05)), "");
+  const Array b = random.array(VALUE_TYPE_FLOAT, {200000, 8});
+  EXPECT_NE(fault("MulOp", {}, {a, b},
+                  [](const BufferArgs& outputs) { Random(1).fill(outputs[0].array(), 0, 0); }),
+            "");
+  const Array c = random.array(VALUE_TYPE_FLOAT, {64, 64}, 0, 1);
+  const std::vector<AnyArray> chain = {c.slice(0, 0, 2), c, c, c.slice(0, 0, 1).reshape({64})};
+  EXPECT_NE(fault("Contract", FuncConfig().set("expr", "ab,bc,cd,d->a"), chain, scaling(0, 1.001)),
+            "");
+}
+
+TEST_P(Judged, TheEndsOfTheRangePass) {
+  Random random(testSeed());
+  for (const auto& [size, scale] : {std::pair(1.5e19, 1.0), std::pair(1e-22, 1e20)}) {
+    const Array a = random.array(VALUE_TYPE_FLOAT, {20, 20}, -size, size);
+    EXPECT_EQ(fault("MulOp", FuncConfig().set("scaleAB", scale), {a, a}), "");
+  }
+  for (const double size : {1e-104, 1e103})
+    EXPECT_EQ(
+        fault("BatchMatrixInvDet", {}, {random.array(VALUE_TYPE_DOUBLE, {20, 3, 3}, -size, size)}),
+        "");
+  const Array packed = random.array(VALUE_TYPE_DOUBLE, {9, 4});
+  const Array tau = Array::of<double>({4}, {0, 1, NAN, 0});
+  EXPECT_EQ(fault("Ungqr", {}, {packed, tau}), "");
 }
 
 TEST_P(Judged, FactorsAreHeldToTheirResiduals) {

@@ -1,6 +1,6 @@
-// Right code gives the exact result for inputs that are off by a few roundings for each term of a
-// sum. So an element passes if it is within that share of the twin's, or else if nudging the inputs
-// by that share moves the twin's own result about as far.
+// Right code gives the exact result for inputs that are slightly off, and the more so the longer
+// its sums are. So an element passes if it is near the twin's, or else if nudging the inputs that
+// far moves the twin's own result about as much.
 #include "paddle/function/check/Judge.h"
 
 #include <algorithm>
@@ -9,6 +9,7 @@
 
 #include "paddle/function/check/Nudge.h"
 #include "paddle/math/Fail.h"
+#include "paddle/math/Loops.h"
 #include "paddle/math/Machine.h"
 
 namespace paddle {
@@ -37,17 +38,18 @@ double distance(T x, T y) {
 // The elements of one output that differ from the twin's by more than is explained so far.
 class Doubts {
  public:
-  Doubts(Array expected, Array actual, double share, bool eachAlone)
+  Doubts(Array expected, Array actual, const Allowance& allowance)
       : expected_(std::move(expected)),
         actual_(std::move(actual)),
-        share_(isIntegerType(expected_.valueType()) ? 0 : share),
+        allowance_(allowance),
         open_(expected_.size(), true) {
+    if (isIntegerType(expected_.valueType())) allowance_ = {};
     const size_t partBytes = alignOfValueType(expected_.valueType());
-    floor_ = partBytes == 2 ? 0x1p-23 : partBytes == 4 ? FLT_MIN : DBL_MIN;
-    if (!eachAlone)
-      forEachOpen(expected_, [&](size_t, double size, double, double) {
-        floor_ = std::max(floor_, share_ * size);
-      });
+    floor_ = partBytes == 2 ? 0x1p-23 : allowance_.gain * (partBytes == 4 ? FLT_MIN : DBL_MIN);
+    ceiling_ = partBytes == 2 ? 60000 : (partBytes == 4 ? FLT_MAX : DBL_MAX) / 64;
+    forEachOpen(expected_, [&](size_t, double size, double, double) {
+      if (!allowance_.eachAlone) floor_ = std::max(floor_, allowance_.ofResult * size);
+    });
     explainBy(expected_);
   }
 
@@ -56,7 +58,10 @@ class Doubts {
   void explainBy(const Array& moved) {
     count_ = 0;
     forEachOpen(moved, [&](size_t at, double size, double error, double movement) {
-      open_[at] = error > floor_ + share_ * size + kReach * movement;
+      // Near the largest number, one order of a sum may overflow where another does not.
+      const bool excused = std::isinf(error) && (allowance_.tainted || size > ceiling_ ||
+                                                 movement > ceiling_ * allowance_.ofInputs);
+      open_[at] = !excused && error > floor_ + allowance_.ofResult * size + kReach * movement;
       count_ += open_[at] ? 1 : 0;
     });
   }
@@ -82,7 +87,8 @@ class Doubts {
       const T* other = moved.data<T>();
       for (size_t at = 0; at < open_.size(); ++at) {
         if (!open_[at]) continue;
-        const double size = distance(expected[at], zero);
+        const double size =
+            distance(isFinite(widenValue(expected[at])) ? expected[at] : actual[at], zero);
         visit(at, std::isfinite(size) ? size : 0, distance(expected[at], actual[at]),
               distance(expected[at], other[at]));
       }
@@ -90,8 +96,9 @@ class Doubts {
   }
 
   Array expected_, actual_;
-  double share_;
+  Allowance allowance_;
   double floor_;
+  double ceiling_;
   std::vector<bool> open_;
   size_t count_ = 0;
 };
@@ -153,8 +160,32 @@ double Judge::longestSum() const {
   return static_cast<double>(longest);
 }
 
-// Sums are taken in the outputs' precision, and in at least single.
-double Judge::roundingShare() const {
+bool Judge::readsNonFinite() const {
+  std::vector<Array> read;
+  for (size_t i = 0; i < original_.inputs.size(); ++i) read.push_back(original_.inputs[i].array());
+  const FunctionSchema* schema = twin_->schema();
+  if (schema != nullptr && !schema->outputs.empty() && schema->outputs[0].has(ArgSchema::kInPlace))
+    read.push_back(original_.outputs[0].array());
+  return std::any_of(read.begin(), read.end(), [](const Array& array) {
+    if (array.data() == nullptr) return false;
+    Loops loops;
+    for (size_t dim = 0; dim < array.ndims(); ++dim) {
+      if (array.strides()[dim] != 0)
+        appendLoop(loops, {array.shape()[dim], {array.strides()[dim]}});
+    }
+    bool found = false;
+    visitType(array.valueType(), [&](auto zero) {
+      const auto* values = array.data<decltype(zero)>();
+      forEachStep(loops, 0, loopCount(loops),
+                  [&](const LoopOffsets& at) { found |= !isFinite(widenValue(values[at[0]])); });
+    });
+    return found;
+  });
+}
+
+// Sums are taken in the outputs' precision, and in at least single. Errors of random sign grow as
+// the root of the terms. Those of equal terms grow as the terms, by at most half a last place each.
+Allowance Judge::allowance() const {
   double stored = 0;
   for (const CallRecord::Argument& output : call_.outputs)
     stored = std::max(stored, machineEpsilon(output.type));
@@ -163,21 +194,31 @@ double Judge::roundingShare() const {
     if (!input.format || input.parts.size() > 2)
       stored = std::max(stored, machineEpsilon(input.type));
   }
-  return std::min(0.25, std::max(2 * stored, 16 * std::min<double>(stored, FLT_EPSILON)) +
-                            longestSum() * summed);
+  const double terms = longestSum();
+  const double base =
+      std::max(2 * stored, 16 * std::min<double>(stored, FLT_EPSILON)) + std::sqrt(terms) * summed;
+  Allowance allowed{std::min(0.5, base + terms * summed / 2),
+                    std::min(0.1, base + terms * summed / 16)};
+  allowed.eachAlone = rules_.sumsOfProducts || rules_.fault;
+  for (const auto& [key, value] : call_.config.values())
+    allowed.gain = std::max(allowed.gain, std::abs(value.as<complex128>().value_or(0)));
+  return allowed;
 }
+
+bool Judge::isCoarse() const { return !rules_.fault && allowance().ofResult > 0.1; }
 
 std::string Judge::faultIn(const BufferArgs& outputs) const {
   const std::vector<Array> actual = onHost(outputs);
   const std::vector<Array> expected = runTwin(call_);
-  const double share = roundingShare();
+  Allowance allowed = allowance();
+  allowed.tainted = readsNonFinite();
   const std::vector<int64_t> scratch =
       rules_.scratch ? rules_.scratch(call_.config, original_.inputs, original_.outputs)
                      : std::vector<int64_t>();
   std::map<size_t, Doubts> doubts;
   for (size_t i = 0; i < actual.size(); ++i) {
     if (std::count(scratch.begin(), scratch.end(), i) > 0) continue;
-    Doubts found(expected[i], actual[i], share, rules_.sumsOfProducts || rules_.fault);
+    Doubts found(expected[i], actual[i], allowed);
     if (found.count() > 0) doubts.emplace(i, std::move(found));
   }
 
@@ -188,8 +229,9 @@ std::string Judge::faultIn(const BufferArgs& outputs) const {
     reason = rules_.fault(call_.config, original_.inputs, results);
     if (reason.empty()) return "";
   }
-  for (int round = 0; round < kRounds && !doubts.empty() && !rules_.fault && share > 0; ++round) {
-    const std::vector<Array> moved = runTwin(nudged(call_, share, round));
+  for (int round = 0; round < kRounds && !doubts.empty() && !rules_.fault && allowed.ofInputs > 0;
+       ++round) {
+    const std::vector<Array> moved = runTwin(nudged(call_, allowed.ofInputs, round));
     for (auto entry = doubts.begin(); entry != doubts.end();) {
       entry->second.explainBy(moved[entry->first]);
       entry = entry->second.count() == 0 ? doubts.erase(entry) : std::next(entry);

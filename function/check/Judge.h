@@ -10,6 +10,19 @@ namespace paddle {
 /// reference. Empty if there is none.
 std::string twinOf(const std::string& name);
 
+/// How far rounding may take an element from the twin's.
+struct Allowance {
+  /// A share of the result, and the share by which inputs are nudged.
+  double ofResult = 0;
+  double ofInputs = 0;
+  /// The largest factor that a key may put on a sum that underflowed.
+  double gain = 1;
+  /// Whether each element is held to its own size, and not to the largest.
+  bool eachAlone = false;
+  /// Whether a NaN or an infinity came in. How far those spread depends on the method.
+  bool tainted = false;
+};
+
 class Judge {
  public:
   /// `call` must outlive it.
@@ -19,11 +32,14 @@ class Judge {
   double referenceOps() const;
   /// What is wrong with the outputs that the call gave, or else nothing. They may lie anywhere.
   std::string faultIn(const BufferArgs& outputs) const;
+  /// Whether the sums are so long that their bound would let a useless result pass.
+  bool isCoarse() const;
 
  private:
   std::vector<Array> runTwin(const CallRecord& call) const;
   double longestSum() const;
-  double roundingShare() const;
+  Allowance allowance() const;
+  bool readsNonFinite() const;
 
   const CallRecord& call_;
   std::string twinName_;

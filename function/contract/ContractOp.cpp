@@ -12,6 +12,17 @@ namespace {
 // A function forgets its expressions, or an expression its plans, when it has this many.
 constexpr size_t kMaxRemembered = 256;
 
+// Calls `visit(joined, kept)` with the indices of each pair's inputs and result, in the best order.
+template <class Visit>
+void forEachMerge(const contract::Step& step, const Visit& visit) {
+  std::vector<uint64_t> masks;
+  for (const contract::Access& input : step.inputs) masks.push_back(input.mask());
+  for (const contract::Merge& merge : contract::contractionOrder(step)) {
+    visit(masks[merge.left] | masks[merge.right], merge.mask);
+    masks.push_back(merge.mask);
+  }
+}
+
 // Adds up `measure(statement)` over a call's statements.
 template <class Measure>
 CrossCheckRules::Question<double> overStatements(Measure measure) {
@@ -27,8 +38,12 @@ CrossCheckRules::Question<double> overStatements(Measure measure) {
 CrossCheckRules crossCheckRules() {
   CrossCheckRules rules;
   rules.sumsOfProducts = true;
-  rules.longestSum =
-      overStatements([](const contract::Step& step) { return step.volume(step.sumMask()); });
+  rules.longestSum = overStatements([](const contract::Step& step) {
+    double terms = step.inputs.size() == 1 ? step.volume(step.sumMask()) : 0;
+    forEachMerge(step,
+                 [&](uint64_t joined, uint64_t kept) { terms += step.volume(joined & ~kept); });
+    return terms;
+  });
   rules.referenceOps = overStatements([](const contract::Step& step) {
     // It finds each operand's address anew for each term.
     return 4 * step.volume(step.inputMask() | step.output.mask()) *
@@ -129,13 +144,8 @@ ContractProblem ContractOp::validate(const BufferArgs& inputs, const BufferArgs&
 size_t ContractOp::ops(const ContractProblem& problem) {
   double products = 0;
   for (const contract::Step& step : problem.planned->statements.steps) {
-    std::vector<uint64_t> masks;
-    for (const contract::Access& input : step.inputs) masks.push_back(input.mask());
-    if (masks.size() == 1) products += step.volume(masks[0]) / 2;
-    for (const contract::Merge& merge : contract::contractionOrder(step)) {
-      products += step.volume(masks[merge.left] | masks[merge.right]);
-      masks.push_back(merge.mask);
-    }
+    if (step.inputs.size() == 1) products += step.volume(step.inputs[0].mask()) / 2;
+    forEachMerge(step, [&](uint64_t joined, uint64_t) { products += step.volume(joined); });
   }
   const double each = isComplexType(problem.planned->statements.type) ? 8 : 2;
   return static_cast<size_t>(std::min(each * products, 0x1p63));

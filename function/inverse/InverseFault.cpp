@@ -44,7 +44,11 @@ std::string faultInInverses(const BufferArgs& inputs, const BufferArgs& outputs)
         det.size += std::abs(matrix[col]) * cofactor(matrix, side, 0, col).size;
       }
       const bool singular = std::abs(det.value) <= rounding * det.size;
-      if (!std::isfinite(det.size) || (isInverse && singular)) continue;
+      // Near the ends of the type's range, products overflow or underflow.
+      const bool inRange =
+          det.size == 0 ||
+          std::abs(std::log2(det.size)) < (inputs[0].valueType() == VALUE_TYPE_FLOAT ? 100 : 960);
+      if (!inRange || (isInverse && singular)) continue;
       Sum exact = det;
       if (isInverse) {
         const Sum top = cofactor(matrix, side, at % side, at / side % side);

@@ -4,7 +4,7 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOMINSIZE Argument.cpp Functions.cpp Module.cpp Simulate.cpp)
-target_link_libraries(_core PRIVATE paddle_like_static fmt::fmt)
+target_link_libraries(_core PRIVATE paddle_like_static fmt::fmt OpenMP::OpenMP_CXX)
 # Another module in the process may have a namespace paddle too.
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 install(TARGETS _core DESTINATION paddle_like COMPONENT python EXCLUDE_FROM_ALL)

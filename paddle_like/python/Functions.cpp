@@ -7,6 +7,7 @@
 
 #include "paddle/function/Function.h"
 #include "paddle/function/ProgressScope.h"
+#include "paddle/function/circuit/qasm/Program.h"
 #include "paddle/math/Fail.h"
 #include "paddle/math/Runtime.h"
 #include "paddle_like/python/Module.h"
@@ -47,8 +48,10 @@ class Function {
     FuncConfig config;
     for (const auto& [name, value] : keys) {
       const auto key = nb::cast<std::string>(name);
-      if (!setAs<bool, int64_t, uint64_t, double, complex128, std::string, std::vector<int64_t>>(
-              config, key, value)) {
+      if (nb::isinstance<Program>(value)) {
+        config.set(key, nb::cast<const Program&>(value).circuits.at(0));
+      } else if (!setAs<bool, int64_t, uint64_t, double, complex128, std::string,
+                        std::vector<int64_t>>(config, key, value)) {
         fail(
             "{}: the key {} is {}, but must be a number of up to 64 bits, text or a list of "
             "integers",

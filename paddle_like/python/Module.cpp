@@ -1,15 +1,28 @@
 #include "paddle_like/python/Module.h"
 
 #include <nanobind/stl/string.h>
+#include <omp.h>
 
 #include "paddle/function/check/CrossCheck.h"
+#include "paddle/math/Fail.h"
 #include "paddle/math/Machine.h"
 
 namespace paddle::python {
 namespace {
 
-void setCheck(size_t every, bool throws, const std::string& folder) {
-  setCrossCheck({every, throws, folder});
+// What is not given stays as it was.
+void setCheck(size_t every, const nb::dict& changes) {
+  CrossCheckOptions options = crossCheckOptions();
+  options.every = every;
+  const auto change = [&](const char* key, auto& value) {
+    if (changes.contains(key) && !nb::try_cast(changes[key], value))
+      fail("{} cannot be {}", key, nb::repr(changes[key]).c_str());
+  };
+  change("throws", options.throws);
+  change("folder", options.folder);
+  change("max_bytes", options.maxBytes);
+  change("max_reference_ops", options.maxReferenceOps);
+  setCrossCheck(options);
 }
 
 nb::tuple checkSummary() {
@@ -24,6 +37,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   nb::set_leak_warnings(false);
   const nb::exception<Exception> error(module, "Error", PyExc_RuntimeError);
   module.attr("version") = libraryVersion();
+  module.def("end_threads", [] { omp_pause_resource_all(omp_pause_soft); });
   module.def("gpu_count", gpuCount);
   module.def("set_cross_check", setCheck);
   module.def("cross_check_summary", checkSummary);

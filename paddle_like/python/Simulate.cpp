@@ -1,10 +1,13 @@
 // The simulator.
+#include <nanobind/stl/complex.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include "paddle/math/Fail.h"
 #include "paddle/math/Npy.h"
 #include "paddle_like/Simulator.h"
 #include "paddle_like/python/Module.h"
@@ -24,6 +27,26 @@ SimulatorOptions makeOptions(int device, bool single, std::optional<size_t> shot
           std::move(observables),
           keepState,
           SignalListener()};
+}
+
+using MatrixGate = std::tuple<std::vector<complex128>, std::vector<int>, std::vector<int>>;
+
+// Gates as (matrix, targets, controls), and then each register's measured qubits.
+Program programOf(int qubits, const std::vector<MatrixGate>& gates,
+                  const std::vector<std::vector<int>>& registers) {
+  Circuit circuit(qubits);
+  for (const auto& [matrix, targets, controls] : gates)
+    circuit.addMatrix(matrix, targets, controls);
+  Program program(circuit);
+  for (const std::vector<int>& measured : registers) {
+    program.registers.push_back({"", program.clbits, measured.size()});
+    for (const int qubit : measured) {
+      if (qubit < 0 || qubit >= qubits)
+        fail("qubit {} is measured, but the circuit has {}", qubit, qubits);
+      program.finalMeasurements.push_back({Instruction::kMeasure, program.clbits++, qubit});
+    }
+  }
+  return program;
 }
 
 // The result's fields by name. A state goes to `statePath`, unless that is empty.
@@ -65,6 +88,7 @@ void bindSimulator(nb::module_& module) {
   });
   module.def("options", makeOptions, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
              nb::arg(), nb::arg(), nb::arg(), nb::arg());
+  module.def("program_of", programOf);
   module.def("simulate", simulate);
   module.def(
       "describe_plan",

@@ -60,7 +60,7 @@ class CommandLine : public FolderTest {
   template <class T = float>
   std::vector<T> result(Words words) const {
     words.insert(words.begin(), "run");
-    words.push_back("--out=c.npy");
+    words.emplace_back("--out=c.npy");
     EXPECT_TRUE(prints(words, {}));
     return readNpy(path("c.npy")).toVector<T>();
   }

@@ -32,7 +32,7 @@ size_t countInfinities(const Array& array) {
   return visitType(host.valueType(), [&](auto zero) -> size_t {
     using Part = PartOf<decltype(zero)>;
     const auto* parts = static_cast<const Part*>(host.data());
-    return std::count_if(parts, parts + host.bytes() / sizeof(Part),
+    return std::count_if(parts, parts + host.size() * (kIsComplex<decltype(zero)> ? 2 : 1),
                          [](Part part) { return std::isinf(static_cast<double>(part)); });
   });
 }

@@ -51,7 +51,9 @@ auto naming(const std::string& name, const Work& work) {
 
 int run(const std::vector<std::string>& operands) {
   if (!FLAGS_replay.empty()) {
-    if (operands.size() > 1 || !FLAGS_in.empty() || !FLAGS_init.empty() || FLAGS_add_to)
+    if (operands.size() > 1 ||
+        (operands.size() == 1 && operands[0].find('=') != std::string::npos) || !FLAGS_in.empty() ||
+        !FLAGS_init.empty() || FLAGS_add_to)
       fail("--replay brings the keys and the data, so it goes only with a name and --out");
     return replay(FLAGS_replay, operands.empty() ? "" : operands[0], splitList(FLAGS_out));
   }

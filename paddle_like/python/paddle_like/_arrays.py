@@ -74,6 +74,9 @@ class Torch(Library):
         return array.layout is not self._torch.strided
 
     def export(self, array: Any, writable: bool, stream: int | None) -> Any:
+        if writable:
+            # So that a backward pass that needs the old values fails.
+            self._torch.autograd.graph.increment_version(array)
         if array.requires_grad:
             if self._torch.is_grad_enabled():
                 raise ValueError("a tensor requires a gradient, which would be lost; detach() it")
@@ -138,6 +141,11 @@ class Standard(Library):
 
 
 class Jax(Standard):
+    def gpu(self, array: Any) -> int:
+        if isinstance(array, sys.modules["jax"].core.Tracer):
+            raise TypeError("a traced JAX value has no data; make the call outside jit and grad")
+        return super().gpu(array)
+
     def export(self, array: Any, writable: bool, stream: int | None) -> Any:
         if writable and isinstance(array, sys.modules["jax"].Array):
             raise ValueError("an output is read-only, as every JAX array is")

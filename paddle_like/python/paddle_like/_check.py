@@ -18,11 +18,24 @@ class CrossCheckSummary(NamedTuple):
 def cross_check(
     every: int = 1,
     *,
-    throws: bool = False,
-    folder: str | os.PathLike[str] = "paddle_like_mismatches",
+    throws: bool | None = None,
+    folder: str | os.PathLike[str] | None = None,
+    max_bytes: int | None = None,
+    max_reference_ops: float | None = None,
 ) -> None:
-    """Checks every call, every hundredth with 100, or none with 0, and restarts the counts."""
-    _core.set_cross_check(every, throws, os.fspath(folder))
+    """Checks every call, every hundredth with 100, or none with 0, and restarts the counts.
+
+    A setting that is not given stays as it was, or as the environment set it.
+    """
+    if every < 0:
+        raise ValueError(f"every must not be negative, but is {every}")
+    changes = {
+        "throws": throws,
+        "folder": None if folder is None else os.fspath(folder),
+        "max_bytes": max_bytes,
+        "max_reference_ops": max_reference_ops,
+    }
+    _core.set_cross_check(every, {key: new for key, new in changes.items() if new is not None})
 
 
 def cross_check_summary() -> CrossCheckSummary:

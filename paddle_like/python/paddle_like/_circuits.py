@@ -1,10 +1,21 @@
-"""Circuits of other libraries as OpenQASM, through each one's own exporter."""
+"""Circuits of other libraries, as OpenQASM or as matrices."""
 
 import importlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+
+import numpy
+
+from . import _core
+
+# What Qiskit's exporter writes as it is, and our reader knows.
+_QISKIT_GATES = (
+    "id x y z h s sdg t tdg sx p rx ry rz u cx cy cz ch cp crx cry crz cu swap ccx cswap"
+)
+_QISKIT_PAIRS = ["rxx", "ryy", "rzz"]
+_QISKIT_OTHERS = ["measure", "reset", "delay", "if_else"]
 
 
 def _package_of(circuit: Any) -> str:
@@ -49,16 +60,57 @@ def bind(circuit: Any, parameters: Mapping[Any, float]) -> tuple[Any, dict[str, 
     return circuit, named
 
 
-def to_qasm(circuit: Any) -> str:
+def _from_qiskit(circuit: Any) -> str:
+    qiskit = importlib.import_module("qiskit")
+    # One register without a layout keeps every qubit, in order.
+    qubits = qiskit.QuantumRegister(circuit.num_qubits, "_qubits")
+    plain = qiskit.QuantumCircuit(qubits, circuit.clbits, *circuit.cregs)
+    plain.compose(circuit, inplace=True)
+    basis = _QISKIT_GATES.split() + _QISKIT_PAIRS + _QISKIT_OTHERS
+    if not plain.count_ops().keys() <= {*basis, "barrier"} - {"if_else"}:
+        plain = qiskit.transpile(
+            plain, basis_gates=basis, optimization_level=0, qubits_initially_zero=False
+        )
+    if plain.global_phase != 0 and circuit.num_qubits > 0:
+        # The exporter leaves the global phase out, so it goes in front as gates.
+        phase = plain.copy_empty_like()
+        for _ in range(2):
+            phase.p(plain.global_phase, 0)
+            phase.x(0)
+        plain = plain.compose(phase, front=True)
+    exporter = importlib.import_module("qiskit.qasm3")
+    return str(exporter.dumps(plain, basis_gates=["U", *_QISKIT_PAIRS], disable_constants=True))
+
+
+def _from_cirq(circuit: Any) -> str:
+    if importlib.import_module("cirq").is_parameterized(circuit):
+        raise ValueError("a Cirq circuit's symbols need values: resolve them, or use simulate()")
+    return str(circuit.unfreeze().to_qasm(precision=17))
+
+
+def _from_qibo(circuit: Any) -> _core.Program:
+    """Qibo's OpenQASM lacks some gates, and means another phase by cu3, so matrices come instead."""
+    gates = []
+    for gate in circuit.queue:
+        kinds = {base.__name__ for base in type(gate).__mro__}
+        if "M" in kinds and not gate.collapse:
+            continue
+        if kinds & {"M", "Channel"}:
+            raise ValueError("a Qibo circuit cannot have noise, or a measurement that collapses")
+        if "I" in kinds or "CallbackGate" in kinds:
+            continue
+        targets = gate.target_qubits if gate.is_controlled_by else gate.qubits
+        matrix = numpy.asarray(gate.matrix(), complex).ravel().tolist()
+        gates.append((matrix, targets[::-1], gate.control_qubits if gate.is_controlled_by else ()))
+    return _core.program_of(circuit.nqubits, gates, [gate.qubits for gate in circuit.measurements])
+
+
+def convert(circuit: Any) -> str | _core.Program:
+    """OpenQASM text, or a program that is ready."""
     if is_path(circuit):
         return Path(circuit).read_text(encoding="utf-8", errors="replace")
     if isinstance(circuit, str):
         return circuit
-    if _package_of(circuit) == "cirq":
-        return str(circuit.unfreeze().to_qasm(precision=17))
     if _package_of(circuit) == "qibo":
-        return str(circuit.to_qasm())
-    text = str(importlib.import_module("qiskit.qasm3").dumps(circuit, disable_constants=True))
-    phase = circuit.global_phase
-    # The exporter leaves the global phase out.
-    return text + f"gphase({phase!r});\n" if isinstance(phase, float) and phase else text
+        return _from_qibo(circuit)
+    return (_from_qiskit if _package_of(circuit) == "qiskit" else _from_cirq)(circuit)

@@ -6,8 +6,8 @@ from typing import Any
 
 from . import _core
 from ._arrays import HOST, NUMPY, library_of
-from ._circuits import to_qasm
-from ._sparse import SparseMatrix
+from ._circuits import convert
+from ._sparse import view_of
 
 _PLAIN = (str, int, float, bool, complex)
 
@@ -16,8 +16,9 @@ def _plain(config: dict[str, Any]) -> dict[str, Any]:
     """A copy that holds only immutable values of Python's own types."""
     plain = {}
     for key, value in config.items():
-        if key == "circuit":
-            key, value = "qasm", to_qasm(value)
+        if key == "circuit" and not isinstance(value, _core.Program):
+            value = convert(value)
+            key = "qasm" if isinstance(value, str) else key
         elif value is None:
             continue
         elif type(value) not in _PLAIN:
@@ -63,7 +64,7 @@ class Function:
         for array in (*inputs, *outputs) if outputs else inputs:
             library, sparse = library_of(type(array)), None
             if library.is_sparse(array):
-                sparse = array if isinstance(array, SparseMatrix) else SparseMatrix(array)
+                sparse = view_of(array)
                 array = sparse.values
                 library = library_of(type(array))
             if gpu == HOST and library is not NUMPY:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy
 
 from . import _core
-from ._circuits import bind, is_path, to_qasm
+from ._circuits import bind, convert, is_path
 
 
 @dataclass(frozen=True)
@@ -71,9 +71,9 @@ def simulate(
         observables if isinstance(observables, str) else ",".join(observables),
         bool(state),
     )
-    program = (
-        _core.read(os.fsencode(circuit)) if is_path(circuit) else _core.parse(to_qasm(circuit))
-    )
+    program = _core.read(os.fsencode(circuit)) if is_path(circuit) else convert(circuit)
+    if isinstance(program, str):
+        program = _core.parse(program)
     if plan_only:
         return Result(plan=_core.describe_plan(program, options))
     path = os.fsencode(state) if isinstance(state, str | os.PathLike) else b""

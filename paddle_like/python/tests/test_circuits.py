@@ -1,3 +1,4 @@
+import multiprocessing
 import signal
 import threading
 
@@ -84,21 +85,72 @@ def test_cirq():
 
 def test_qibo():
     qibo = pytest.importorskip("qibo")
+    gates = qibo.gates
     circuit = qibo.Circuit(3)
-    circuit.add([qibo.gates.X(0), qibo.gates.RY(1, 1.0), qibo.gates.CNOT(1, 2)])
-    expected = {"001": np.cos(0.5) ** 2, "111": np.sin(0.5) ** 2}
-    assert pl.simulate(circuit, top=2).top == pytest.approx(expected)
+    circuit.add([gates.H(0), gates.RY(2, 1.0), gates.CU3(0, 1, 1, 1.5, 1.5), gates.I(0, 1)])
+    circuit.add([gates.fSim(2, 0, 0.3, 0.4), gates.H(0).controlled_by(1, 2), gates.CNOT(2, 1)])
+    expected = circuit().state().reshape(2, 2, 2).T.ravel()
+    assert_allclose(pl.simulate(circuit, state=True).state, expected, atol=1e-14)
+    state = np.eye(8, dtype=complex)[0]
+    assert_allclose(pl.call("ApplyCircuit", out=state, circuit=circuit), expected, atol=1e-14)
+    measured = qibo.Circuit(3)
+    measured.add([gates.X(2), gates.M(2, 1), gates.M(0)])
+    assert pl.simulate(measured, shots=5).counts == {"0 01": 5}
+
+
+def test_qiskits_library_gates_layouts_and_branches():
+    qiskit = pytest.importorskip("qiskit")
+    info = pytest.importorskip("qiskit.quantum_info")
+    library = pytest.importorskip("qiskit.circuit.library")
+    circuit = qiskit.QuantumCircuit(4)
+    circuit.prepare_state(info.random_statevector(4, seed=1), [2, 0])
+    circuit.append(library.UnitaryGate(info.random_unitary(4, seed=2)).control(), [0, 3, 1])
+    circuit.append(library.DiagonalGate([1j, -1]), [3])
+    circuit.ryy(0.3, 1, 2)
+    expected = info.Statevector(circuit).data
+    assert_allclose(pl.simulate(circuit, state=True).state, expected, atol=1e-9)
+
+    small = qiskit.QuantumCircuit(2)
+    small.x(0)
+    placed = qiskit.transpile(small, coupling_map=[[0, 1], [1, 2]], initial_layout=[0, 1])
+    assert pl.simulate(placed, top=1).top == pytest.approx({"001": 1})
+
+    branching = qiskit.QuantumCircuit(2, 2)
+    branching.h(0)
+    branching.measure(0, 0)
+    with branching.if_test((branching.clbits[0], 1)):
+        branching.x(1)
+    branching.measure(1, 1)
+    assert pl.simulate(branching, seed=1).counts.keys() == {"00", "11"}
+
+
+def count_qubits(text):
+    return pl.simulate(text, device="cpu").qubits
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_has_threads_of_its_own():
+    text = HEAD + "qreg q[20]; h q;"
+    count_qubits(text)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(count_qubits, [text]).get(60) == 20
 
 
 @pytest.mark.parametrize("through", ["simulate", "call"])
-def test_an_interrupt_stops_a_long_circuit(through):
-    layer = "".join(f"rx(1) q[{i}]; cx q[{i}], q[{(7 * i + 1) % 24}];" for i in range(24))
-    text = HEAD + "qreg q[24];" + 3000 * layer
+def test_an_interrupt_stops_a_long_circuit(tmp_path, through):
+    # It ends where it began, in minutes.
+    gates = 2000 * [f"h q[{i}]; cx q[{i}], q[{(7 * i + 1) % 24}];" for i in range(24)]
+    back = [";".join(pair.split(";")[1::-1]) + ";" for pair in reversed(gates)]
+    text = HEAD + "qreg q[24];" + "".join(gates + back)
     state = np.zeros(2**24, np.complex64)
+    state[0] = 1
     apply = pl.Function("ApplyCircuit", qasm=text)
     # The timer's thread can run only if the call has released the GIL.
-    timer = threading.Timer(0.5, signal.raise_signal, [signal.SIGINT])
-    timer.start()
-    with pytest.raises(KeyboardInterrupt) as caught:
-        pl.simulate(text, device="cpu") if through == "simulate" else apply(out=state)
-    assert "paddle_like" in str(caught.traceback[-1].path)
+    threading.Timer(2, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        if through == "simulate":
+            pl.simulate(text, device="cpu", state=tmp_path / "end.npy")
+        else:
+            apply(out=state)
+    assert not list(tmp_path.iterdir())
+    assert through == "simulate" or abs(state[0] - 1) > 0.1

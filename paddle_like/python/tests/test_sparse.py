@@ -53,3 +53,14 @@ def test_bad_matrices_are_refused():
     matrix.indices = matrix.indices.astype("int64") + 2**32
     with pytest.raises(pl.Error, match="does not fit 32 bits"):
         pl.matmul(matrix, DENSE.T)
+
+
+def test_a_kept_matrix_follows_scipys_own_changes():
+    sparse = pytest.importorskip("scipy.sparse")
+    matrix = sparse.csc_array(([1.0, 2, 3], [1, 0, 1], [0, 2, 3]), shape=(2, 2))
+    kept = pl.SparseMatrix(matrix)
+    for _ in range(2):
+        assert_allclose(pl.matmul(kept, np.eye(2)), matrix.toarray())
+        matrix.max()
+        assert_allclose(pl.matmul(kept, np.eye(2)), matrix.toarray())
+        matrix.data = matrix.data * 2

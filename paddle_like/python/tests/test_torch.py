@@ -18,6 +18,14 @@ def test_lazy_conjugates_and_gradients():
         torch.testing.assert_close(pl.matmul(a, a.T), a @ a.T)
 
 
+def test_an_overwritten_tensor_fails_the_backward_pass():
+    a, weights = torch.ones(2, 2), torch.ones(2, 2, requires_grad=True)
+    total = (weights * a).sum()
+    pl.matmul(torch.eye(2), torch.eye(2), out=a)
+    with pytest.raises(RuntimeError, match="inplace"):
+        total.backward()
+
+
 @pytest.mark.parametrize("name", ["torch", "cupy", "mixed"])
 def test_calls_wait_their_turn_on_the_current_stream(gpu, name):
     cupy = pytest.importorskip("cupy")
