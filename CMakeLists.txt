@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(paddle_like VERSION 0.1.0 LANGUAGES CXX)
 
 option(PADDLE_LIKE_CUDA "Build the GPU functions if a CUDA toolkit is found" ON)
+option(PADDLE_LIKE_MPI "Split states over ranks if MPI is found" ON)
 option(PADDLE_LIKE_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(PADDLE_LIKE_INSTALL "Install the libraries, the headers and the commands" ${PROJECT_IS_TOP_LEVEL})
 option(PADDLE_LIKE_PYTHON "Build the Python package" OFF)
@@ -53,7 +54,7 @@ file(CREATE_LINK "${PROJECT_SOURCE_DIR}/paddle_like" "${include_root}/paddle_lik
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/paddle_like/acro/AcroTensor.hpp" "${include_root}/AcroTensor.hpp" SYMBOLIC)
 
 collect_sources(library_sources LIBRARY math function paddle_like)
-list(FILTER library_sources EXCLUDE REGEX "/paddle_like/python/[^/]*$")
+list(FILTER library_sources EXCLUDE REGEX "/paddle_like/(python/[^/]*|ranks/Mpi.cpp)$")
 # Sampling needs the same rounding on every processor.
 set_source_files_properties(function/measure/MeasureOpsCpu.cpp function/measure/MeasureOpsRef.cpp
   PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
@@ -81,6 +82,10 @@ target_link_libraries(paddle_like INTERFACE
   $<BUILD_INTERFACE:paddle_like_$<IF:$<BOOL:${BUILD_SHARED_LIBS}>,shared,static>>)
 
 add_subdirectory(testing)
+if(PADDLE_LIKE_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS CXX)
+endif()
 add_subdirectory(paddle_like)
 add_subdirectory(tools)
 if(PADDLE_LIKE_PYTHON)

@@ -1,5 +1,6 @@
 #include "paddle/function/ProgressScope.h"
 
+#include <memory>
 #include <utility>
 
 #include "paddle/math/Stream.h"
@@ -19,7 +20,11 @@ ProgressScope::~ProgressScope() { innermost = outer_; }
 void ProgressScope::report(size_t done, size_t total, DeviceType device) {
   if (innermost == nullptr) return;
   if (device == DEVICE_TYPE_GPU) Stream().synchronize();
-  innermost->listener_(static_cast<double>(done) / static_cast<double>(total));
+  // A listener's own reports go to the scope around it.
+  ProgressScope* const scope = std::exchange(innermost, innermost->outer_);
+  const std::unique_ptr<ProgressScope, void (*)(ProgressScope*)> restore(
+      scope, [](ProgressScope* own) { innermost = own; });
+  scope->listener_(static_cast<double>(done) / static_cast<double>(total));
 }
 
 }  // namespace paddle

@@ -192,14 +192,10 @@ Array readNpy(const std::string& path) {
   }
 }
 
-void writeNpy(std::ostream& stream, const Array& array) {
-  const Array host = array.hostContiguous();
-  // NumPy has no shape of rank 0 without an element.
-  const TensorShape shape = host.shape() == TensorShape() ? TensorShape{0} : host.shape();
-  std::string header =
-      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                  host.valueType() == VALUE_TYPE_BYTE ? '|' : '<', typeCode(host.valueType()),
-                  fmt::join(shape.dims(), ", "), shape.ndims() == 1 ? "," : "");
+void writeNpyHeader(std::ostream& stream, ValueType type, const TensorShape& shape) {
+  std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                   type == VALUE_TYPE_BYTE ? '|' : '<', typeCode(type),
+                                   fmt::join(shape.dims(), ", "), shape.ndims() == 1 ? "," : "");
   const bool fitsVersion1 = header.size() + 64 <= UINT16_MAX;
   const size_t lengthBytes = fitsVersion1 ? 2 : 4;
   // The data starts at a multiple of 64 bytes.
@@ -207,6 +203,13 @@ void writeNpy(std::ostream& stream, const Array& array) {
   const auto length = static_cast<uint32_t>(header.size());
   stream << kMagic << (fitsVersion1 ? '\1' : '\2') << '\0'
          << std::string_view(reinterpret_cast<const char*>(&length), lengthBytes) << header;
+}
+
+void writeNpy(std::ostream& stream, const Array& array) {
+  const Array host = array.hostContiguous();
+  // NumPy has no shape of rank 0 without an element.
+  writeNpyHeader(stream, host.valueType(),
+                 host.shape() == TensorShape() ? TensorShape{0} : host.shape());
   stream.write(static_cast<const char*>(host.data()), static_cast<std::streamsize>(host.bytes()));
 }
 

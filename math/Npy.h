@@ -16,4 +16,7 @@ Array readNpy(const std::string& path);
 void writeNpy(const std::string& path, const Array& array);
 void writeNpy(std::ostream& stream, const Array& array);
 
+/// For a caller that writes the elements itself, in C order.
+void writeNpyHeader(std::ostream& stream, ValueType type, const TensorShape& shape);
+
 }  // namespace paddle

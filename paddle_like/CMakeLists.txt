@@ -7,3 +7,9 @@ endforeach()
 target_compile_definitions(paddle_like_compat INTERFACE
   PADDLE_LIKE_COMPAT $<$<BOOL:${has_cuda}>:PADDLE_WITH_CUDA>)
 target_link_libraries(paddle_like_compat INTERFACE paddle_like gflags)
+
+# Apart from the library, so that only a host that wants MPI needs it.
+if(PADDLE_LIKE_MPI AND MPI_FOUND)
+  add_public_library(mpi STATIC ranks/Mpi.cpp)
+  target_link_libraries(paddle_like_mpi PUBLIC paddle_like MPI::MPI_CXX PRIVATE ${CMAKE_DL_LIBS})
+endif()

@@ -1,7 +1,10 @@
 #include "paddle_like/Shots.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "paddle/function/ProgressScope.h"
@@ -21,7 +24,7 @@ struct History {
 
 class ShotRunner {
  public:
-  ShotRunner(const Program& program, StateVector& state) : program_(program), state_(state) {
+  ShotRunner(const Program& program, State& state) : program_(program), state_(state) {
     for (const Circuit& circuit : program.circuits) {
       for (const CircuitGate& gate : circuit.gates()) targeted_ |= maskOf(gate.targets);
     }
@@ -56,7 +59,7 @@ class ShotRunner {
     for (size_t next = 0; next < program_.instructions.size();) {
       const Instruction& instruction = program_.instructions[next++];
       if (instruction.kind == Instruction::kGates) {
-        state_.apply(instruction.operand);
+        state_.apply(program_.circuits[instruction.operand]);
       } else if (instruction.kind == Instruction::kJump) {
         next = instruction.target;
       } else if (instruction.kind == Instruction::kJumpUnless) {
@@ -88,11 +91,13 @@ class ShotRunner {
 
   // Both results of a reset leave the same state unless its qubit is entangled, so one will do.
   double probabilityOfOne(const Instruction& instruction) {
-    const double probability = state_.probabilityOfOne(instruction.qubit);
-    const bool open = probability > 0 && probability < 1;
-    return instruction.kind == Instruction::kReset && open && state_.isSeparate(instruction.qubit)
-               ? std::round(probability)
-               : probability;
+    const std::vector<double> weights = state_.weights(instruction.qubit);
+    const double probability = weights[1] / (weights[0] + weights[1]);
+    if (instruction.kind != Instruction::kReset || !(probability > 0 && probability < 1))
+      return probability;
+    const std::vector<double> xy = state_.expectations(fmt::format("X{0},Y{0}", instruction.qubit));
+    const bool isSeparate = 4 * weights[0] * weights[1] - xy[0] * xy[0] - xy[1] * xy[1] < 1e-10;
+    return isSeparate ? std::round(probability) : probability;
   }
 
   // Gives `history` its next result. Shots that get the other one become a history of their own.
@@ -146,7 +151,7 @@ class ShotRunner {
   }
 
   const Program& program_;
-  StateVector& state_;
+  State& state_;
   uint64_t targeted_ = 0;
   std::vector<History> waiting_;
   std::vector<bool> bits_;
@@ -155,7 +160,7 @@ class ShotRunner {
 
 }  // namespace
 
-std::map<std::string, size_t> runShots(const Program& program, StateVector& state, size_t shots,
+std::map<std::string, size_t> runShots(const Program& program, State& state, size_t shots,
                                        uint64_t seed, const std::function<void(double)>& progress) {
   return ShotRunner(program, state).run(shots, seed, progress);
 }

@@ -1,13 +1,17 @@
 #pragma once
 
-#include "paddle_like/StateVector.h"
+#include <functional>
+#include <map>
+
+#include "paddle/function/circuit/qasm/Program.h"
+#include "paddle_like/State.h"
 
 namespace paddle {
 
 /// Runs the program once for each history of measurements that some shot takes, and counts the
 /// results. It leaves `state` as the last history had it before the final measurements.
 /// `progress` may be empty.
-std::map<std::string, size_t> runShots(const Program& program, StateVector& state, size_t shots,
+std::map<std::string, size_t> runShots(const Program& program, State& state, size_t shots,
                                        uint64_t seed, const std::function<void(double)>& progress);
 
 /// The lowest `count` bits, with bit 0 rightmost.

@@ -10,8 +10,13 @@
 #include "paddle/function/measure/Observables.h"
 #include "paddle/math/Bits.h"
 #include "paddle/math/Fail.h"
+#include "paddle/math/File.h"
 #include "paddle/math/Machine.h"
 #include "paddle_like/Shots.h"
+#include "paddle_like/StateFile.h"
+#include "paddle_like/ranks/SharedJob.h"
+#include "paddle_like/ranks/SplitPlan.h"
+#include "paddle_like/ranks/SplitState.h"
 
 namespace paddle {
 namespace {
@@ -21,9 +26,27 @@ constexpr size_t kMaxShots = 1000000000;
 // Amplitudes times gates. A CPU finishes less than this in the time that a GPU takes to start.
 constexpr double kWorkForGpu = 4e9;
 
-// The state, and with `samples` the tree of partial sums.
-double bytesNeeded(const Program& program, ValueType type, bool samples) {
-  return std::ldexp(sizeOfValuType(type) + (samples ? 0.25 : 0), program.qubits);
+// Any gate fits a piece of this many qubits.
+constexpr int kLeastLocalQubits = 6;
+
+// The ranks that share the state: all, or else one.
+int ranksInUse(const Program& program, int ranks) {
+  if (ranks < 1 || countBits(ranks) != 1)
+    fail("the number of ranks must be a power of two, but is {}", ranks);
+  return program.qubits - lowestBit(ranks) >= kLeastLocalQubits ? ranks : 1;
+}
+
+size_t shotsOf(const Program& program, const SimulatorOptions& options) {
+  return options.shots.value_or(program.measures() ? kDefaultShots : 0);
+}
+
+// A rank's piece and its buffers, and for shots their results and the tree of partial sums.
+double bytesNeeded(const Program& program, const SimulatorOptions& options, int ranks,
+                   DeviceType device) {
+  const auto shots = static_cast<double>(shotsOf(program, options));
+  return std::ldexp(sizeOfValuType(options.precision) + (shots > 0 ? 0.25 : 0), program.qubits) /
+             ranks +
+         8 * shots + static_cast<double>(ranks > 1 ? Exchanger::bufferBytes(device) : 0);
 }
 
 std::vector<double> parameterValues(const Program& program,
@@ -54,7 +77,8 @@ void checkOptions(const Program& program, const SimulatorOptions& options) {
   if (!isComplexType(options.precision))
     fail("the precision must be complex64 or complex128, not {}", valueTypeName(options.precision));
   if (options.shots > kMaxShots) fail("{} shots pass the limit of {}", *options.shots, kMaxShots);
-  if (program.dynamic && (options.top > 0 || options.keepState || !options.observables.empty())) {
+  if (program.dynamic && (options.top > 0 || options.keepState || !options.stateFile.empty() ||
+                          !options.observables.empty())) {
     fail(
         "top, observables and state need one state, but this circuit's depends on a measurement or "
         "a reset");
@@ -67,59 +91,111 @@ void checkOptions(const Program& program, const SimulatorOptions& options) {
   }
 }
 
-}  // namespace
-
-DeviceType Simulator::chooseDevice(const Program& program) const {
-  if (options_.device != DEVICE_TYPE_UNSPECIFIED) return options_.device;
+bool wantsGpu(const Program& program, const SimulatorOptions& options) {
+  if (options.device != DEVICE_TYPE_UNSPECIFIED) return options.device == DEVICE_TYPE_GPU;
   // Setting the state up and reading it cost about as much as this many gates.
   size_t gates = 50;
   for (const Circuit& circuit : program.circuits) gates += circuit.gates().size();
-  const bool gains = program.qubits >= 16 && std::ldexp(gates, program.qubits) >= kWorkForGpu;
-  return gains && gpuCount() > 0 &&
-                 bytesNeeded(program, options_.precision, true) <=
-                     static_cast<double>(gpuFreeBytes())
-             ? DEVICE_TYPE_GPU
-             : DEVICE_TYPE_CPU;
+  return program.qubits >= 16 && std::ldexp(gates, program.qubits) >= kWorkForGpu && gpuCount() > 0;
 }
 
-SimulationResult Simulator::run(const Program& program) const {
-  checkOptions(program, options_);
-  const std::vector<double> parameters = parameterValues(program, options_.parameters);
-  const size_t shots = options_.shots.value_or(program.measures() ? kDefaultShots : 0);
-  const Place place = Place::current(chooseDevice(program));
-  const double needed =
-      bytesNeeded(program, options_.precision, shots > 0) + 8 * static_cast<double>(shots);
-  const size_t available = place.isGpu() ? gpuFreeBytes() : hostFreeBytes();
-  if (needed > static_cast<double>(available)) {
-    fail("{} qubits in {} need {:.0f} bytes, but {} has {} available", program.qubits,
-         valueTypeName(options_.precision), needed, place.toString(), available);
-  }
+// On the current GPU.
+bool takesGpu(const Program& program, const SimulatorOptions& options, int ranks) {
+  return wantsGpu(program, options) && (options.device == DEVICE_TYPE_GPU ||
+                                        bytesNeeded(program, options, ranks, DEVICE_TYPE_GPU) <=
+                                            static_cast<double>(gpuFreeBytes()));
+}
 
-  const auto start = std::chrono::steady_clock::now();
-  SimulationResult result{program.qubits, program.clbits, place,
-                          options_.seed.value_or(std::random_device()())};
-  if (program.dynamic && shots == 0) return result;
-  StateVector state(program, parameters, options_.precision, place);
-  result.counts = runShots(program, state, shots, result.seed, options_.progress);
-  if (options_.top > 0) {
-    for (const auto& [index, probability] : state.mostProbable(options_.top)) {
-      result.top.emplace_back(bitString(index, program.qubits), probability);
-    }
+void checkMemory(const Program& program, const SimulatorOptions& options, const Team& team,
+                 Place place) {
+  const int sharers = team.size() > 1 && !place.isGpu() ? team.ranks().localSize : 1;
+  const double needed = sharers * bytesNeeded(program, options, team.size(), place.type);
+  const size_t available = place.isGpu() ? gpuFreeBytes() : hostFreeBytes();
+  if (needed <= static_cast<double>(available)) return;
+  fail("{} qubits in {} need {:.0f} bytes{}, but {} has {} available", program.qubits,
+       valueTypeName(options.precision), needed,
+       team.size() > 1 ? fmt::format(" for {} of {} ranks", sharers, team.size()) : "",
+       place.toString(), available);
+}
+
+SimulationResult simulate(const Program& program, const SimulatorOptions& options,
+                          const Team& team) {
+  const std::vector<double> parameters = parameterValues(program, options.parameters);
+  const size_t shots = shotsOf(program, options);
+  std::optional<GpuScope> ownGpu;
+  if (team.size() > 1 && wantsGpu(program, options)) {
+    requireGpu();
+    ownGpu.emplace(team.ranks().localRank % gpuCount());
   }
-  if (!options_.observables.empty()) result.expectations = state.expectations(options_.observables);
-  if (options_.keepState) result.state = state.array();
+  const std::vector<int> votes = team.gather<int>(takesGpu(program, options, team.size()) ? 1 : 0);
+  const Place place = std::count(votes.begin(), votes.end(), 0) == 0 ? Place::gpu() : Place::cpu();
+  checkMemory(program, options, team, place);
+  // Opened first, so that a bad path does not cost a whole run.
+  std::optional<OutputFile> file;
+  if (!options.stateFile.empty() && team.rank() == 0) file.emplace(options.stateFile);
+
+  SimulationResult result{program.qubits, program.clbits, place,
+                          team.gather<uint64_t>(options.seed.value_or(std::random_device()()))[0]};
+  if (program.dynamic && shots == 0) return result;
+  const auto start = std::chrono::steady_clock::now();
+  std::unique_ptr<State> state;
+  if (team.size() > 1) {
+    state = std::make_unique<SplitState>(team, program, parameters, options.precision, place);
+  } else {
+    state = std::make_unique<StateVector>(program.qubits, parameters, options.precision, place);
+  }
+  result.counts = runShots(program, *state, shots, result.seed, options.progress);
+  if (options.top > 0) {
+    for (const auto& [index, probability] : state->mostProbable(options.top))
+      result.top.emplace_back(bitString(index, program.qubits), probability);
+  }
+  if (!options.observables.empty()) result.expectations = state->expectations(options.observables);
+  if (options.keepState) result.state = state->array();
   if (place.isGpu()) Stream().synchronize();
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  if (options.stateFile.empty()) return result;
+  writeState(file ? &file->stream() : nullptr, state->array(), team);
+  team.rollCall();
+  if (file) file->commit();
   return result;
 }
 
-std::string Simulator::describePlan(const Program& program) const {
+}  // namespace
+
+SimulationResult Simulator::run(const Program& program) const {
+  const Team team(options_.ranks.get());
+  SimulationResult result;
+  team.together([&] {
+    checkOptions(program, options_);
+    const bool splits = ranksInUse(program, team.size()) == team.size();
+    if (team.size() > 1) requireSameJob(team, program, options_);
+    if (splits || team.rank() == 0)
+      result = simulate(program, options_, splits ? team : Team(nullptr));
+    if (!splits) shareResult(team, result);
+  });
+  return result;
+}
+
+std::string Simulator::describePlan(const Program& program, std::optional<int> ranks) const {
   checkOptions(program, options_);
-  const bool onGpu = chooseDevice(program) == DEVICE_TYPE_GPU;
-  const Geometry geometry = (onGpu ? gpuGeometry : cpuGeometry)(options_.precision, program.qubits);
-  std::string text = fmt::format("state: {} qubits in {} on the {}, {:.0f} bytes\n", program.qubits,
-                                 valueTypeName(options_.precision), onGpu ? "GPU" : "CPU",
-                                 bytesNeeded(program, options_.precision, false));
+  const int given = ranks.value_or(Team(options_.ranks.get()).size());
+  const int used = ranksInUse(program, given);
+  const DeviceType device = takesGpu(program, options_, used) ? DEVICE_TYPE_GPU : DEVICE_TYPE_CPU;
+  const Geometry geometry = (device == DEVICE_TYPE_GPU ? gpuGeometry : cpuGeometry)(
+      options_.precision, program.qubits - lowestBit(used));
+  std::string text =
+      fmt::format("state: {} qubits in {} on the {}, {:.0f} bytes\n", program.qubits,
+                  valueTypeName(options_.precision), device == DEVICE_TYPE_GPU ? "GPU" : "CPU",
+                  std::ldexp(sizeOfValuType(options_.precision), program.qubits));
+  if (used > 1) {
+    const double bytes = bytesNeeded(program, options_, used, device);
+    return text +
+           fmt::format("memory per rank, of {}: {:.0f} bytes, or {:.1f} GiB\n", used, bytes,
+                       std::ldexp(bytes, -30)) +
+           describeSplit(program, used, options_.precision, geometry);
+  }
+  if (given > 1)
+    text += fmt::format("too small to split over {} ranks, so rank 0 runs it alone\n", given);
   for (const Circuit& circuit : program.circuits)
     text += planCircuit(circuit, geometry).toString() + "\n";
   return text;

@@ -7,6 +7,7 @@
 
 #include "paddle/function/circuit/qasm/Program.h"
 #include "paddle/math/Array.h"
+#include "paddle_like/ranks/Ranks.h"
 
 namespace paddle {
 
@@ -27,6 +28,10 @@ struct SimulatorOptions {
   bool keepState = false;
   /// Called with the share of the work that is done. It may throw, to stop the run.
   std::function<void(double)> progress;
+  /// A .npy file for the state, as `keepState` has it.
+  std::string stateFile;
+  /// With `mpiRanks(communicator)`, all its ranks make the same calls and share the state.
+  std::shared_ptr<Ranks> ranks;
 };
 
 struct SimulationResult {
@@ -40,7 +45,7 @@ struct SimulationResult {
   /// The most probable basis states first, with qubit 0 rightmost.
   std::vector<std::pair<std::string, double>> top;
   std::vector<double> expectations;
-  /// In `place`, if `keepState` was set.
+  /// In `place`, if `keepState` was set. Each rank has its piece, or rank 0 all of a small one.
   Array state;
 };
 
@@ -50,12 +55,11 @@ class Simulator {
 
   SimulationResult run(const Program& program) const;
   SimulationResult run(const Circuit& circuit) const { return run(Program(circuit)); }
-  /// The memory and the passes that a run would take. It allocates no state, and needs no GPU.
-  std::string describePlan(const Program& program) const;
+  /// The memory, passes and exchanges that a run on this many ranks would take, or by default on
+  /// those of the options. It allocates no state, and needs no GPU and no other rank.
+  std::string describePlan(const Program& program, std::optional<int> ranks = {}) const;
 
  private:
-  DeviceType chooseDevice(const Program& program) const;
-
   SimulatorOptions options_;
 };
 

@@ -10,13 +10,12 @@
 
 namespace paddle {
 
-StateVector::StateVector(const Program& program, const std::vector<double>& parameters,
-                         ValueType type, Place place)
-    : program_(program),
-      state_(type, {bit(program.qubits)}, place),
+StateVector::StateVector(int qubits, const std::vector<double>& parameters, ValueType type,
+                         Place place)
+    : qubits_(qubits),
+      state_(type, {bit(qubits)}, place),
       zeroAndOne_(Array::of<double>({2}, {0, 1}).convert(type).to(place)),
-      suffix_(place.isGpu() ? "-GPU" : "-CPU"),
-      circuits_(program.circuits.size()) {
+      suffix_(place.isGpu() ? "-GPU" : "-CPU") {
   parameters_.addArg(Array::of({parameters.size()}, parameters).to(place));
   output_.addArg(state_);
 }
@@ -39,30 +38,36 @@ std::vector<T> StateVector::read(const std::string& type, const FuncConfig& conf
   return outputs[0].array().toVector<T>();
 }
 
-void StateVector::setToZeros() {
+void StateVector::clear() {
   state_.copyFrom(Array::view(zeroAndOne_.data(), state_.valueType(), state_.shape(), {0}),
                   Stream());
+}
+
+void StateVector::setToZeros() {
+  clear();
   state_.slice(0, 0, 1).copyFrom(zeroAndOne_.slice(0, 1, 2), Stream());
 }
 
-void StateVector::apply(size_t circuit) {
-  std::unique_ptr<FunctionBase>& function = circuits_[circuit];
+void StateVector::apply(const Circuit& circuit) {
+  std::unique_ptr<FunctionBase>& function = circuits_[&circuit];
   if (!function) {
     function = FunctionBase::funcRegistrar_.createByType("ApplyCircuit" + suffix_);
-    function->init(FuncConfig().set("circuit", program_.circuits[circuit]));
+    function->init(FuncConfig().set("circuit", circuit));
   }
   function->calc(parameters_, output_);
 }
 
-double StateVector::probabilityOfOne(int qubit) {
-  const auto weights = read<double>("Probabilities", FuncConfig().set("qubits", qubit), state_, 2);
-  return weights[1] / (weights[0] + weights[1]);
+void StateVector::applyOnce(const Circuit& circuit) {
+  function("ApplyCircuit", FuncConfig().set("circuit", circuit)).calc(parameters_, output_);
 }
 
-bool StateVector::isSeparate(int qubit) {
-  const auto weights = read<double>("Probabilities", FuncConfig().set("qubits", qubit), state_, 2);
-  const std::vector<double> xy = expectations(fmt::format("X{0},Y{0}", qubit));
-  return 4 * weights[0] * weights[1] - xy[0] * xy[0] - xy[1] * xy[1] < 1e-10;
+std::vector<double> StateVector::weights(int qubit) {
+  return read<double>("Probabilities", FuncConfig().set("qubits", qubit), state_, 2);
+}
+
+double StateVector::totalWeight() {
+  return read<double>("Probabilities", FuncConfig().set("qubits", std::vector<int>()), state_,
+                      1)[0];
 }
 
 void StateVector::collapse(int qubit, bool result) {
@@ -83,31 +88,26 @@ std::vector<double> StateVector::expectations(const std::string& observables) {
 }
 
 // Reads the state's blocks from the heaviest down, until none can hold a more probable index.
-std::vector<std::pair<uint64_t, double>> StateVector::mostProbable(size_t count) {
-  const int blockBits = std::min(program_.qubits, 18);
-  const std::vector<double> weights = read<double>(
-      "Probabilities",
-      FuncConfig().set("qubits", listBits(lowBits(program_.qubits) & ~lowBits(blockBits))), state_,
-      bit(program_.qubits - blockBits));
-  std::vector<uint64_t> blocks(weights.size());
+std::vector<State::Weighted> StateVector::mostProbable(size_t count) {
+  const int blockBits = std::min(qubits_, 18);
+  const std::vector<double> totals = read<double>(
+      "Probabilities", FuncConfig().set("qubits", listBits(lowBits(qubits_) & ~lowBits(blockBits))),
+      state_, bit(qubits_ - blockBits));
+  std::vector<uint64_t> blocks(totals.size());
   std::iota(blocks.begin(), blocks.end(), 0);
   std::stable_sort(blocks.begin(), blocks.end(),
-                   [&](uint64_t a, uint64_t b) { return weights[a] > weights[b]; });
+                   [&](uint64_t a, uint64_t b) { return totals[a] > totals[b]; });
 
-  using Entry = std::pair<uint64_t, double>;
-  const auto before = [](const Entry& a, const Entry& b) {
-    return a.second != b.second ? a.second > b.second : a.first < b.first;
-  };
-  std::set<Entry, decltype(before)> best(before);
+  std::set<Weighted, decltype(&isMoreProbable)> best(isMoreProbable);
   const FuncConfig inBlock = FuncConfig().set("qubits", listBits(lowBits(blockBits)));
   for (const uint64_t block : blocks) {
-    if (best.size() == count && weights[block] <= best.rbegin()->second) break;
+    if (best.size() == count && totals[block] <= best.rbegin()->second) break;
     uint64_t index = block << blockBits;
     for (const double weight :
          read<double>("Probabilities", inBlock, state_.slice(0, index, index + bit(blockBits)),
                       bit(blockBits))) {
-      const Entry entry(index++, weight);
-      if (best.size() == count && !before(entry, *best.rbegin())) continue;
+      const Weighted entry(index++, weight);
+      if (best.size() == count && !isMoreProbable(entry, *best.rbegin())) continue;
       best.insert(entry);
       if (best.size() > count) best.erase(std::prev(best.end()));
     }

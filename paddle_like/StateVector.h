@@ -1,30 +1,31 @@
 #pragma once
 
 #include "paddle/function/Function.h"
-#include "paddle/function/circuit/qasm/Program.h"
+#include "paddle_like/State.h"
 
 namespace paddle {
 
-/// One state of a program, and the registry's functions that act on it.
-class StateVector {
+/// A state on one device, and the registry's functions that act on it.
+class StateVector final : public State {
  public:
-  StateVector(const Program& program, const std::vector<double>& parameters, ValueType type,
-              Place place);
+  StateVector(int qubits, const std::vector<double>& parameters, ValueType type, Place place);
 
-  const Array& array() const { return state_; }
+  Array array() override { return state_; }
+  void setToZeros() override;
+  void apply(const Circuit& circuit) override;
+  std::vector<double> weights(int qubit) override;
+  void collapse(int qubit, bool result) override;
+  void flip(int qubit) override;
+  std::vector<int64_t> sample(size_t shots, uint64_t seed) override;
+  std::vector<double> expectations(const std::string& observables) override;
+  std::vector<Weighted> mostProbable(size_t count) override;
 
-  void setToZeros();
-  /// One of the program's circuits, which is planned only once.
-  void apply(size_t circuit);
-  double probabilityOfOne(int qubit);
-  /// Whether the qubit is entangled with no other, up to rounding.
-  bool isSeparate(int qubit);
-  void collapse(int qubit, bool result);
-  void flip(int qubit);
-  std::vector<int64_t> sample(size_t shots, uint64_t seed);
-  std::vector<double> expectations(const std::string& observables);
-  /// The `count` most probable indices. Of equal ones the lowest comes first.
-  std::vector<std::pair<uint64_t, double>> mostProbable(size_t count);
+  // For a piece of a larger state.
+  /// Every amplitude becomes 0.
+  void clear();
+  /// It keeps only the latest plan.
+  void applyOnce(const Circuit& circuit);
+  double totalWeight();
 
  private:
   FunctionBase& function(const std::string& type, const FuncConfig& config);
@@ -32,13 +33,13 @@ class StateVector {
   std::vector<T> read(const std::string& type, const FuncConfig& config, const Array& state,
                       size_t size);
 
-  const Program& program_;
+  int qubits_;
   Array state_;
   Array zeroAndOne_;
   BufferArgs parameters_;
   BufferArgs output_;
   std::string suffix_;
-  std::vector<std::unique_ptr<FunctionBase>> circuits_;
+  std::map<const Circuit*, std::unique_ptr<FunctionBase>> circuits_;
   std::map<std::string, std::unique_ptr<FunctionBase>> functions_;
 };
 

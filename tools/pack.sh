@@ -23,7 +23,7 @@ if [[ ! -x $build/bin/paddle_like ]]; then
   exit 2
 fi
 pack=$1
-mkdir -p "$pack/bin" "$pack/lib"
+mkdir -p "$pack/bin" "$pack/lib/mpi"
 
 for program in "$build"/bin/*; do
   name=$(basename "$program")
@@ -32,6 +32,7 @@ for program in "$build"/bin/*; do
 #!/bin/sh
 here=$(dirname "$(readlink -f "$0")")
 export LD_LIBRARY_PATH="$here/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+command -v mpirun >/dev/null || LD_LIBRARY_PATH="$here/lib/mpi:$LD_LIBRARY_PATH"
 export PADDLE_LIKE_SHARED="${PADDLE_LIKE_SHARED:-$here/shared}"
 exec "$here/bin/$(basename "$0")" "$@"
 LAUNCHER
@@ -40,6 +41,8 @@ done
 
 ldd "$build"/bin/* | awk '$2 == "=>" && $3 ~ /^\// { print $3 }' | sort -u |
   grep -Ev "/($from_host)\.so" | xargs -d '\n' cp --dereference --target-directory="$pack/lib"
+# A host that has mpirun must use its own MPI.
+find "$pack/lib" -maxdepth 1 -regextype egrep -regex '.*/lib(mpi|open-|pmix|hwloc|event).*' -exec mv -t "$pack/lib/mpi" {} +
 
 shared=$(sed -n 's/^PADDLE_LIKE_SHARED:PATH=//p' "$build/CMakeCache.txt")
 for data in matrices circuits; do

@@ -5,7 +5,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 build=${BUILD_DIR:-$root/build}
 bin=$build/bin
 
-"$root/tools/install-packages.sh" python3-dev python3-venv
+"$root/tools/install-packages.sh" python3-dev python3-venv libopenmpi-dev openmpi-bin
 python=$build/venv/bin/python
 [[ -x $python ]] || python3 -m venv "$build/venv"
 # PYTHON_EXTRAS names the optional libraries to test with. A test skips one that is missing.
@@ -28,10 +28,10 @@ for program in example_sum_matrices example_mass_operator example_wave_functions
   echo "== $program"
   "$bin/$program" || status=1
 done
-echo "== Python"
-pytest=(-q -rs -p no:cacheprovider "$root/paddle_like/python/tests")
+echo "== Python, and the command under mpirun"
+pytest=(-q -rs -p no:cacheprovider "$root/paddle_like/python/tests" "$root/tools/tests")
 [[ " $* " != *" --require_gpu "* ]] || pytest+=(--require_gpu)
-PYTHONPATH=$build/python "$python" -m pytest "${pytest[@]}" || status=1
+PADDLE_LIKE_COMMAND=$bin/paddle_like PYTHONPATH=$build/python "$python" -m pytest "${pytest[@]}" || status=1
 echo "== the tutorial, against an installed package"
 "$root/tools/test-hosts.sh" installed || status=1
 exit $status

@@ -8,7 +8,6 @@
 #include <nanobind/stl/vector.h>
 
 #include "paddle/math/Fail.h"
-#include "paddle/math/Npy.h"
 #include "paddle_like/Simulator.h"
 #include "paddle_like/python/Module.h"
 
@@ -17,7 +16,8 @@ namespace {
 
 SimulatorOptions makeOptions(int device, bool single, std::optional<size_t> shots,
                              std::optional<uint64_t> seed, std::map<std::string, double> parameters,
-                             size_t top, std::string observables, bool keepState) {
+                             size_t top, std::string observables, bool keepState,
+                             const nb::bytes& stateFile) {
   return {static_cast<DeviceType>(device),
           single ? VALUE_TYPE_COMPLEX64 : VALUE_TYPE_COMPLEX128,
           shots,
@@ -26,7 +26,8 @@ SimulatorOptions makeOptions(int device, bool single, std::optional<size_t> shot
           top,
           std::move(observables),
           keepState,
-          SignalListener()};
+          SignalListener(),
+          std::string(stateFile.c_str(), stateFile.size())};
 }
 
 using MatrixGate = std::tuple<std::vector<complex128>, std::vector<int>, std::vector<int>>;
@@ -49,16 +50,13 @@ Program programOf(int qubits, const std::vector<MatrixGate>& gates,
   return program;
 }
 
-// The result's fields by name. A state goes to `statePath`, unless that is empty.
-nb::dict simulate(const Program& program, const SimulatorOptions& options,
-                  const nb::bytes& statePath) {
-  const std::string path(statePath.c_str(), statePath.size());
+// The result's fields by name.
+nb::dict simulate(const Program& program, const SimulatorOptions& options) {
   SimulationResult result;
   {
     const nb::gil_scoped_release release;
     result = Simulator(options).run(program);
-    if (!path.empty()) writeNpy(path, result.state);
-    if (options.keepState && path.empty()) result.state = result.state.hostContiguous();
+    if (options.keepState) result.state = result.state.hostContiguous();
   }
   nb::dict fields;
   fields["qubits"] = result.qubits;
@@ -69,7 +67,7 @@ nb::dict simulate(const Program& program, const SimulatorOptions& options,
   fields["counts"] = result.counts;
   fields["top"] = result.top;
   fields["expectations"] = result.expectations;
-  fields["state"] = options.keepState && path.empty() ? exportArray(result.state) : nb::none();
+  fields["state"] = options.keepState ? exportArray(result.state) : nb::none();
   return fields;
 }
 
@@ -87,13 +85,13 @@ void bindSimulator(nb::module_& module) {
     return readQasm(name);
   });
   module.def("options", makeOptions, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
-             nb::arg(), nb::arg(), nb::arg(), nb::arg());
+             nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg());
   module.def("program_of", programOf);
   module.def("simulate", simulate);
   module.def(
       "describe_plan",
-      [](const Program& circuit, const SimulatorOptions& settings) {
-        return Simulator(settings).describePlan(circuit);
+      [](const Program& circuit, const SimulatorOptions& settings, int ranks) {
+        return Simulator(settings).describePlan(circuit, ranks);
       },
       WithoutGil());
 }

@@ -18,6 +18,8 @@ struct Command {
   std::string example;
   /// Takes the words that are not flags, and returns the exit status.
   int (*run)(const std::vector<std::string>& operands);
+  /// Whether the ranks that mpirun starts run it together.
+  bool joinsRanks = false;
 };
 
 Command listCommand();

@@ -1,6 +1,7 @@
 #include "paddle/math/Fail.h"
 #include "paddle/math/Machine.h"
 #include "paddle/tools/command/Command.h"
+#include "paddle/tools/command/Launch.h"
 
 namespace paddle {
 namespace {
@@ -21,6 +22,7 @@ int info(const std::vector<std::string>& operands) {
                cpu.vectorInstructions == "AVX2" ? "Haswell" : "SkylakeX");
   }
   fmt::print("vector instructions: {}\nthreads: {}\n", cpu.vectorInstructions, cpu.threads);
+  fmt::print("MPI: {}\n", mpiVersion());
   return 0;
 }
 

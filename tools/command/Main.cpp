@@ -9,6 +9,8 @@
 #include "paddle/math/Fail.h"
 #include "paddle/math/Machine.h"
 #include "paddle/tools/command/Command.h"
+#include "paddle/tools/command/Launch.h"
+#include "paddle_like/ranks/Team.h"
 
 namespace paddle {
 namespace {
@@ -92,11 +94,14 @@ int dispatch(Words words) {
     names.push_back(command.name);
     if (command.name != *name) continue;
     words.erase(name);
+    if (command.joinsRanks) joinRanks();
     if (std::any_of(words.begin(), words.end(), asksForHelp)) {
-      printHelp(command);
+      if (printsResults()) printHelp(command);
       return 0;
     }
-    return command.run(takeFlags(words, command));
+    int status = 0;
+    Team(launchedRanks().get()).together([&] { status = command.run(takeFlags(words, command)); });
+    return status;
   }
   fail("unknown command {:?}{}", *name, suggest(*name, names));
 }
@@ -107,14 +112,16 @@ int dispatch(Words words) {
 int main(int argc, char** argv) {
   FLAGS_logtostderr = true;
   google::InitGoogleLogging(argv[0]);
+  int status = paddle::kExitBadInput;
   try {
-    const int status = paddle::dispatch({argv + 1, argv + argc});
+    const int own = paddle::dispatch({argv + 1, argv + argc});
     if (std::fflush(stdout) != 0) paddle::fail("cannot write to standard output");
-    return status;
+    status = own;
   } catch (const std::bad_alloc&) {
     std::fputs("paddle_like: out of memory on the host\n", stderr);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "paddle_like: %s\n", error.what());
+    if (paddle::printsResults()) std::fprintf(stderr, "paddle_like: %s\n", error.what());
   }
-  return paddle::kExitBadInput;
+  paddle::leaveRanks();
+  return status;
 }

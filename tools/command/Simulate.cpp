@@ -6,12 +6,12 @@
 #include <utility>
 
 #include "paddle/math/Fail.h"
-#include "paddle/math/File.h"
-#include "paddle/math/Npy.h"
 #include "paddle/tools/command/Command.h"
+#include "paddle/tools/command/Launch.h"
 #include "paddle/tools/command/Progress.h"
 #include "paddle/tools/command/Text.h"
 #include "paddle_like/Simulator.h"
+#include "paddle_like/ranks/Team.h"
 
 DEFINE_string(device, "auto", "auto, cpu or gpu; auto takes a GPU if the circuit is large enough");
 DEFINE_string(precision, "double", "double or single");
@@ -20,7 +20,8 @@ DEFINE_uint64(top, 0, "prints this many of the most probable states before the f
 DEFINE_string(observables, "", "Pauli sums, separated by commas: 'Z0 Z1,0.5 X0 Y2 - 2 Z1'");
 DEFINE_string(state, "", "writes the state before the final measurements to this .npy file");
 DEFINE_string(parameters, "", "values for the circuit's inputs: name=0.3,...");
-DEFINE_bool(plan_only, false, "prints the memory and the passes, and runs nothing");
+DEFINE_bool(plan_only, false, "prints the memory, the passes and the exchanges, and runs nothing");
+DEFINE_int32(ranks, 1, "with --plan_only, plans for this many MPI ranks");
 DEFINE_bool(json, false, "prints one JSON object");
 DECLARE_uint64(seed);
 
@@ -46,7 +47,8 @@ SimulatorOptions optionsFromFlags() {
   options.parameters = parseNamedNumbers(FLAGS_parameters);
   options.top = FLAGS_top;
   options.observables = FLAGS_observables;
-  options.keepState = !FLAGS_state.empty();
+  options.stateFile = FLAGS_state;
+  options.ranks = launchedRanks();
   return options;
 }
 
@@ -102,34 +104,35 @@ void printText(const SimulationResult& result) {
 int simulate(const std::vector<std::string>& operands) {
   if (operands.size() != 1) fail("simulate takes one OpenQASM file, or - for standard input");
   SimulatorOptions options = optionsFromFlags();
-  const Program program = operands[0] == "-"
-                              ? parseQasm({std::istreambuf_iterator<char>(std::cin), {}}, "<stdin>")
-                              : readQasm(operands[0]);
+  // Only rank 0 has standard input.
+  const Team team(options.ranks.get());
+  const auto readInput = [] {
+    return printsResults() ? std::string(std::istreambuf_iterator<char>(std::cin), {}) : "";
+  };
+  const Program program = operands[0] == "-" ? parseQasm(team.broadcast(readInput()), "<stdin>")
+                                             : readQasm(operands[0]);
+  const int ranks = isGiven("ranks") ? FLAGS_ranks : team.size();
   if (FLAGS_plan_only) {
     if (FLAGS_json) fail("--plan_only prints text, so it cannot go with --json");
-    fmt::print("{}", Simulator(options).describePlan(program));
+    if (printsResults()) fmt::print("{}", Simulator(options).describePlan(program, ranks));
     return 0;
   }
+  if (ranks != team.size())
+    fail("--ranks goes with --plan_only; `mpirun -n {} paddle_like simulate` runs on that many",
+         ranks);
   if (!options.shots && !program.measures() && options.top == 0 && options.observables.empty() &&
-      !options.keepState && !FLAGS_json) {
+      FLAGS_state.empty() && !FLAGS_json) {
     options.top = 8;
   }
-  // Opened first, so that a bad path does not cost a whole run.
-  std::optional<OutputFile> stateFile;
-  if (options.keepState) stateFile.emplace(FLAGS_state);
   Progress progress;
-  if (progress.isOnTerminal()) {
+  if (progress.isOnTerminal() && printsResults()) {
     options.progress = [&](double share) {
       progress.show("simulating", static_cast<size_t>(100 * share), 100);
     };
   }
   const SimulationResult result = Simulator(options).run(program);
-  if (stateFile) {
-    writeNpy(stateFile->stream(), result.state);
-    stateFile->commit();
-  }
   progress.clear();
-  (FLAGS_json ? printJson : printText)(result);
+  if (printsResults()) (FLAGS_json ? printJson : printText)(result);
   return 0;
 }
 
@@ -138,11 +141,12 @@ int simulate(const std::vector<std::string>& operands) {
 Command simulateCommand() {
   return {"simulate",
           "FILE.qasm [FLAGS]",
-          "Runs an OpenQASM circuit.",
+          "Runs an OpenQASM circuit, under mpirun on all ranks together.",
           {"device", "precision", "shots", "seed", "top", "observables", "state", "parameters",
-           "plan_only", "json"},
+           "plan_only", "ranks", "json"},
           "paddle_like simulate tools/examples/teleport.qasm --shots=10000 --seed=7",
-          simulate};
+          simulate,
+          true};
 }
 
 }  // namespace paddle

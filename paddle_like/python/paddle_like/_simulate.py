@@ -54,6 +54,7 @@ def simulate(
     state: bool | str | os.PathLike[str] = False,
     parameters: Mapping[Any, float] | None = None,
     plan_only: bool = False,
+    ranks: int = 1,
 ) -> Result:
     """Runs OpenQASM text, the file at a path, or a circuit of Qiskit, Cirq or Qibo.
 
@@ -61,6 +62,9 @@ def simulate(
     state goes to a .npy file, which the result maps. `plan_only` fills in only `plan`.
     """
     circuit, values = bind(circuit, parameters or {})
+    if ranks != 1 and not plan_only:
+        raise ValueError("ranks goes with plan_only; the command runs on several, under mpirun")
+    path = os.fsencode(state) if isinstance(state, str | os.PathLike) else b""
     options = _core.options(
         _choice("device", device, ("auto", "cpu", "gpu")),
         _choice("precision", precision, ("double", "single")) == 1,
@@ -69,15 +73,15 @@ def simulate(
         values,
         _count("top", top),
         observables if isinstance(observables, str) else ",".join(observables),
-        bool(state),
+        bool(state) and not path,
+        path,
     )
     program = _core.read(os.fsencode(circuit)) if is_path(circuit) else convert(circuit)
     if isinstance(program, str):
         program = _core.parse(program)
     if plan_only:
-        return Result(plan=_core.describe_plan(program, options))
-    path = os.fsencode(state) if isinstance(state, str | os.PathLike) else b""
-    fields = _core.simulate(program, options, path)
+        return Result(plan=_core.describe_plan(program, options, ranks))
+    fields = _core.simulate(program, options)
     fields["top"] = dict(fields["top"])
     if path:
         fields["state"] = numpy.load(os.fsdecode(path), mmap_mode="r")

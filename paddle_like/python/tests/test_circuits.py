@@ -30,6 +30,7 @@ def test_the_commands_flags(request, tmp_path, device):
     saved = pl.simulate(str(path), device=device, precision="single", state=tmp_path / "state.npy")
     assert np.load(tmp_path / "state.npy").dtype == saved.state.dtype == np.complex64
     assert "2 qubits" in pl.simulate(BELL, plan_only=True).plan
+    assert "1 exchanges" in pl.simulate(HEAD + "qreg q[40]; h q;", plan_only=True, ranks=8).plan
 
 
 @pytest.mark.parametrize(

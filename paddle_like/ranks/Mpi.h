@@ -1,0 +1,16 @@
+// It needs the target paddle_like::mpi.
+#pragma once
+
+#include <mpi.h>
+
+#include <memory>
+
+#include "paddle_like/ranks/Ranks.h"
+
+namespace paddle {
+
+/// All ranks of the communicator call it, after MPI_Init. It works on a duplicate, so its messages
+/// never meet the caller's.
+std::shared_ptr<Ranks> mpiRanks(MPI_Comm communicator);
+
+}  // namespace paddle

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "paddle/function/circuit/Plan.h"
+#include "paddle/function/circuit/qasm/Program.h"
+
+namespace paddle {
+
+/// The passes, exchanges and bytes of each stage, and their totals. `geometry` is that of one
+/// piece.
+std::string describeSplit(const Program& program, int ranks, ValueType type,
+                          const Geometry& geometry);
+
+}  // namespace paddle

@@ -1,0 +1,99 @@
+"""The command under a real mpirun. PADDLE_LIKE_COMMAND names the program."""
+
+import json
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+TOOLS = Path(__file__).parent.parent
+sys.path.insert(0, str(TOOLS))
+import circuits  # noqa: E402
+
+COMMAND = os.environ["PADDLE_LIKE_COMMAND"]
+DEVICE = "--device=" + os.environ.get("PADDLE_LIKE_DEVICE", "cpu")
+MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--quiet"]
+
+
+def run(words, text=""):
+    return subprocess.run(
+        list(map(str, words)), input=text, capture_output=True, text=True, timeout=300
+    )
+
+
+def simulate(ranks, *words, text=""):
+    launcher = [*MPIRUN, "-n", ranks] if ranks else []
+    return run([*launcher, COMMAND, "simulate", DEVICE, *words], text)
+
+
+def result(ranks, *words, text=""):
+    done = simulate(ranks, "--json", "--seed=5", *words, text=text)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def family(name, qubits):
+    return circuits.to_qasm(qubits, circuits.FAMILIES[name](qubits, random.Random(1)))
+
+
+@pytest.fixture(scope="module")
+def mpi():
+    if not shutil.which("mpirun") or "MPI: no" in run([COMMAND, "info"]).stdout:
+        pytest.skip("no MPI")
+
+
+@pytest.mark.parametrize("name", circuits.FAMILIES)
+def test_ranks_give_the_same_results(mpi, tmp_path, name):
+    path = tmp_path / "circuit.qasm"
+    path.write_text(family(name, 21 if name == "qft" else 12))
+    flags = [path, "--shots=500", "--top=4", "--observables=Z0 Z11,X10 Y11 - 2 X0"]
+    expected = result(1, *flags, f"--state={tmp_path / '1.npy'}")
+    for ranks in (2, 4):
+        found = result(ranks, *flags, f"--state={tmp_path / 'n.npy'}")
+        assert found["counts"] == expected["counts"]
+        assert list(found["top"].values()) == pytest.approx(list(expected["top"].values()))
+        assert found["expectations"] == pytest.approx(expected["expectations"], abs=1e-12)
+        states = np.load(tmp_path / "n.npy"), np.load(tmp_path / "1.npy")
+        np.testing.assert_allclose(*states, rtol=0, atol=1e-13)
+
+
+@pytest.mark.parametrize("more", ["", "qreg extra[7]; h extra; cx extra[6], q[2]; reset extra[6];"])
+def test_teleportation_from_standard_input(mpi, more):
+    text = (TOOLS / "examples/teleport.qasm").read_text() + more
+    counts = [result(ranks, "-", text=text)["counts"] for ranks in (0, 1, 2, 4)]
+    assert counts == [counts[0]] * 4
+
+
+def assert_one_message(done, words):
+    assert done.returncode == 2 and done.stdout == ""
+    assert done.stderr.count("paddle_like:") == 1 and words in done.stderr, done.stderr
+
+
+def test_a_failure_gives_one_message(mpi, tmp_path):
+    path = tmp_path / "circuit.qasm"
+    assert_one_message(simulate(4, path), "cannot read")
+    assert_one_message(simulate(2, path, "--shot=1"), "no flag --shot")
+    path.write_text("qreg q[9]; oops q;")
+    assert_one_message(simulate(2, path), "circuit.qasm:1:")
+    path.write_text("qreg q[28];")
+    assert_one_message(simulate(3, path), "a power of two, but is 3")
+    own = [COMMAND, "simulate", "--device=cpu", path]
+    limited = ["sh", "-c", 'ulimit -d 1500000; exec "$@"', "sh", *own]
+    assert_one_message(
+        run([*MPIRUN, "-n", 1, *own, ":", "-n", 1, *limited]), "rank 1: out of memory"
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "most"), [("qft", 2), ("variational", 2), ("qaoa", 2), ("grid", 3), ("volume", 10)]
+)
+def test_plans_for_36_qubits_have_few_exchanges(name, most):
+    plan = simulate(0, "-", "--plan_only", "--ranks=8", text=family(name, 36)).stdout
+    assert "128.1 GiB" in plan or "128.0 GiB" in plan
+    assert 1 <= int(re.search(r"the gates: \d+ passes, (\d+) exchanges", plan)[1]) <= most
