@@ -7,7 +7,7 @@ from typing import Any
 from . import _core
 from ._arrays import HOST, NUMPY, library_of
 from ._circuits import convert
-from ._sparse import view_of
+from ._sparse import SparseView, view_of
 
 _PLAIN = (str, int, float, bool, complex)
 
@@ -58,27 +58,30 @@ class Function:
     def _run(self, inputs: Sequence[Any], out: Any, add_to: bool) -> Any:
         outputs = () if out is None else tuple(out) if isinstance(out, tuple | list) else (out,)
         # The first array on a GPU, or else the first of another library than NumPy, leads: the
-        # call takes its stream, and new outputs are of its kind.
+        # call takes its stream, and new outputs are of its kind. Sparse ones come last.
         leader, like, gpu, stream = NUMPY, None, HOST, 0
-        arrays: list[Any] = []
-        for array in (*inputs, *outputs) if outputs else inputs:
-            library, sparse = library_of(type(array)), None
+        arrays = [*inputs, *outputs]
+        places = [*range(len(arrays))]
+        for at in places:
+            array, sparse = arrays[at], None
+            if type(array) is SparseView:
+                array, sparse = array.values, array
+            library = library_of(type(array))
             if library.is_sparse(array):
-                sparse = view_of(array)
-                array = sparse.values
-                library = library_of(type(array))
+                arrays[at] = view_of(array)
+                places.append(at)
+                continue
             if gpu == HOST and library is not NUMPY:
                 gpu = library.gpu(array)
                 if gpu != HOST:
                     leader, like, stream = library, array, library.stream(gpu)
                 elif leader is NUMPY:
                     leader, like = library, array
-            writable = len(arrays) >= len(inputs)
             ready_for = None if library is leader else stream
             if sparse is None:
-                arrays.append(library.export(array, writable, ready_for))
+                arrays[at] = library.export(array, at >= len(inputs), ready_for)
             else:
-                arrays.append(sparse.export(writable, ready_for))
+                arrays[at] = sparse.export(at >= len(inputs), ready_for)
 
         twin, config = self._twins.get(gpu != HOST, (None, None))
         if twin is None or config is not self._config:

@@ -30,7 +30,7 @@ def test_sparse_factors_and_outputs(library, random, form, index_type):
     matrix, values = sparse_of(library, form, index_type)
     b, c = random.normal(size=(3, 5)), random.normal(size=(5, 4))
     right, left = library.array(b), library.array(c)
-    assert type(pl.matmul(left, matrix)) is type(left)
+    assert type(pl.matmul(matrix, right)) is type(right)
     assert_allclose(library.host(pl.matmul(left, matrix)), c @ DENSE)
 
     kept = pl.SparseMatrix(matrix)
