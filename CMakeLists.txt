@@ -6,6 +6,7 @@ option(PADDLE_LIKE_MPI "Split states over ranks if MPI is found" ON)
 option(PADDLE_LIKE_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(PADDLE_LIKE_INSTALL "Install the libraries, the headers and the commands" ${PROJECT_IS_TOP_LEVEL})
 option(PADDLE_LIKE_PYTHON "Build the Python package" OFF)
+option(PADDLE_LIKE_SANITIZE "Build under the address and undefined-behaviour sanitizers, without CUDA" OFF)
 set(PADDLE_LIKE_SHARED "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH
     "Outside test data: compat/ and matrices/. Tests that need it are skipped without it")
 
@@ -21,6 +22,11 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
+
+if(PADDLE_LIKE_SANITIZE)
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 # A host project builds only what it links.
 if(NOT PADDLE_LIKE_INSTALL AND (SKBUILD OR NOT PROJECT_IS_TOP_LEVEL))

@@ -28,6 +28,13 @@ target_link_libraries(paddle_like_test PRIVATE paddle_like::test_main paddle_lik
 add_dependencies(paddle_like_test paddle_like_command)
 add_test(NAME paddle_like_test COMMAND paddle_like_test --gtest_brief=1)
 
+# The same tests on the shared library, in which tools/faults/plant.py replaces one file at a time.
+add_executable(paddle_like_shared_test EXCLUDE_FROM_ALL $<TARGET_OBJECTS:paddle_like_test>)
+set_target_properties(paddle_like_shared_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/faults")
+target_link_libraries(paddle_like_shared_test PRIVATE
+  paddle_like_shared paddle_like::test_main paddle_like_test_support gemm_validate_core)
+add_dependencies(paddle_like_shared_test paddle_like_test)
+
 # Code in Paddle's style is a program of its own, because it is built with paddle_like::compat.
 collect_sources(compat_sources Test paddle_like/compat)
 add_executable(paddle_like_compat_test ${compat_sources})

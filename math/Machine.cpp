@@ -4,6 +4,7 @@
 
 #include <omp.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "paddle/math/Fail.h"
@@ -18,12 +19,22 @@ void requireGpu() {
 }
 
 size_t hostFreeBytes() {
+  size_t free = SIZE_MAX;
   std::ifstream table("/proc/meminfo");
-  size_t kibibytes = 0;
   for (std::string word; table >> word;) {
-    if (word == "MemAvailable:" && table >> kibibytes) return kibibytes << 10;
+    if (size_t kibibytes = 0; word == "MemAvailable:" && table >> kibibytes) free = kibibytes << 10;
   }
-  return SIZE_MAX;
+  // A batch system or a container limits a group, or one of its parents.
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    if (line.rfind("0::", 0) != 0) continue;
+    for (std::string path = line.substr(3) + '/'; !path.empty(); path.pop_back()) {
+      size_t limit = 0;
+      if (path.back() == '/' && std::ifstream("/sys/fs/cgroup" + path + "memory.max") >> limit)
+        free = std::min(free, limit);
+    }
+  }
+  return free;
 }
 
 CpuInfo cpuInfo() {

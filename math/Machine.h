@@ -18,12 +18,14 @@ struct GpuInfo {
   int major = 0;
   int minor = 0;
   size_t memoryBytes = 0;
+  /// Its 16 bytes, which are the same in every process.
+  std::string uuid;
 };
 GpuInfo gpuInfo(int id);
 /// Bytes that are free on the current GPU.
 size_t gpuFreeBytes();
 
-/// Bytes that the host can give without swapping.
+/// Bytes that the host can give without swapping, within this process's control group.
 size_t hostFreeBytes();
 
 struct CpuInfo {

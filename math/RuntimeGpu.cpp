@@ -49,7 +49,11 @@ GpuInfo gpuInfo(int id) {
   requireGpu();
   cudaDeviceProp properties{};
   checkCuda(cudaGetDeviceProperties(&properties, id), "reading a GPU's properties");
-  return {properties.name, properties.major, properties.minor, properties.totalGlobalMem};
+  return {properties.name,
+          properties.major,
+          properties.minor,
+          properties.totalGlobalMem,
+          {properties.uuid.bytes, sizeof(properties.uuid)}};
 }
 
 size_t gpuFreeBytes() {

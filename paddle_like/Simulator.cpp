@@ -99,23 +99,32 @@ bool wantsGpu(const Program& program, const SimulatorOptions& options) {
   return program.qubits >= 16 && std::ldexp(gates, program.qubits) >= kWorkForGpu && gpuCount() > 0;
 }
 
-// On the current GPU.
-bool takesGpu(const Program& program, const SimulatorOptions& options, int ranks) {
-  return wantsGpu(program, options) && (options.device == DEVICE_TYPE_GPU ||
-                                        bytesNeeded(program, options, ranks, DEVICE_TYPE_GPU) <=
-                                            static_cast<double>(gpuFreeBytes()));
-}
-
-void checkMemory(const Program& program, const SimulatorOptions& options, const Team& team,
-                 Place place) {
-  const int sharers = team.size() > 1 && !place.isGpu() ? team.ranks().localSize : 1;
-  const double needed = sharers * bytesNeeded(program, options, team.size(), place.type);
-  const size_t available = place.isGpu() ? gpuFreeBytes() : hostFreeBytes();
-  if (needed <= static_cast<double>(available)) return;
-  fail("{} qubits in {} need {:.0f} bytes{}, but {} has {} available", program.qubits,
-       valueTypeName(options.precision), needed,
-       team.size() > 1 ? fmt::format(" for {} of {} ranks", sharers, team.size()) : "",
-       place.toString(), available);
+// The GPU if every rank wants it and has room there, and else the CPU. Throws if the state does not
+// fit.
+Place choosePlace(const Program& program, const SimulatorOptions& options, const Team& team,
+                  bool wanted) {
+  const std::vector<size_t> gpus = team.gather<size_t>(
+      wanted && team.size() > 1 ? std::hash<std::string>()(gpuInfo(Place::gpu().id).uuid) : 0);
+  const auto shortage = [&](Place place) -> std::string {
+    const auto sharers = place.isGpu()     ? std::count(gpus.begin(), gpus.end(), gpus[team.rank()])
+                         : team.size() > 1 ? team.ranks().localSize
+                                           : 1;
+    const double needed =
+        static_cast<double>(sharers) * bytesNeeded(program, options, team.size(), place.type);
+    const size_t available = place.isGpu() ? gpuFreeBytes() : hostFreeBytes();
+    if (needed <= static_cast<double>(available)) return "";
+    return fmt::format(
+        "{} qubits in {} need {:.0f} bytes{}, but {} has {} available", program.qubits,
+        valueTypeName(options.precision), needed,
+        team.size() > 1 ? fmt::format(" for {} of {} ranks", sharers, team.size()) : "",
+        place.toString(), available);
+  };
+  const bool takesGpu =
+      wanted && (options.device == DEVICE_TYPE_GPU || shortage(Place::gpu()).empty());
+  const std::vector<int> votes = team.gather(takesGpu ? 1 : 0);
+  const Place place = std::count(votes.begin(), votes.end(), 0) == 0 ? Place::gpu() : Place::cpu();
+  if (const std::string lack = shortage(place); !lack.empty()) throw Exception(lack);
+  return place;
 }
 
 SimulationResult simulate(const Program& program, const SimulatorOptions& options,
@@ -123,13 +132,12 @@ SimulationResult simulate(const Program& program, const SimulatorOptions& option
   const std::vector<double> parameters = parameterValues(program, options.parameters);
   const size_t shots = shotsOf(program, options);
   std::optional<GpuScope> ownGpu;
-  if (team.size() > 1 && wantsGpu(program, options)) {
+  const bool wanted = wantsGpu(program, options);
+  if (team.size() > 1 && wanted) {
     requireGpu();
     ownGpu.emplace(team.ranks().localRank % gpuCount());
   }
-  const std::vector<int> votes = team.gather<int>(takesGpu(program, options, team.size()) ? 1 : 0);
-  const Place place = std::count(votes.begin(), votes.end(), 0) == 0 ? Place::gpu() : Place::cpu();
-  checkMemory(program, options, team, place);
+  const Place place = choosePlace(program, options, team, wanted);
   // Opened first, so that a bad path does not cost a whole run.
   std::optional<OutputFile> file;
   if (!options.stateFile.empty() && team.rank() == 0) file.emplace(options.stateFile);
@@ -180,19 +188,25 @@ std::string Simulator::describePlan(const Program& program, std::optional<int> r
   checkOptions(program, options_);
   const int given = ranks.value_or(Team(options_.ranks.get()).size());
   const int used = ranksInUse(program, given);
-  const DeviceType device = takesGpu(program, options_, used) ? DEVICE_TYPE_GPU : DEVICE_TYPE_CPU;
-  const Geometry geometry = (device == DEVICE_TYPE_GPU ? gpuGeometry : cpuGeometry)(
-      options_.precision, program.qubits - lowestBit(used));
-  std::string text =
-      fmt::format("state: {} qubits in {} on the {}, {:.0f} bytes\n", program.qubits,
-                  valueTypeName(options_.precision), device == DEVICE_TYPE_GPU ? "GPU" : "CPU",
-                  std::ldexp(sizeOfValuType(options_.precision), program.qubits));
+  const bool onGpu =
+      wantsGpu(program, options_) && (options_.device == DEVICE_TYPE_GPU ||
+                                      bytesNeeded(program, options_, used, DEVICE_TYPE_GPU) <=
+                                          static_cast<double>(gpuFreeBytes()));
+  const DeviceType device = onGpu ? DEVICE_TYPE_GPU : DEVICE_TYPE_CPU;
+  const Geometry geometry =
+      (onGpu ? gpuGeometry : cpuGeometry)(options_.precision, program.qubits - lowestBit(used));
+  std::string text = fmt::format("state: {} qubits in {} on the {}, {:.0f} bytes\n", program.qubits,
+                                 valueTypeName(options_.precision), onGpu ? "GPU" : "CPU",
+                                 std::ldexp(sizeOfValuType(options_.precision), program.qubits));
   if (used > 1) {
     const double bytes = bytesNeeded(program, options_, used, device);
     return text +
            fmt::format("memory per rank, of {}: {:.0f} bytes, or {:.1f} GiB\n", used, bytes,
                        std::ldexp(bytes, -30)) +
-           describeSplit(program, used, options_.precision, geometry);
+           describeSplit(program, used, options_.precision, geometry) +
+           (program.dynamic || !options_.observables.empty()
+                ? "not counted: exchanges for resets, and for the X and Y of observables\n"
+                : "");
   }
   if (given > 1)
     text += fmt::format("too small to split over {} ranks, so rank 0 runs it alone\n", given);

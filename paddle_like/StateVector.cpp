@@ -87,21 +87,26 @@ std::vector<double> StateVector::expectations(const std::string& observables) {
   return read<double>("Expectation", FuncConfig().set("observables", observables), state_, count);
 }
 
-// Reads the state's blocks from the heaviest down, until none can hold a more probable index.
+// Reads the state's blocks in the order of their largest weights, until none can hold a more
+// probable index.
 std::vector<State::Weighted> StateVector::mostProbable(size_t count) {
   const int blockBits = std::min(qubits_, 18);
-  const std::vector<double> totals = read<double>(
-      "Probabilities", FuncConfig().set("qubits", listBits(lowBits(qubits_) & ~lowBits(blockBits))),
-      state_, bit(qubits_ - blockBits));
-  std::vector<uint64_t> blocks(totals.size());
+  const std::vector<double> peaks =
+      read<double>("Probabilities",
+                   FuncConfig()
+                       .set("qubits", listBits(lowBits(qubits_) & ~lowBits(blockBits)))
+                       .set("largest", true),
+                   state_, bit(qubits_ - blockBits));
+  std::vector<uint64_t> blocks(peaks.size());
   std::iota(blocks.begin(), blocks.end(), 0);
   std::stable_sort(blocks.begin(), blocks.end(),
-                   [&](uint64_t a, uint64_t b) { return totals[a] > totals[b]; });
+                   [&](uint64_t a, uint64_t b) { return peaks[a] > peaks[b]; });
 
   std::set<Weighted, decltype(&isMoreProbable)> best(isMoreProbable);
   const FuncConfig inBlock = FuncConfig().set("qubits", listBits(lowBits(blockBits)));
   for (const uint64_t block : blocks) {
-    if (best.size() == count && totals[block] <= best.rbegin()->second) break;
+    if (best.size() == count && !isMoreProbable({block << blockBits, peaks[block]}, *best.rbegin()))
+      break;
     uint64_t index = block << blockBits;
     for (const double weight :
          read<double>("Probabilities", inBlock, state_.slice(0, index, index + bit(blockBits)),

@@ -24,6 +24,8 @@ tutorial() {
   grep -q '^4 calls checked' log
   tutorial/build/host_test --gtest_brief=1 --gtest_filter='RowDot/*' | tee log
   grep -q '^[48] passed' log
+  [[ ! -x tutorial/build/host_on_ranks ]] ||
+    mpirun --allow-run-as-root --oversubscribe -n 4 tutorial/build/host_on_ranks
 }
 
 # A twin that drops a term must fail the sweep, and be caught, saved and replayed.

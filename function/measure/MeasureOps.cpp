@@ -73,19 +73,25 @@ const FunctionSchema& ProbabilitiesOp::schema() {
   static const FunctionSchema instance = readerSchema(
       "The probability of each value of some qubits. The state is not normalised first.",
       {{"qubits", KeyType::kIntegerList, "",
-        "k qubits, of which the first is the result's low bit"}},
+        "k qubits, of which the first is the result's low bit"},
+       {"largest", KeyType::kBool, "false",
+        "gives the most probable basis state's probability, and not the sum"}},
       {"probabilities", {VALUE_TYPE_DOUBLE}, "(..., 2^k)"},
       [](const FuncConfig& config) { return size_t{1} << qubitsIn(config).size(); }, cases);
   return instance;
 }
 
-void ProbabilitiesOp::configure(const FuncConfig& config) { qubits_ = qubitsIn(config); }
+void ProbabilitiesOp::configure(const FuncConfig& config) {
+  qubits_ = qubitsIn(config);
+  largest_ = config.find<bool>("largest").value_or(false);
+}
 
 MarginalProblem ProbabilitiesOp::validate(const BufferArgs& inputs,
                                           const BufferArgs& outputs) const {
   auto problem =
       withRows<MarginalProblem>(inputs, outputs, maskOf(qubits_), size_t{1} << qubits_.size());
   problem.kept = qubits_;
+  problem.largest = largest_;
   return problem;
 }
 

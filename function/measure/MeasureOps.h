@@ -3,6 +3,7 @@
 
 #include "paddle/function/Schema.h"
 #include "paddle/function/gates/States.h"
+#include "paddle/math/HostDevice.h"
 #include "paddle/math/Workspace.h"
 
 namespace paddle {
@@ -21,7 +22,14 @@ struct MarginalProblem : States {
   std::vector<int> kept;
   uint64_t fixedMask = 0;
   uint64_t fixedValue = 0;
+  /// Takes the largest instead of the sum.
+  bool largest = false;
 };
+
+/// A NaN wins, as it does in a sum.
+PADDLE_HOST_DEVICE inline double joinWeights(bool largest, double a, double b) {
+  return !largest ? a + b : a < b ? b : a >= b ? a : a + b;
+}
 
 class ProbabilitiesOp {
  public:
@@ -37,6 +45,7 @@ class ProbabilitiesOp {
 
  private:
   std::vector<int> qubits_;
+  bool largest_ = false;
 };
 
 struct CollapseProblem : States {

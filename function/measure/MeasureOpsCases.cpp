@@ -75,7 +75,8 @@ std::vector<Case> ProbabilitiesOp::cases() {
   return casesWith(
       [](int qubits, int variant, Random& random) {
         const std::vector<int> kept = someQubits(qubits, variant, random);
-        return Settings(FuncConfig().set("qubits", kept), size_t{1} << kept.size());
+        return Settings(FuncConfig().set("qubits", kept).set("largest", random.below(3) == 0),
+                        size_t{1} << kept.size());
       },
       VALUE_TYPE_DOUBLE);
 }

@@ -43,9 +43,12 @@ void forEachTask(const States& states, size_t count, size_t cost, const Body& bo
 }
 
 // Adds in a fixed tree, whose rounding grows only with the logarithm of the count.
-double pairwiseSum(const double* values, size_t count) {
-  if (count <= 8) return std::accumulate(values, values + count, 0.0);
-  return pairwiseSum(values, count / 2) + pairwiseSum(values + count / 2, count - count / 2);
+double joinPairwise(bool largest, const double* values, size_t count) {
+  if (count <= 8)
+    return std::accumulate(values, values + count, 0.0,
+                           [&](double a, double b) { return joinWeights(largest, a, b); });
+  return joinWeights(largest, joinPairwise(largest, values, count / 2),
+                     joinPairwise(largest, values + count / 2, count - count / 2));
 }
 
 // One tile of an Expectation's pass, in double precision.
@@ -123,11 +126,12 @@ void ProbabilitiesOp::cpu(const MarginalProblem& problem, Workspace& workspace) 
                 const uint64_t first =
                     spreadBits(task & lowBits(split.taskBits), split.low | split.inner);
                 std::array<double, bit(MarginalSplit::kLowBits)> sums{};
+                const bool largest = problem.largest;
                 uint64_t inner = 0;
                 do {
                   if (((first | inner) & problem.fixedMask) == (problem.fixedValue & ~split.low)) {
                     for (size_t i = 0; i <= split.low; ++i)
-                      sums[i] += state.weight(first + inner + i);
+                      sums[i] = joinWeights(largest, sums[i], state.weight(first + inner + i));
                   }
                   inner = (inner - split.inner) & split.inner;
                 } while (inner != 0);
@@ -137,7 +141,8 @@ void ProbabilitiesOp::cpu(const MarginalProblem& problem, Workspace& workspace) 
                 }
                 for (const int position : BitsOf(split.low & ~split.kept)) {
                   for (size_t i = 0; i <= split.low; ++i)
-                    sums[i] += hasBit(i, position) ? 0 : sums[i | bit(position)];
+                    sums[i] = joinWeights(largest, sums[i],
+                                          hasBit(i, position) ? 0 : sums[i | bit(position)]);
                 }
                 const uint64_t high = gatherBits(first, problem.kept);
                 const uint64_t chunk = gatherBits(first, chunkBits);
@@ -152,7 +157,7 @@ void ProbabilitiesOp::cpu(const MarginalProblem& problem, Workspace& workspace) 
               [&](auto zero, size_t at) {
                 const StateAt<decltype(zero)> state(problem, at / problem.out.size);
                 state.template result<double>(problem.out, at % problem.out.size) =
-                    pairwiseSum(partial + at * chunks, chunks);
+                    joinPairwise(problem.largest, partial + at * chunks, chunks);
               });
 }
 
@@ -237,7 +242,7 @@ void ExpectationOp::cpu(const ExpectationProblem& problem, Workspace& workspace)
       const int64_t target = pass.targets[at % slots];
       auto& result = StateAt<decltype(zero)>(problem, at / slots)
                          .template result<double>(problem.out, target / 2);
-      result = (target % 2 == 1 ? result : 0) + pairwiseSum(partial + at * chunks, chunks);
+      result = (target % 2 == 1 ? result : 0) + joinPairwise(false, partial + at * chunks, chunks);
     });
   }
 }

@@ -82,8 +82,9 @@ struct BitList {
   unsigned char positions[64]{};
 };
 
-__device__ double warpSum(double value) {
-  for (int distance = 1; distance < kWarpSize; distance *= 2) value += shuffleXor(value, distance);
+__device__ double warpSum(double value, bool largest = false) {
+  for (int distance = 1; distance < kWarpSize; distance *= 2)
+    value = joinWeights(largest, value, shuffleXor(value, distance));
   return value;
 }
 
@@ -91,13 +92,13 @@ __device__ double warpSum(double value) {
 // in PauliPass.
 template <class T>
 __global__ void finishSums(StateRun<T> run, const double* partial, uint64_t size, uint64_t chunks,
-                           const int64_t* targets) {
+                           const int64_t* targets, bool largest) {
   const uint64_t sum = gridThread() / kWarpSize;
   if (sum >= run.count * size) return;
   double value = 0;
   for (uint64_t i = threadIdx.x % kWarpSize; i < chunks; i += kWarpSize)
-    value += partial[sum * chunks + i];
-  value = warpSum(value);
+    value = joinWeights(largest, value, partial[sum * chunks + i]);
+  value = warpSum(value, largest);
   if (threadIdx.x % kWarpSize != 0) return;
   const uint64_t target = targets != nullptr ? targets[sum % size] : 2 * (sum % size);
   double& result = run.result(sum / size, target / 2);
@@ -105,7 +106,7 @@ __global__ void finishSums(StateRun<T> run, const double* partial, uint64_t size
 }
 
 // One block for each task of MarginalSplit, and one thread for each value of the low bits.
-template <class T>
+template <class T, bool kLargest>
 __global__ void sumWeights(StateRun<T> run, MarginalSplit split,
                            const __grid_constant__ BitList kept,
                            const __grid_constant__ BitList chunk, uint64_t fixedMask,
@@ -120,14 +121,14 @@ __global__ void sumWeights(StateRun<T> run, MarginalSplit split,
 #pragma unroll 8
   for (int left = 1 << __popcll(split.inner); left > 0; --left) {
     if (threadIdx.x <= split.low && ((first | inner) & fixedMask) == fixedValue)
-      sum += run.weight(item, first | inner);
+      sum = joinWeights(kLargest, sum, run.weight(item, first | inner));
     inner = (inner - split.inner) & split.inner;
   }
   for (unsigned other = 1; other < kThreads; other *= 2) {
     if ((split.kept & other) != 0) continue;
     sums[threadIdx.x] = sum;
     __syncthreads();
-    sum += sums[threadIdx.x ^ other];
+    sum = joinWeights(kLargest, sum, sums[threadIdx.x ^ other]);
     __syncthreads();
   }
   if ((threadIdx.x & ~split.kept) != 0) return;
@@ -270,12 +271,12 @@ void ProbabilitiesOp::gpu(const MarginalProblem& problem, Workspace& workspace) 
     using T = decltype(zero);
     const uint64_t sums = run.count * problem.out.size;
     double* partial = split.chunks() > 1 ? workspace.take<double>(sums * split.chunks()) : nullptr;
-    launch(sumWeights<T>, blocksFor(run.count << split.taskBits, 1), kThreads, run, split,
-           BitList(problem.kept), BitList(listBits(split.chunk)), problem.fixedMask,
-           problem.fixedValue, partial);
+    launch(problem.largest ? sumWeights<T, true> : sumWeights<T, false>,
+           blocksFor(run.count << split.taskBits, 1), kThreads, run, split, BitList(problem.kept),
+           BitList(listBits(split.chunk)), problem.fixedMask, problem.fixedValue, partial);
     if (partial == nullptr) return;
     launch(finishSums<T>, blocksFor(sums, kWarps), kThreads, run, partial, problem.out.size,
-           split.chunks(), nullptr);
+           split.chunks(), nullptr, problem.largest);
   });
 }
 
@@ -323,7 +324,7 @@ void ExpectationOp::gpu(const ExpectationProblem& problem, Workspace& workspace)
       launch(sumPaulis<T>, blocksFor(run.count * chunks, 1), kThreads, run, shape,
              static_cast<const TileTerm*>(terms.data()), pass.terms.size(), slots, chunks, partial);
       launch(finishSums<T>, blocksFor(run.count * slots, kWarps), kThreads, run, partial, slots,
-             chunks, static_cast<const int64_t*>(targets.data()));
+             chunks, static_cast<const int64_t*>(targets.data()), false);
     }
   });
 }

@@ -33,8 +33,12 @@ void writeRow(const ResultRow& out, const LoopOffsets& offsets, const std::vecto
 void ProbabilitiesOp::reference(const MarginalProblem& problem) {
   forEachState(problem, [&](const Amplitudes& state, const Array&, const LoopOffsets& offsets) {
     std::vector<long double> sums(problem.out.size);
-    for (size_t i = 0; i < state.size(); ++i)
-      sums[gatherBits(i, problem.kept)] += std::norm(state[i]);
+    for (size_t i = 0; i < state.size(); ++i) {
+      long double& sum = sums[gatherBits(i, problem.kept)];
+      const double weight = std::norm(state[i]);
+      sum = problem.largest && !std::isnan(weight) ? std::max<long double>(sum, weight)
+                                                   : sum + weight;
+    }
     writeRow(problem.out, offsets, std::vector<double>(sums.begin(), sums.end()));
   });
 }

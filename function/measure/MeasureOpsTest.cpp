@@ -37,6 +37,8 @@ TEST_P(Measure, ProbabilitiesTakeTheFirstQubitAsTheLowBit) {
   EXPECT_EQ(read("Probabilities", FuncConfig().set("qubits", {1}), state, 2), Doubles({5, 25}));
   EXPECT_EQ(read("Probabilities", FuncConfig().set("qubits", {1, 0}), state, 4),
             Doubles({1, 9, 4, 16}));
+  EXPECT_EQ(read("Probabilities", FuncConfig().set("qubits", {1}).set("largest", true), state, 2),
+            Doubles({4, 16}));
   EXPECT_REFUSED(read("Probabilities", FuncConfig().set("qubits", {2}), state, 2),
                  "qubit 2 is out of range");
   EXPECT_REFUSED(read("Probabilities", FuncConfig().set("qubits", {0, 0}), state, 4), "repeated");

@@ -20,7 +20,8 @@ class Ranks {
 
   int rank = 0;
   int size = 1;
-  /// The same two, among the ranks on this machine.
+  /// The same two, among the ranks on this machine. The first picks the GPU, so a host that runs
+  /// several communicators on one machine may change it.
   int localRank = 0;
   int localSize = 1;
   /// Whether `trade` takes a GPU's memory.

@@ -59,7 +59,13 @@ class ThreadRanks final : public Ranks {
                               size_t receivedBytes) override {
     EXPECT_TRUE(takesGpuMemory || !Place::of(sent).isGpu());
     post_.send({0, rank, peer}, sent, sentBytes);
-    return [=] { post_.receive({0, peer, rank}, received, receivedBytes); };
+    const auto contents = [=] {
+      return Array::view(static_cast<const uint8_t*>(sent), {sentBytes}).toVector<uint8_t>();
+    };
+    return [=, before = contents()] {
+      EXPECT_TRUE(contents() == before) << "a buffer was used again while it was being sent";
+      post_.receive({0, peer, rank}, received, receivedBytes);
+    };
   }
 
  private:
@@ -231,6 +237,12 @@ TEST_P(Split, AFailureOnOneRankEndsThemAll) {
                 });
   expectFailure(4, "rank 1 has another circuit", [](int rank, Program& program, SimulatorOptions&) {
     if (rank == 1) program.circuits[0].add("x", {0});
+  });
+  expectFailure(2, "rank 1 has another circuit", [](int rank, Program& program, SimulatorOptions&) {
+    program =
+        parseQasm(fmt::format("qreg q[8]; creg c[1]; U(1,0,0) q; measure q[0] -> c[0]; if (c == "
+                              "{}) U(1,0,0) q[0]; measure q[0] -> c[0];",
+                              rank));
   });
   expectFailure(2, "rank 0: cannot write",
                 [](int, Program&, SimulatorOptions& own) { own.stateFile = "/no/folder/a.npy"; });

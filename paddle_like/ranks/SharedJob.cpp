@@ -42,9 +42,15 @@ void requireSameJob(const Team& team, const Program& program, const SimulatorOpt
   for (const auto* list : {&program.instructions, &program.finalMeasurements}) {
     for (const Instruction& step : *list) mix(step.kind, step.operand, step.qubit, step.target);
   }
+  for (const ClassicalRegister& bits : program.registers) mix(bits.first, bits.size);
+  for (const Condition& condition : program.conditions) {
+    for (const Condition::Op& op : condition.ops) mix(op.kind, op.first, op.size, op.number);
+  }
   for (const Circuit& circuit : program.circuits) {
     for (const CircuitGate& gate : circuit.gates()) {
       mix(gate.kind, gate.controls, static_cast<float>(gate.angle.number()));
+      for (const AngleOp& op : gate.angle.ops())
+        mix(op.kind, op.parameter, static_cast<float>(op.number));
       for (const int target : gate.targets) mix(target);
       // Two processors may differ in the last bits of a sine.
       for (const complex128 entry : gate.matrix)

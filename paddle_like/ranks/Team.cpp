@@ -46,7 +46,10 @@ void Team::together(const std::function<void()>& work) const {
     rollCall(error.what());
     throw;
   } catch (...) {
-    rollCall("stopped by the host program");
+    try {
+      rollCall("stopped by the host program");
+    } catch (const SharedFailure&) {  // NOLINT(bugprone-empty-catch): the host gets its own back
+    }
     throw;
   }
   rollCall();

@@ -44,10 +44,13 @@ std::string mpiVersion() {
 }
 
 void joinRanks() {
-  if (rankInEnvironment() == nullptr) return;
+  const char* given = rankInEnvironment();
+  if (given == nullptr) return;
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   world = mpiRanks(MPI_COMM_WORLD);
+  if (given != std::to_string(world->rank))
+    throw Exception("the launcher does not belong to this build's MPI, which is " + mpiVersion());
   if (std::getenv("OMP_NUM_THREADS") != nullptr) return;
   const int share = static_cast<int>(std::thread::hardware_concurrency()) / world->localSize;
   omp_set_num_threads(std::clamp(share, 1, omp_get_max_threads()));

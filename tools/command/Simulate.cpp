@@ -114,7 +114,10 @@ int simulate(const std::vector<std::string>& operands) {
   const int ranks = isGiven("ranks") ? FLAGS_ranks : team.size();
   if (FLAGS_plan_only) {
     if (FLAGS_json) fail("--plan_only prints text, so it cannot go with --json");
-    if (printsResults()) fmt::print("{}", Simulator(options).describePlan(program, ranks));
+    if (!printsResults()) return 0;
+    fmt::print("{}", Simulator(options).describePlan(program, ranks));
+    if (!isGiven("device") && ranks > 1)
+      fmt::print("--device=gpu or cpu plans for that device on any machine\n");
     return 0;
   }
   if (ranks != team.size())

@@ -45,7 +45,7 @@ def family(name, qubits):
 @pytest.fixture(scope="module")
 def mpi():
     if not shutil.which("mpirun") or "MPI: no" in run([COMMAND, "info"]).stdout:
-        pytest.skip("no MPI")
+        (pytest.fail if os.environ.get("PADDLE_LIKE_NEEDS_MPI") else pytest.skip)("no MPI")
 
 
 @pytest.mark.parametrize("name", circuits.FAMILIES)

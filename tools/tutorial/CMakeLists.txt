@@ -26,3 +26,8 @@ add_executable(host_test $<TARGET_OBJECTS:row_dot>)
 target_link_libraries(host_test PRIVATE paddle_like::test_main)
 add_executable(host_command $<TARGET_OBJECTS:row_dot>)
 target_link_libraries(host_command PRIVATE paddle_like::command_main)
+
+if(TARGET paddle_like::mpi)
+  add_executable(host_on_ranks HostOnRanks.cpp)
+  target_link_libraries(host_on_ranks PRIVATE paddle_like::mpi)
+endif()

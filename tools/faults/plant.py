@@ -1,0 +1,99 @@
+"""Plants each fault of faults.toml in turn, and fails unless the sweep catches it.
+
+`build` compiles each faulty file into a library in build/faults, and needs no GPU. `run FOLDER`
+loads one at a time over the shared library. The sources are never changed.
+"""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import tomllib
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("BUILD_DIR", ROOT / "build"))
+FAULTS = list(tomllib.loads(Path(__file__).with_name("faults.toml").read_text()).items())
+
+
+def is_on_gpu(fault: dict[str, Any]) -> bool:
+    return "gpu" in fault.get("source", fault["file"]).lower()
+
+
+def build(number: int) -> None:
+    name, fault = FAULTS[number]
+    source = fault.get("source", fault["file"])
+    commands = json.loads((BUILD / "compile_commands.json").read_text())
+    found = [entry["command"] for entry in commands if entry["file"] == str(ROOT / source)]
+    text = (ROOT / fault["file"]).read_text()
+    if fault["old"] not in text:
+        raise SystemExit(f"{name}: its text is no longer in {fault['file']}")
+    if not found:
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        # Vector code includes its own file again, so the faulty copy goes first on the path.
+        faulty = Path(folder, "paddle", fault["file"])
+        faulty.parent.mkdir(parents=True)
+        faulty.write_text(text.replace(fault["old"], fault["new"], 1))
+        compiler, *flags = shlex.split(found[0].partition(" -c ")[0].partition(" -o ")[0])
+        unit = faulty if source == fault["file"] else ROOT / source
+        made = f"{folder}/faulty.o"
+        subprocess.run([compiler, f"-I{folder}", *flags, "-w", "-c", unit, "-o", made], check=True)
+        subprocess.run(
+            ["c++", "-shared", "-s", made, "-o", BUILD / f"faults/{number}.so"], check=True
+        )
+
+
+def sweep(folder: Path, fault: dict[str, Any], library: Path | None) -> tuple[bool, str]:
+    """Whether the fault's cases pass, and what the first failure says."""
+    suite, device = ("GpuVsCpu", "GPU") if is_on_gpu(fault) else ("CpuVsRef", "CPU")
+    filters = [f"{name}/{suite}.*" for name in fault["functions"]]
+    program = [folder / "paddle_like_shared_test", "--gtest_brief=1", "--gtest_fail_fast"]
+    for tests in (":".join(filters), f"Far.*/{device}"):
+        done = subprocess.run(
+            [*program, "--require_gpu", f"--gtest_filter={tests}"],
+            env={**os.environ, "LD_PRELOAD": str(library or ""), "PADDLE_LIKE_CACHE": ""},
+            capture_output=True,
+            text=True,
+        )
+        if "--require_gpu is set" in done.stdout:
+            return True, "no GPU"
+        if done.returncode != 0:
+            failed = [line for line in done.stdout.splitlines() if line.startswith("FAILED")]
+            if not failed and done.returncode > 0:
+                raise SystemExit(f"the tests did not start: {done.stderr}")
+            return False, failed[0] if failed else f"signal {-done.returncode} in {tests}"
+    return True, ""
+
+
+def run(folder: Path, only: str) -> int:
+    missed = 0
+    for number, (name, fault) in enumerate(FAULTS):
+        if only not in ("", "gpu" if is_on_gpu(fault) else "cpu"):
+            continue
+        library = folder / f"{number}.so"
+        passes, why = sweep(folder, fault, library) if library.exists() else (True, "not built")
+        missed += passes and not why
+        print(
+            f"{'caught' if not passes else 'skipped' if why else 'MISSED':8} {name}: {why}",
+            flush=True,
+        )
+    return missed
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] == ["build"]:
+        subprocess.run(
+            ["cmake", "--build", BUILD, "--target", "paddle_like_shared_test"], check=True
+        )
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            list(pool.map(build, range(len(FAULTS))))
+    elif sys.argv[1:2] == ["run"] and len(sys.argv) in (3, 4):
+        sys.exit(run(Path(sys.argv[2]).resolve(), "".join(sys.argv[3:])) > 0)
+    else:
+        sys.exit("usage: plant.py build | plant.py run FOLDER [cpu|gpu]")

@@ -1,0 +1,5 @@
+#include "paddle/math/Npy.h"
+
+#include "paddle/tools/fuzz/Fuzz.h"
+
+void readBytes(const std::string& bytes) { paddle::readNpy(fileOf(bytes)).hostContiguous(); }

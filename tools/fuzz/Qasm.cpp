@@ -1,0 +1,20 @@
+#include "paddle/function/circuit/Plan.h"
+#include "paddle/function/circuit/Staging.h"
+#include "paddle/function/circuit/qasm/Program.h"
+#include "paddle/tools/fuzz/Fuzz.h"
+
+void readBytes(const std::string& bytes) {
+  // An include could name any file of this machine, but those in the seeds name none.
+  if (bytes.find('/', bytes.find("include")) != std::string::npos) return;
+  const paddle::Program program = paddle::parseQasm(bytes);
+  for (const paddle::Condition& condition : program.conditions)
+    condition.holds(std::vector(program.clbits, true));
+  for (const paddle::Circuit& circuit : program.circuits) {
+    if (circuit.gates().size() > 300) continue;
+    planCircuit(circuit, gpuGeometry(paddle::VALUE_TYPE_COMPLEX64, circuit.qubits()));
+    if (circuit.qubits() < 8) continue;
+    paddle::Placement placement(circuit.qubits(), 2);
+    stageCircuit(circuit, placement, false);
+    restoreOrder(placement);
+  }
+}

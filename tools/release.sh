@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# The checks before a release, beyond tools/test.sh and tools/lint.sh. Arguments name some of:
+#   plain      the build without CUDA and MPI, with its example and its tests
+#   vectors    the CPU's sweep on AVX2 and on the baseline instruction set
+#   sanitized  the tests under the address and undefined-behaviour sanitizers
+#   fuzz       the readers, for a minute each
+#   faults     planted faults, each of which the sweep must catch
+#   hosts      FetchContent, a wheel and a git URL
+# docs/testing.md adds those that need a GPU.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+plain="-DPADDLE_LIKE_CUDA=OFF -DPADDLE_LIKE_MPI=OFF"
+
+[[ $# -gt 0 ]] || set -- plain vectors sanitized fuzz faults hosts
+for check in "$@"; do
+  echo "==== $check"
+  case $check in
+    plain)
+      BUILD_DIR=$PWD/build-cpu CMAKE_ARGS=$plain tools/example.sh
+      BUILD_DIR=$PWD/build-cpu PYTHON_EXTRAS=scipy tools/test.sh
+      ;;
+    vectors)
+      tools/build.sh paddle_like_test
+      for pair in AVX2:Haswell baseline:Prescott; do
+        PADDLE_LIKE_TEST_VECTORS=${pair%:*} OPENBLAS_CORETYPE=${pair#*:} \
+          build/bin/paddle_like_test --gtest_brief=1 --gtest_filter='*/CpuVsRef.*'
+      done
+      ;;
+    sanitized)
+      BUILD_DIR=$PWD/build-sanitized CMAKE_ARGS="$plain -DPADDLE_LIKE_SANITIZE=ON" tools/build.sh paddle_like_test
+      build-sanitized/bin/paddle_like_test --gtest_brief=1 --gtest_filter='-Sweep.PassesOnEvery*'
+      ;;
+    fuzz)
+      BUILD_DIR=$PWD/build-cpu CMAKE_ARGS=$plain tools/build.sh paddle_like_static
+      tools/fuzz/run.sh
+      ;;
+    faults)
+      tools/build.sh paddle_like_test
+      python3 tools/faults/plant.py build
+      python3 tools/faults/plant.py run build/faults
+      ;;
+    hosts) tools/test-hosts.sh fetched wheel git ;;
+    *) echo "release.sh: there is no check named $check" >&2 && exit 2 ;;
+  esac
+done

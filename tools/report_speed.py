@@ -1,0 +1,80 @@
+"""Rewrites the tables and the chart of docs/performance.md from the benchmark's output:
+
+paddle_like_bench --benchmark_filter=-^cpu/ --benchmark_out=gpu.json
+tools/report_speed.py gpu.json
+"""
+
+import csv
+import json
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+from matplotlib import pyplot
+
+DOCS = Path(__file__).parents[1] / "docs"
+Row = dict[str, Any]
+
+
+def number(value: float | None) -> str:
+    return "" if value is None else f"{value:.3g}" if value < 1000 else f"{value:.0f}"
+
+
+def read_rows(paths: list[str]) -> dict[str, Row]:
+    """A later file replaces a row. A peer of the same run goes before a recorded one."""
+    rows: dict[str, Row] = {}
+    with Path(__file__).with_name("targets.csv").open() as file:
+        recorded = {row.pop("case"): row for row in csv.DictReader(file)}
+    for path in paths:
+        for run in json.loads(Path(path).read_text())["benchmarks"]:
+            if run.get("error_occurred"):
+                raise SystemExit(f"{run['name']}: {run['error_message']}")
+            name = run["name"].partition("/iterations")[0]
+            known = {key: float(value) for key, value in recorded.get(name, {}).items() if value}
+            rows[name] = known | run | {"apart": "peer_ms" in known and "peer_ms" not in run}
+    return rows
+
+
+def table(rows: dict[str, Row], pattern: str) -> str:
+    lines = ["| Row | Time | Peer | Floor | Target |", "|---|---|---|---|---|"]
+    for name, row in rows.items():
+        if re.match(pattern, name):
+            missed = row["real_time"] > row.get("target_ms", row["real_time"])
+            peer = number(row.get("peer_ms")) + "†" * row["apart"]
+            target = number(row.get("target_ms")) + ", **missed**" * missed
+            cells = [f"`{name}`", number(row["real_time"]), peer, number(row.get("floor_ms")), target]
+            lines.append(f"| {' | '.join(cells)} |")
+    return "\n".join(lines)
+
+
+def draw(rows: dict[str, Row]) -> None:
+    shown = {name: row for name, row in rows.items() if "target_ms" in row and "peer_ms" in row}
+    pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "fixed", "font.size": 8})
+    figure, halves = pyplot.subplots(1, 2, figsize=(10, 5.2), layout="constrained")
+    families = list(dict.fromkeys(name.partition("/")[0] for name in shown))
+    middle = (len(shown) + 1) // 2
+    for axes, names in zip(halves, (list(shown)[:middle], list(shown)[middle:]), strict=True):
+        gains = [shown[name]["peer_ms"] / shown[name]["real_time"] for name in names]
+        colours = [f"C{families.index(name.partition('/')[0])}" for name in names]
+        bars = axes.barh(names, [gain - 0.5 for gain in gains], left=0.5, color=colours)
+        axes.bar_label(bars, [f"{gain:.1f}" if gain < 10 else f"{gain:.0f}" for gain in gains], padding=2)
+        axes.axvline(1, color="black", linewidth=0.8)
+        axes.set(xscale="log", xlim=(0.5, 1500), ylim=(middle - 0.4, -0.6))
+        axes.set_xticks([1, 10, 100, 1000], ["1", "10", "100", "1000"])
+        axes.spines[["top", "right"]].set_visible(False)
+    figure.suptitle("Times faster than the fastest peer, on one H100", fontsize=11)
+    figure.savefig(DOCS / "speed.svg", metadata={"Date": None})
+
+
+def main() -> None:
+    rows = read_rows(sys.argv[1:])
+    page = DOCS / "performance.md"
+    pattern = r"(<!-- rows: (\S+) -->\n).*?(<!-- end -->)"
+    text = re.sub(pattern, lambda m: f"{m[1]}{table(rows, m[2])}\n{m[3]}", page.read_text(), flags=re.S)
+    page.write_text(text)
+    draw(rows)
+
+
+if __name__ == "__main__":
+    main()
