@@ -28,7 +28,8 @@ for check in "$@"; do
       ;;
     sanitized)
       BUILD_DIR=$PWD/build-sanitized CMAKE_ARGS="$plain -DPADDLE_LIKE_SANITIZE=ON" tools/build.sh paddle_like_test
-      build-sanitized/bin/paddle_like_test --gtest_brief=1 --gtest_filter='-Sweep.PassesOnEvery*'
+      ASAN_OPTIONS=allocator_may_return_null=1 \
+        build-sanitized/bin/paddle_like_test --gtest_brief=1 --gtest_filter='-Sweep.PassesOnEvery*'
       ;;
     fuzz)
       BUILD_DIR=$PWD/build-cpu CMAKE_ARGS=$plain tools/build.sh paddle_like_static

@@ -43,7 +43,13 @@ def table(rows: dict[str, Row], pattern: str) -> str:
             missed = row["real_time"] > row.get("target_ms", row["real_time"])
             peer = number(row.get("peer_ms")) + "†" * row["apart"]
             target = number(row.get("target_ms")) + ", **missed**" * missed
-            cells = [f"`{name}`", number(row["real_time"]), peer, number(row.get("floor_ms")), target]
+            cells = [
+                f"`{name}`",
+                number(row["real_time"]),
+                peer,
+                number(row.get("floor_ms")),
+                target,
+            ]
             lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines)
 
@@ -58,7 +64,9 @@ def draw(rows: dict[str, Row]) -> None:
         gains = [shown[name]["peer_ms"] / shown[name]["real_time"] for name in names]
         colours = [f"C{families.index(name.partition('/')[0])}" for name in names]
         bars = axes.barh(names, [gain - 0.5 for gain in gains], left=0.5, color=colours)
-        axes.bar_label(bars, [f"{gain:.1f}" if gain < 10 else f"{gain:.0f}" for gain in gains], padding=2)
+        axes.bar_label(
+            bars, [f"{gain:.1f}" if gain < 10 else f"{gain:.0f}" for gain in gains], padding=2
+        )
         axes.axvline(1, color="black", linewidth=0.8)
         axes.set(xscale="log", xlim=(0.5, 1500), ylim=(middle - 0.4, -0.6))
         axes.set_xticks([1, 10, 100, 1000], ["1", "10", "100", "1000"])
@@ -71,7 +79,9 @@ def main() -> None:
     rows = read_rows(sys.argv[1:])
     page = DOCS / "performance.md"
     pattern = r"(<!-- rows: (\S+) -->\n).*?(<!-- end -->)"
-    text = re.sub(pattern, lambda m: f"{m[1]}{table(rows, m[2])}\n{m[3]}", page.read_text(), flags=re.S)
+    text = re.sub(
+        pattern, lambda m: f"{m[1]}{table(rows, m[2])}\n{m[3]}", page.read_text(), flags=re.S
+    )
     page.write_text(text)
     draw(rows)
 

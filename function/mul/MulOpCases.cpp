@@ -311,6 +311,8 @@ std::vector<Case> MulOp::cases() {
   addLayouts(list, half);
   addLarge(list, half);
   addShapes(list, half.type);
+  // Threads convert parts of one contiguous run.
+  list.add("threads", accumulating(sized(half, 1501, 1499, 3)));
   addWide(list);
   return list.take();
 }

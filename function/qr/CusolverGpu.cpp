@@ -1,5 +1,7 @@
 #include "paddle/function/qr/Cusolver.h"
 
+#include <algorithm>
+
 #include "paddle/math/Cuda.h"
 
 namespace paddle {
@@ -20,6 +22,10 @@ void factorWithCusolver(ValueType type, void* a, int m, int n, void* tau, Worksp
             "sizing cuSOLVER's QR");
   std::vector<char> host(hostBytes);
   void* work = workspace.take(deviceBytes);
+  // cuSOLVER reads tau before it has written it.
+  checkCuda(cudaMemsetAsync(tau, 0, static_cast<size_t>(std::min(m, n)) * sizeOfValuType(type),
+                            Stream().handle()),
+            "clearing tau");
   checkCuda(cusolverDnXgeqrf(cusolverHandle(), nullptr, m, n, native, a, m, native, tau, native,
                              work, deviceBytes, host.data(), hostBytes, workspace.take<int>(1)),
             "cuSOLVER's QR");

@@ -40,7 +40,9 @@ def folder(tmp_path):
     np.save(tmp_path / "h.npy", np.eye(2, dtype=complex))
     np.save(tmp_path / "state.npy", np.ones(16, complex))
     for name in ("a.mtx", "pattern.mtx"):
-        (tmp_path / name).write_text("%%MatrixMarket matrix coordinate real general\n3 3 1\n2 1 5\n")
+        (tmp_path / name).write_text(
+            "%%MatrixMarket matrix coordinate real general\n3 3 1\n2 1 5\n"
+        )
     start = 'OPENQASM 3; include "stdgates.inc"; qubit[10] q; h q;'
     (tmp_path / "big.qasm").write_text(start)
     (tmp_path / "ansatz.qasm").write_text(start + "input float theta; ry(theta) q;")
@@ -53,7 +55,7 @@ def succeeds(words, folder, **more):
     assert done.returncode == 0, f"{words}\n{done.stdout}{done.stderr}"
 
 
-@pytest.mark.parametrize("code", blocks("sh"))
+@pytest.mark.parametrize("code", list(blocks("sh")))
 def test_commands(folder, code):
     for line in code.replace("/tmp/", f"{folder}/").splitlines():
         if not re.search(NOT_RUN, line) and not ("mpirun" in line and "MPI: no" in INFO):
@@ -61,7 +63,7 @@ def test_commands(folder, code):
             succeeds(["bash", "-c", line], folder)
 
 
-@pytest.mark.parametrize("code", blocks("python"))
+@pytest.mark.parametrize("code", list(blocks("python")))
 def test_python(folder, code):
     succeeds([sys.executable, "-c", "import numpy; a = numpy.eye(3)\n" + code], folder)
 
@@ -81,7 +83,9 @@ BufferArgs inputs, outputs;
 
 def test_cpp(folder):
     includes, functions, calls = set(), "", ""
-    examples = [code for text in PAGES.values() for code in re.findall(r"```cpp\n(.*?)```", text, re.S)]
+    examples = [
+        code for text in PAGES.values() for code in re.findall(r"```cpp\n(.*?)```", text, re.S)
+    ]
     for number, code in enumerate(examples):
         if "mpiRanks" in code and "MPI: no" in INFO:
             continue

@@ -1,0 +1,64 @@
+"""Small files that claim huge sizes are refused, with the command held to 1 GB of memory."""
+
+import os
+import subprocess
+
+import numpy as np
+import pytest
+
+MTX = "%%MatrixMarket matrix "
+QASM = 'OPENQASM 2.0; include "qelib1.inc"; qreg q[2];'
+
+
+def npy(shape):
+    header = f"{{'descr': '<f8', 'fortran_order': False, 'shape': {shape}, }}".ljust(117) + "\n"
+    return "\x93NUMPY\x01\x00\x76\x00" + header
+
+
+def doubling(levels, body):
+    gates = "".join(f"gate g{i + 1} a {{ g{i} a; g{i} a; }}" for i in range(levels))
+    return f"{QASM} gate g0 a {{ {body} }} {gates} g{levels} q;"
+
+
+FILES = {
+    "shape.npy": npy((10**6, 10**6)),
+    "overflow.npy": npy((2**40, 2**40)),
+    "header.npy": "\x93NUMPY\x02\x00\xff\xff\xff\xff",
+    "entries.mtx": MTX + "coordinate real general\n9 9 2000000000\n1 1 1\n",
+    "rows.mtx": MTX + "coordinate real general\n2000000000 2000000000 1\n1 1 1\n",
+    "dense.mtx": MTX + "array real symmetric\n40000 40000\n1\n",
+    "qubits.qasm": "qreg q[4000000000];",
+    "state.qasm": "qreg q[40]; U(1,2,3) q;",
+    "bits.qasm": "qreg q[1]; creg c[4000000000];",
+    "doubling.qasm": doubling(100, "x a;"),
+    "empty.qasm": doubling(100, ""),
+    "nested.qasm": QASM + "rx(" + "(" * 100000 + "1) q;",
+    "itself.qasm": 'include "itself.qasm";',
+}
+
+
+def assert_refused(folder, *words):
+    np.save(folder / "a.npy", np.ones(1000))
+    capped = ["sh", "-c", 'ulimit -d 1000000; exec "$@"', "sh", os.environ["PADDLE_LIKE_COMMAND"]]
+    threads = {"OMP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "2"}
+    done = subprocess.run(
+        [*capped, *words], cwd=folder, env=os.environ | threads, capture_output=True, timeout=120
+    )
+    assert done.returncode == 2 and done.stderr.startswith(b"paddle_like: "), done.stderr
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_files(tmp_path, name):
+    (tmp_path / name).write_text(FILES[name], encoding="latin-1")
+    if name.endswith(".qasm"):
+        assert_refused(tmp_path, "simulate", name)
+    else:
+        assert_refused(tmp_path, "run", "MulOp-CPU", f"--in={name},a.npy", "--out=c.npy")
+
+
+@pytest.mark.parametrize(
+    "expr", ["a,b,c,d,e,f,g->abcdefg", "a,b,c,d->abcd", "i," * 50000 + "i"], ids=len
+)
+def test_expressions(tmp_path, expr):
+    inputs = ",".join(["a.npy"] * min(expr.count(",") + 1, 7))
+    assert_refused(tmp_path, "run", "Contract-CPU", f"--in={inputs}", "--out=c.npy", f"expr={expr}")
