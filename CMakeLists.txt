@@ -8,7 +8,7 @@ option(PADDLE_LIKE_INSTALL "Install the libraries, the headers and the commands"
 option(PADDLE_LIKE_PYTHON "Build the Python package" OFF)
 option(PADDLE_LIKE_SANITIZE "Build under the address and undefined-behaviour sanitizers, without CUDA" OFF)
 set(PADDLE_LIKE_SHARED "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH
-    "Outside test data: compat/ and matrices/. Tests that need it are skipped without it")
+    "Outside test data: compat/, matrices/ and circuits/. Tests that need it are skipped without it")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -45,6 +45,9 @@ Measurement timeManyCalls() {
   };
   // The first round warms up.
   const double seconds = medianSeconds(DEVICE_TYPE_GPU, 1, {run})[0];
+  constexpr double kSlack = 1 << 20;
+  if (levels[1][0] > levels[0][0] + kSlack || levels[1][1] > levels[0][1] + kSlack)
+    throw Exception("memory grew by more than 1 MiB");
   return {seconds,
           {{"host_growth_bytes", levels[1][0] - levels[0][0]},
            {"gpu_growth_bytes", levels[1][1] - levels[0][1]}}};

@@ -2,8 +2,10 @@
 #include <thread>
 
 #include "paddle/math/Cuda.h"
+#include "paddle/math/Runtime.h"
 #include "paddle/testing/Support.h"
 #include "paddle/testing/Sweep.h"
+#include "paddle/testing/SweepTests.h"
 
 namespace paddle {
 namespace {
@@ -169,6 +171,23 @@ TEST_F(CudaHost, RunningOutOfMemoryLeavesTheOutputAndTheFunctionUsable) {
   EXPECT_EQ(cudaGetLastError(), cudaSuccess);
   function->calc(argsOf({one, one}), argsOf({c}));
   EXPECT_EQ(c.toVector<float>()[0], 9);
+}
+
+TEST(ManyThreads, EightRunTheSweepOnStreamsOfTheirOwn) {
+  PADDLE_NEEDS_GPU();
+  std::vector<std::thread> threads;
+  for (size_t own = 0; own < 8; ++own) {
+    threads.emplace_back([own] {
+      const auto stream = runtime::createStream();
+      const GpuScope scope(stream.get());
+      for (const std::string& type : builtinTypes()) {
+        const std::vector<Case> cases = casesOf(type);
+        for (size_t i = own; i < cases.size(); i += 8 + cases.size() / 12)
+          expectAgreement(type + "-CPU", type + "-GPU", cases[i]);
+      }
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
 }
 
 }  // namespace

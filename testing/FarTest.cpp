@@ -68,8 +68,7 @@ class Far : public BackendTest {
 INSTANTIATE_FOR(Far, "CPU", "GPU");
 
 TEST_P(Far, RowsGiveTheSameResults) {
-  for (const std::string& type : functionTypes()) {
-    if (type.rfind("Test", 0) == 0) continue;
+  for (const std::string& type : builtinTypes()) {
     const std::vector<Case> cases = casesOf(type);
     size_t tried = 0;
     for (size_t i = 0; i < cases.size(); i += 1 + cases.size() / (type == "MulOp" ? 400 : 60)) {

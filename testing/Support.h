@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -46,6 +47,15 @@ inline std::unique_ptr<FunctionBase> makeFunction(const std::string& name,
   auto function = FunctionBase::funcRegistrar_.createByType(name);
   function->init(config);
   return function;
+}
+
+/// Without those that tests register, whose names start with Test.
+inline std::vector<std::string> builtinTypes() {
+  std::vector<std::string> types = functionTypes();
+  types.erase(std::remove_if(types.begin(), types.end(),
+                             [](const std::string& type) { return type.rfind("Test", 0) == 0; }),
+              types.end());
+  return types;
 }
 
 /// A test that runs for each suffix that it is instantiated with: "REF", "CPU" or "GPU".

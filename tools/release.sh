@@ -6,9 +6,10 @@
 #   fuzz       the readers, for a minute each
 #   faults     planted faults, each of which the sweep must catch
 #   hosts      FetchContent, a wheel and a git URL
-# docs/testing.md adds those that need a GPU.
+#   gpu        the tests, compute-sanitizer, the GPU's faults and growth of memory; only if named
 set -euo pipefail
 cd "$(dirname "$0")/.."
+build=${BUILD_DIR:-$PWD/build}
 plain="-DPADDLE_LIKE_CUDA=OFF -DPADDLE_LIKE_MPI=OFF"
 
 [[ $# -gt 0 ]] || set -- plain vectors sanitized fuzz faults hosts
@@ -23,7 +24,7 @@ for check in "$@"; do
       tools/build.sh paddle_like_test
       for pair in AVX2:Haswell baseline:Prescott; do
         PADDLE_LIKE_TEST_VECTORS=${pair%:*} OPENBLAS_CORETYPE=${pair#*:} \
-          build/bin/paddle_like_test --gtest_brief=1 --gtest_filter='*/CpuVsRef.*'
+          "$build/bin/paddle_like_test" --gtest_brief=1 --gtest_filter='*/CpuVsRef.*'
       done
       ;;
     sanitized)
@@ -38,7 +39,19 @@ for check in "$@"; do
     faults)
       tools/build.sh paddle_like_test
       python3 tools/faults/plant.py build
-      python3 tools/faults/plant.py run build/faults
+      python3 tools/faults/plant.py run "$build/faults"
+      ;;
+    gpu)
+      tools/test.sh --require_gpu
+      # racecheck also reports cuSPARSE's own kernels, unless it is held to ours.
+      for tool in memcheck initcheck "racecheck --kernel-name regex=paddle|contract"; do
+        read -ra words <<<"$tool"
+        compute-sanitizer --error-exitcode 1 --tool "${words[@]}" \
+          "$build/bin/paddle_like_test" --gtest_brief=1 --require_gpu --gtest_filter='*/GpuVsCpu.*'
+      done
+      python3 tools/faults/plant.py build
+      python3 tools/faults/plant.py run "$build/faults" gpu
+      "$build/bin/paddle_like_bench" --benchmark_filter=^steady
       ;;
     hosts) tools/test-hosts.sh fetched wheel git ;;
     *) echo "release.sh: there is no check named $check" >&2 && exit 2 ;;

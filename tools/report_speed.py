@@ -2,6 +2,8 @@
 
 paddle_like_bench --benchmark_filter=-^cpu/ --benchmark_out=gpu.json
 tools/report_speed.py gpu.json
+
+It needs matplotlib.
 """
 
 import csv
@@ -51,6 +53,8 @@ def table(rows: dict[str, Row], pattern: str) -> str:
                 target,
             ]
             lines.append(f"| {' | '.join(cells)} |")
+    if len(lines) == 2:
+        raise SystemExit(f"the files have no row that matches {pattern}")
     return "\n".join(lines)
 
 
@@ -71,7 +75,8 @@ def draw(rows: dict[str, Row]) -> None:
         axes.set(xscale="log", xlim=(0.5, 1500), ylim=(middle - 0.4, -0.6))
         axes.set_xticks([1, 10, 100, 1000], ["1", "10", "100", "1000"])
         axes.spines[["top", "right"]].set_visible(False)
-    figure.suptitle("Times faster than the fastest peer, on one H100", fontsize=11)
+    figure.suptitle("The rows with a target: times faster than the peer, on one H100", fontsize=11)
+    figure.supxlabel("For qasymm8 the peer is cuBLAS on the same row-major inputs.", fontsize=8)
     figure.savefig(DOCS / "speed.svg", metadata={"Date": None})
 
 

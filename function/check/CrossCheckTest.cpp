@@ -196,8 +196,7 @@ class Judged : public BackendTest {
 INSTANTIATE_FOR(Judged, "CPU", "GPU");
 
 TEST_P(Judged, CasesOfEveryFunctionPass) {
-  for (const std::string& type : functionTypes()) {
-    if (type.rfind("Test", 0) == 0) continue;
+  for (const std::string& type : builtinTypes()) {
     const std::vector<Case> cases = casesOf(type);
     for (size_t i = 0; i < cases.size(); i += 1 + cases.size() / 40) {
       Random random(testSeed());

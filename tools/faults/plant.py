@@ -72,17 +72,24 @@ def sweep(folder: Path, fault: dict[str, Any], library: Path | None) -> tuple[bo
 
 
 def run(folder: Path, only: str) -> int:
+    """Counts the faults that are missed. A GPU's may be skipped, unless they are asked for."""
     missed = 0
+    controls = set()
     for number, (name, fault) in enumerate(FAULTS):
-        if only not in ("", "gpu" if is_on_gpu(fault) else "cpu"):
+        device = "gpu" if is_on_gpu(fault) else "cpu"
+        if only not in ("", device):
             continue
+        if (control := (device, *fault["functions"])) not in controls:
+            controls.add(control)
+            passes, why = sweep(folder, fault, None)
+            if not passes:
+                raise SystemExit(f"without any fault: {why}")
         library = folder / f"{number}.so"
         passes, why = sweep(folder, fault, library) if library.exists() else (True, "not built")
-        missed += passes and not why
-        print(
-            f"{'caught' if not passes else 'skipped' if why else 'MISSED':8} {name}: {why}",
-            flush=True,
-        )
+        skipped = bool(why) and device == "gpu" and not only
+        missed += passes and not skipped
+        verdict = "caught" if not passes else "skipped" if skipped else "MISSED"
+        print(f"{verdict:8} {name}: {why}", flush=True)
     return missed
 
 

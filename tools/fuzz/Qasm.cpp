@@ -4,8 +4,12 @@
 #include "paddle/tools/fuzz/Fuzz.h"
 
 void readBytes(const std::string& bytes) {
-  // An include could name any file of this machine, but those in the seeds name none.
-  if (bytes.find('/', bytes.find("include")) != std::string::npos) return;
+  // An include must not name a file outside the working directory.
+  for (size_t at = 0; (at = bytes.find("include", at)) != std::string::npos; ++at) {
+    const size_t open = bytes.find_first_of("\"'/", at);
+    if (open == std::string::npos) break;
+    if (bytes[open] == '/' || bytes.find('/', open) < bytes.find(bytes[open], open + 1)) return;
+  }
   const paddle::Program program = paddle::parseQasm(bytes);
   for (const paddle::Condition& condition : program.conditions)
     condition.holds(std::vector(program.clbits, true));

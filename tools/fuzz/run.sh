@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Fuzzes each reader for SECONDS (default 60) under the address and undefined-behaviour sanitizers.
 # It needs a build without CUDA in BUILD_DIR (default: build-cpu), which supplies the other code.
-# Corpora and findings stay in its folder fuzz/.
+# CLANG_VERSION replaces 22. Corpora and findings stay in its folder fuzz/.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 build=${BUILD_DIR:-$root/build-cpu}
@@ -10,14 +10,14 @@ version=${CLANG_VERSION:-22}
 
 mkdir -p "$build/fuzz" && cd "$build/fuzz"
 flags=(-std=c++17 -g -O1 -w "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all "-I$build/include")
-find "$root"/function/circuit/{qasm,{Angle,Circuit,Fusion,Staging,StandardGates}.cpp} \
+find "$root"/function/circuit/{qasm,{Angle,Circuit,Fusion,OpWriter,Plan,Staging,StandardGates,StepQueue,Tiling}.cpp} \
   "$root"/function/contract/{Binding,Notation}.cpp "$root/function/measure/Observables.cpp" \
   "$root"/math/{MatrixMarketRead,Npy,TensorShape,WordReader}.cpp -name '*.cpp' ! -name '*Test.cpp' -print0 |
   xargs -0 -n 1 -P "$(nproc)" "clang++-$version" "${flags[@]}" -c
 
 fuzz() {
   "clang++-$version" "${flags[@]}" "$root/tools/fuzz/$1.cpp" ./*.o "$build/libpaddle_like.a" \
-    -lglog -lfmt -lhwy -lopenblas -l:libgomp.so.1 -o "$1"
+    -lglog -lfmt -lhwy -lopenblas -l:libgomp.so.1 -o "$1" || return 1
   mkdir -p "$1-corpus"
   # A request for more memory than the limit must end in a refusal.
   ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=1000 "./$1" -max_total_time="$2" -max_len=1024 \

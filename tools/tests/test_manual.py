@@ -22,11 +22,16 @@ INFO = subprocess.check_output([COMMAND, "info"], text=True)
 NOT_RUN = r"tools/(example|test|install-packages)\.sh|pip install|FOLDER/|my_program|a1B2c3"
 
 
+def for_this_machine(code):
+    if "GPU: none" not in INFO:
+        return code
+    return code.replace("-GPU", "-CPU").replace("Place::gpu()", "Place::cpu()")
+
+
 def blocks(language):
     for name, text in sorted(PAGES.items()):
         code = "".join(re.findall(rf"^```{language}\n(.*?)^```", text, re.M | re.S))
-        if "GPU: none" in INFO:
-            code = code.replace("-GPU", "-CPU").replace("Place::gpu()", "Place::cpu()")
+        code = for_this_machine(code)
         if code:
             yield pytest.param(code, id=name)
 
@@ -65,7 +70,7 @@ def test_commands(folder, code):
 
 @pytest.mark.parametrize("code", list(blocks("python")))
 def test_python(folder, code):
-    succeeds([sys.executable, "-c", "import numpy; a = numpy.eye(3)\n" + code], folder)
+    succeeds([sys.executable, "-c", code], folder)
 
 
 # What the pages leave to the reader.
@@ -89,8 +94,7 @@ def test_cpp(folder):
     for number, code in enumerate(examples):
         if "mpiRanks" in code and "MPI: no" in INFO:
             continue
-        if "GPU: none" in INFO:
-            code = code.replace("-GPU", "-CPU").replace("Place::gpu()", "Place::cpu()")
+        code = for_this_machine(code)
         includes.update(re.findall(r"#include .*\n", code))
         functions += f"void example{number}() {{\n{re.sub('#include .*', '', code)}}}\n"
         # These two need a second GPU and a launcher, so they are only compiled.
@@ -107,22 +111,29 @@ def test_cpp(folder):
     succeeds(["./a.out"], folder, LD_LIBRARY_PATH=str(BUILD))
 
 
-def test_the_reference_has_every_function_and_key_and_no_other_key():
+def test_each_section_of_the_reference_has_its_functions_keys_and_types():
     names = subprocess.check_output([COMMAND, "list"], text=True)
     reference = PAGES["functions.md"] + PAGES["circuits.md"] + PAGES["contractions.md"]
-    known = set()
+    sections = {text: set() for text in reference.split("\n## ")[1:]}
     for function in re.findall(r"^(\w+)-CPU", names, re.M):
-        assert re.search(rf"\b{function}\b", reference), function
+        # A function heads its section, or has a row in a table there.
+        (section,) = (
+            text
+            for text in sections
+            if re.search(rf"\A{function}\n|^\| [\w, ]*\b{function}\b[\w, ]* \|", text, re.M)
+        )
         listing = subprocess.check_output([COMMAND, "list", function], text=True)
         keys = re.findall(r"^  (\w+)", listing.partition("Keys:")[2].partition("\n\n")[0], re.M)
         for key in keys:
-            assert re.search(rf'[`"]{key}[`"=]', reference), f"{function} has the key {key}"
-        known.update(keys)
-    assert len(known) > 20
-    for table in re.findall(r"^\| (?:Function \| )?Keys? \|.*?\n\n", reference, re.M | re.S):
-        column = 2 if table.startswith("| Function") else 1
-        cells = "".join(row.split("|")[column] for row in table.strip().splitlines())
-        assert set(re.findall(r"`([a-z]\w*)`", cells)) <= known
+            assert re.search(rf'[`"]{key}[`"=]', section), f"{function} has the key {key}"
+        for kind in re.findall(r"\b(?:float|complex|u?int)\d+", listing):
+            assert kind in section, f"{function} takes {kind}"
+        sections[section].update(keys)
+    for section, known in sections.items():
+        for table in re.findall(r"^\| (?:Function \| )?Keys? \|.*?\n\n", section, re.M | re.S):
+            column = 2 if table.startswith("| Function") else 1
+            cells = "".join(row.split("|")[column] for row in table.strip().splitlines())
+            assert set(re.findall(r"`([a-z]\w*)`", cells)) <= known
 
 
 def test_every_link_leads_somewhere():

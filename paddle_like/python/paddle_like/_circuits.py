@@ -89,7 +89,7 @@ def _from_cirq(circuit: Any) -> str:
 
 
 def _from_qibo(circuit: Any) -> _core.Program:
-    """Qibo's OpenQASM lacks some gates, and means another phase by cu3, so matrices come instead."""
+    """As matrices, since Qibo's OpenQASM lacks some gates and means another phase by cu3."""
     gates = []
     for gate in circuit.queue:
         kinds = {base.__name__ for base in type(gate).__mro__}

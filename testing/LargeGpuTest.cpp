@@ -1,10 +1,5 @@
-// Every family on a GPU, past 2^31 elements and from many threads.
-#include <thread>
-
-#include "paddle/math/Runtime.h"
+// Every family on a GPU, past 2^31 elements.
 #include "paddle/testing/Support.h"
-#include "paddle/testing/Sweep.h"
-#include "paddle/testing/SweepTests.h"
 
 namespace paddle {
 namespace {
@@ -121,24 +116,6 @@ TEST_F(PastTwoBillion, States) {
                 {rows(VALUE_TYPE_DOUBLE, {4})});
   expectRepeats("Expectation", FuncConfig().set("observables", "1,X14 Z0"), {states()},
                 {rows(VALUE_TYPE_DOUBLE, {2})});
-}
-
-TEST(ManyThreads, EightRunTheSweepOnStreamsOfTheirOwn) {
-  PADDLE_NEEDS_GPU();
-  std::vector<std::thread> threads;
-  for (size_t own = 0; own < 8; ++own) {
-    threads.emplace_back([own] {
-      const auto stream = runtime::createStream();
-      const GpuScope scope(stream.get());
-      for (const std::string& type : functionTypes()) {
-        if (type.rfind("Test", 0) == 0) continue;
-        const std::vector<Case> cases = casesOf(type);
-        for (size_t i = own; i < cases.size(); i += 8 + cases.size() / 12)
-          expectAgreement(type + "-CPU", type + "-GPU", cases[i]);
-      }
-    });
-  }
-  for (std::thread& thread : threads) thread.join();
 }
 
 }  // namespace
