@@ -53,7 +53,7 @@ def sweep(folder: Path, fault: dict[str, Any], library: Path | None) -> tuple[bo
     """Whether the fault's cases pass, and what the first failure says."""
     suite, device = ("GpuVsCpu", "GPU") if is_on_gpu(fault) else ("CpuVsRef", "CPU")
     filters = [f"{name}/{suite}.*" for name in fault["functions"]]
-    program = [folder / "paddle_like_shared_test", "--gtest_brief=1", "--gtest_fail_fast"]
+    program = [f"{folder}/paddle_like_shared_test", "--gtest_brief=1", "--gtest_fail_fast"]
     for tests in (":".join(filters), f"Far.*/{device}"):
         done = subprocess.run(
             [*program, "--require_gpu", f"--gtest_filter={tests}"],
