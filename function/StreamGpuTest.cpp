@@ -176,6 +176,7 @@ TEST_F(CudaHost, RunningOutOfMemoryLeavesTheOutputAndTheFunctionUsable) {
 TEST(ManyThreads, EightRunTheSweepOnStreamsOfTheirOwn) {
   PADDLE_NEEDS_GPU();
   std::vector<std::thread> threads;
+  threads.reserve(8);
   for (size_t own = 0; own < 8; ++own) {
     threads.emplace_back([own] {
       const auto stream = runtime::createStream();

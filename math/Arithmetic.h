@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <complex>
 
 namespace paddle {
@@ -13,6 +14,10 @@ R times(R a, R b) {
 template <class R>
 std::complex<R> times(std::complex<R> a, std::complex<R> b) {
   return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
+}
+
+inline bool isFinite(std::complex<double> value) {
+  return std::isfinite(value.real()) && std::isfinite(value.imag());
 }
 
 }  // namespace paddle

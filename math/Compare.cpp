@@ -3,14 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "paddle/math/Arithmetic.h"
 #include "paddle/math/Fail.h"
 
 namespace paddle {
 namespace {
-
-bool isFinite(complex128 value) {
-  return std::isfinite(value.real()) && std::isfinite(value.imag());
-}
 
 // Which part of a complex NaN holds it depends on the order of operations.
 bool isNan(complex128 value) { return std::isnan(value.real()) || std::isnan(value.imag()); }

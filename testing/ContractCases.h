@@ -13,6 +13,7 @@ struct ContractOperands {
     const contract::Statement statement = contract::parseNotation(item.at("expr")).statements[0];
     const auto shapeOf = [&](const contract::Term& term) {
       std::vector<size_t> dims;
+      dims.reserve(term.labels.size());
       for (const std::string& label : term.labels) dims.push_back(extents.at(label));
       return TensorShape(dims);
     };

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "paddle/function/check/Nudge.h"
+#include "paddle/math/Arithmetic.h"
 #include "paddle/math/Fail.h"
 #include "paddle/math/Loops.h"
 #include "paddle/math/Machine.h"
@@ -18,10 +19,6 @@ namespace {
 // One nudge may happen to leave an element where it was. That twelve do is too rare to meet.
 constexpr int kRounds = 12;
 constexpr double kReach = 4;
-
-bool isFinite(complex128 value) {
-  return std::isfinite(value.real()) && std::isfinite(value.imag());
-}
 
 // Whether overflow ends in an infinity or a NaN depends on the order of operations.
 template <class T>
@@ -105,6 +102,7 @@ class Doubts {
 
 std::vector<Array> onHost(const BufferArgs& args) {
   std::vector<Array> arrays;
+  arrays.reserve(args.size());
   for (size_t i = 0; i < args.size(); ++i) arrays.push_back(args[i].array().to(Place::cpu()));
   return arrays;
 }
@@ -162,6 +160,7 @@ double Judge::longestSum() const {
 
 bool Judge::readsNonFinite() const {
   std::vector<Array> read;
+  read.reserve(original_.inputs.size() + 1);
   for (size_t i = 0; i < original_.inputs.size(); ++i) read.push_back(original_.inputs[i].array());
   const FunctionSchema* schema = twin_->schema();
   if (schema != nullptr && !schema->outputs.empty() && schema->outputs[0].has(ArgSchema::kInPlace))

@@ -48,6 +48,7 @@ class PassRunner {
         store_(scatterTable(pass.storeTo), laneIndex_, run.stride) {
     for (const Stage& stage : pass.stages) {
       std::vector<int> inTile;
+      inTile.reserve(stage.block.size());
       for (const int position : stage.block) {
         inTile.push_back(static_cast<int>(std::find(pass.tile.begin(), pass.tile.end(), position) -
                                           pass.tile.begin()));

@@ -16,6 +16,7 @@ constexpr size_t kMaxRemembered = 256;
 template <class Visit>
 void forEachMerge(const contract::Step& step, const Visit& visit) {
   std::vector<uint64_t> masks;
+  masks.reserve(2 * step.inputs.size());
   for (const contract::Access& input : step.inputs) masks.push_back(input.mask());
   for (const contract::Merge& merge : contract::contractionOrder(step)) {
     visit(masks[merge.left] | masks[merge.right], merge.mask);

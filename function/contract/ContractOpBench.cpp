@@ -34,6 +34,7 @@ void checkSamples(const nlohmann::json& item, const ContractOperands& operands,
       return array.to(Place::cpu());
     };
     std::vector<AnyArray> inputs;
+    inputs.reserve(statement.inputs.size());
     for (const contract::Term& term : statement.inputs)
       inputs.emplace_back(part(valuesOf(operands.inputs[inputs.size()]), term));
     const Array actual = part(output, statement.output);

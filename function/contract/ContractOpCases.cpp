@@ -22,6 +22,7 @@ Case caseOf(const std::string& name, const std::string& expr, const Extents& ext
   Case item{fmt::format("{}_{}", name, valueTypeName(type)), FuncConfig().set("expr", expr)};
   const auto argOf = [&](const contract::Term& term) {
     std::vector<size_t> dims;
+    dims.reserve(term.labels.size());
     for (const std::string& label : term.labels) dims.push_back(extents.at(label[0]));
     const TensorShape shape(dims);
     // Mostly positive, so that a sum is not all cancellation and a relative bound fits it.

@@ -164,6 +164,7 @@ INSTANTIATE_FOR(FastContract, "CPU", "GPU");
 TEST_P(FastContract, TakesARingOf32Operands) {
   const std::string letters = "abcdefghijklmnopqrstuvwxyzABCDEFa";
   std::vector<std::string> terms;
+  terms.reserve(32);
   for (size_t i = 0; i < 32; ++i) terms.push_back(letters.substr(i * 7 % 32, 2));
   // The trace of Fibonacci's matrix to the 32nd power is the 32nd Lucas number.
   const std::vector<AnyArray> inputs(32, placed<double>({2, 2}, {1, 1, 1, 0}));

@@ -7,6 +7,7 @@
 
 #include "paddle/function/Function.h"
 #include "paddle/function/qr/QrOp.h"
+#include "paddle/math/Arithmetic.h"
 
 namespace paddle {
 namespace {
@@ -77,9 +78,8 @@ class FactorCheck {
     for (size_t c = 0; c < scales.size(); ++c) {
       for (size_t row = 0; row < a.rows && !std::isnan(scales[c]); ++row) {
         const complex128 x = a.at(c / a.cols, row, c % a.cols);
-        scales[c] = std::isfinite(x.real()) && std::isfinite(x.imag())
-                        ? std::max({scales[c], std::abs(x.real()), std::abs(x.imag())})
-                        : NAN;
+        scales[c] =
+            isFinite(x) ? std::max({scales[c], std::abs(x.real()), std::abs(x.imag())}) : NAN;
       }
       for (size_t row = 0; row < a.rows && scales[c] > 0; ++row)
         a.at(c / a.cols, row, c % a.cols) /= scales[c];

@@ -87,6 +87,7 @@ void QrOp::reference(const QrProblem& problem) {
     using T = decltype(zero);
     // An output may overlap any input, so all are read first.
     std::vector<std::pair<std::vector<Column>, Column>> inputs;
+    inputs.reserve(problem.count);
     for (size_t item = 0; item < problem.count; ++item) {
       inputs.emplace_back(read<T>(problem.in, item), problem.kind == QrKind::kUngqr
                                                          ? read<T>(problem.tau, item)[0]

@@ -24,7 +24,7 @@ size_t Exchanger::bufferBytes(DeviceType device) { return 4 * messageBytes(devic
 
 Exchanger::Exchanger(const Team& team, Array piece) : team_(team), piece_(std::move(piece)) {
   const ValueType type = piece_.valueType();
-  // At least four messages go to a peer if the piece has room for them.
+  // A small piece goes in several messages too.
   const size_t count =
       std::min(messageBytes(piece_.place().type) / sizeOfValuType(type), piece_.size() / 8);
   messageBits_ = lowestBit(count);

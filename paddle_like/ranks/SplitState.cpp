@@ -29,16 +29,18 @@ bool SplitState::rankHas(int position) const {
   return hasBit(team_.rank(), position - placement_.localCount);
 }
 
-void SplitState::run(const std::vector<RankStage>& stages) {
+void SplitState::run(const RankStage& stage) {
   isZeros_ = false;
-  for (const RankStage& stage : stages) {
-    exchanger_.run(stage.exchange);
-    if (!stage.gates.empty()) piece_.applyOnce(circuitOfRank(stage, blank_, team_.rank()));
-  }
+  exchanger_.run(stage.exchange);
+  if (!stage.gates.empty()) piece_.applyOnce(circuitOfRank(stage, blank_, team_.rank()));
+}
+
+void SplitState::putInOrder() {
+  for (const RankStage& stage : restoreOrder(placement_)) run(stage);
 }
 
 Array SplitState::array() {
-  run(restoreOrder(placement_));
+  putInOrder();
   return piece_.array();
 }
 
@@ -49,14 +51,14 @@ void SplitState::setToZeros() {
 }
 
 void SplitState::apply(const Circuit& circuit) {
-  std::vector<RankStage> stages = stageCircuit(circuit, placement_, isZeros_);
+  const std::vector<RankStage> stages = stageCircuit(circuit, placement_, isZeros_);
   for (size_t i = 0; i < stages.size(); ++i) {
     constexpr size_t kSteps = 1000;
     const ProgressScope part([&](double share) {
       ProgressScope::report(kSteps * i + static_cast<size_t>(kSteps * share),
                             kSteps * stages.size(), DEVICE_TYPE_CPU);
     });
-    run({std::move(stages[i])});
+    run(stages[i]);
   }
 }
 
@@ -73,7 +75,7 @@ void SplitState::collapse(int qubit, bool result) {
   const double factor = weight > 0 ? 1 / std::sqrt(weight) : 0;
   const int position = placement_.position[qubit];
   const std::vector<complex128> kept = {result ? 0 : factor, 0, 0, result ? factor : 0};
-  run({{{}, {{CircuitGate::kMatrix, {position}, 0, kept}}}});
+  run({{}, {{CircuitGate::kMatrix, {position}, 0, kept}}});
 }
 
 void SplitState::flip(int qubit) {
@@ -83,7 +85,7 @@ void SplitState::flip(int qubit) {
 // The top levels of Sample's tree choose a shot's rank. Its lower levels use the same random
 // numbers in a piece as in the whole.
 std::vector<int64_t> SplitState::sample(size_t shots, uint64_t seed) {
-  run(restoreOrder(placement_));
+  putInOrder();
   const auto ranks = static_cast<size_t>(team_.size());
   std::vector<double> tree = team_.gather(piece_.totalWeight());
   tree.insert(tree.begin(), ranks, 0);
@@ -148,7 +150,7 @@ void SplitState::addWideTerm(PauliTerm term, std::vector<double>& sums) {
     }
   }
   apply(turn);
-  run({{makeLocal(term.flips, placement_), {}}});
+  run({makeLocal(term.flips, placement_), {}});
   std::vector<PauliTerm> alone = {term};
   addLocalTerms(alone, sums);
   apply(back);
@@ -164,7 +166,7 @@ std::vector<double> SplitState::expectations(const std::string& observables) {
       if (countBits(wanted | term.flips) <= placement_.localCount) wanted |= term.flips;
     }
     if (wanted != 0) {
-      run({{makeLocal(wanted, placement_), {}}});
+      run({makeLocal(wanted, placement_), {}});
     } else {
       addWideTerm(terms.back(), sums);
       terms.pop_back();
@@ -174,7 +176,7 @@ std::vector<double> SplitState::expectations(const std::string& observables) {
 }
 
 std::vector<State::Weighted> SplitState::mostProbable(size_t count) {
-  run(restoreOrder(placement_));
+  putInOrder();
   std::vector<Weighted> own = piece_.mostProbable(count);
   for (Weighted& entry : own)
     entry.first |= static_cast<uint64_t>(team_.rank()) << placement_.localCount;

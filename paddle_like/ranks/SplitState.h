@@ -27,7 +27,8 @@ class SplitState final : public State {
   std::vector<Weighted> mostProbable(size_t count) override;
 
  private:
-  void run(const std::vector<RankStage>& stages);
+  void run(const RankStage& stage);
+  void putInOrder();
   bool rankHas(int position) const;
   void addLocalTerms(std::vector<PauliTerm>& terms, std::vector<double>& sums);
   void addWideTerm(PauliTerm term, std::vector<double>& sums);

@@ -27,6 +27,7 @@ std::vector<bool> bitsOfDecimal(const Token& token) {
     if (carry != 0) limbs.push_back(static_cast<uint32_t>(carry));
   }
   std::vector<bool> bits;
+  bits.reserve(32 * limbs.size());
   for (size_t i = 0; i < 32 * limbs.size(); ++i) bits.push_back((limbs[i / 32] >> i % 32 & 1) != 0);
   while (!bits.empty() && !bits.back()) bits.pop_back();
   return bits;
