@@ -66,7 +66,20 @@ __device__ GpuComplex<R> conjugateIf(bool conjugate, GpuComplex<R> value) {
   return {value.re, conjugate ? -value.im : value.im};
 }
 
+/// Without a branch, and without taking either's address.
+template <class R>
+__device__ R choose(bool first, R a, R b) {
+  return first ? a : b;
+}
+template <class R>
+__device__ GpuComplex<R> choose(bool first, GpuComplex<R> a, GpuComplex<R> b) {
+  return {first ? a.re : b.re, first ? a.im : b.im};
+}
+
 constexpr int kWarpSize = 32;
+
+/// All lanes of the warp must call it.
+__device__ inline bool anyLane(bool vote) { return __ballot_sync(~0U, vote) != 0; }
 
 /// The value of lane `own ^ laneMask`. All lanes of `members` must call it.
 template <class R>
@@ -84,6 +97,13 @@ __device__ Value sumOverLanes(Value value, int lanes = kWarpSize, unsigned membe
   for (int apart = lanes / 2; apart > 0; apart /= 2)
     value = value + shuffleXor(value, apart, members);
   return value;
+}
+
+/// The memory that `launchWithShared` asks for.
+template <class V>
+__device__ V* sharedValues() {
+  extern __shared__ uint4 sharedMemory[];  // NOLINT(clang-diagnostic-undefined-internal)
+  return reinterpret_cast<V*>(sharedMemory);
 }
 
 __device__ inline uint64_t gridThread() { return uint64_t{blockIdx.x} * blockDim.x + threadIdx.x; }

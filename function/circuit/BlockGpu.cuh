@@ -2,6 +2,7 @@
 // time, so the block stays in registers.
 #pragma once
 
+#include "paddle/function/circuit/CircuitGpu.h"
 #include "paddle/math/Kernel.cuh"
 
 namespace paddle {
@@ -40,34 +41,75 @@ struct RegisterBlock {
     }
   }
 
-  /// `kHigh` is 0 for a 2 x 2 matrix.
+  /// The same with a real factor.
+  template <int kTarget, bool kShear>
+  __device__ __forceinline__ void rotate(R factor, R cosine, R sine) {
+    const auto turn = [&](R& a, R& b) {
+      const R old = (kShear ? factor : sine * factor) * b;
+      b = fma(sine, a, kShear ? old : cosine * factor * b);
+      a = kShear ? fma(-sine, old, a) : fma(cosine, a, -old);
+    };
+#pragma unroll
+    for (int i = 0; i < kSize; ++i) {
+      if ((i & kTarget) != 0) continue;
+      turn(at[i].re, at[i | kTarget].re);
+      turn(at[i].im, at[i | kTarget].im);
+    }
+  }
+
   template <int kLow, int kHigh>
-  __device__ __forceinline__ void multiply(const Value* numbers, unsigned controls, bool on) {
-    constexpr int kSide = kHigh == 0 ? 2 : 4;
+  __device__ __forceinline__ void multiplyByGauss(const GaussMatrix<R>& matrix) {
     constexpr int kRows[] = {0, kLow, kHigh, kLow | kHigh};
 #pragma unroll
     for (int i = 0; i < kSize; ++i) {
       if ((i & (kLow | kHigh)) != 0) continue;
-      const auto entry = [&](int row, int col) { return numbers[row * kSide + col]; };
-      // Every row's last term is added in place, which saves moving the results.
-      Value sums[kSide];
+      R common[4];
 #pragma unroll
-      for (int row = 0; row < kSide; ++row) {
-        const Value own = at[i | kRows[row]];
-        const R im = entry(row, row).im;
-        sums[row] = {-im * own.im, im * own.re};
-#pragma unroll
-        for (int col = 0; col < kSide; ++col) {
-          if (col != row) sums[row] = multiplyAdd(entry(row, col), at[i | kRows[col]], sums[row]);
+      for (int col = 0; col < 4; ++col) {
+        const R difference = at[i | kRows[col]].re - at[i | kRows[col]].im;
+        for (int row = 0; row < 4; ++row) {
+          const R entry = matrix.im[4 * row + col];
+          common[row] = col == 0 ? entry * difference : fma(entry, difference, common[row]);
         }
       }
+      // Every row's last term is added in place, which saves moving the results.
+      const auto finish = [&](R Value::*part, const R* entries) {
+        R sums[4];
 #pragma unroll
-      for (int row = 0; row < kSide; ++row) {
-        Value& own = at[i | kRows[row]];
-        const R re = entry(row, row).re;
-        if (!on || (i & controls) != controls) continue;
-        own = {fma(re, own.re, sums[row].re), fma(re, own.im, sums[row].im)};
-      }
+        for (int row = 0; row < 4; ++row) {
+          sums[row] = common[row];
+#pragma unroll
+          for (int col = 0; col < 4; ++col) {
+            if (col != row)
+              sums[row] = fma(entries[4 * row + col], at[i | kRows[col]].*part, sums[row]);
+          }
+        }
+#pragma unroll
+        for (int row = 0; row < 4; ++row)
+          at[i | kRows[row]].*part = fma(entries[5 * row], at[i | kRows[row]].*part, sums[row]);
+      };
+      finish(&Value::re, matrix.reMinusIm);
+      finish(&Value::im, matrix.rePlusIm);
+    }
+  }
+
+  /// By a 2 x 2 matrix.
+  template <int kTarget>
+  __device__ __forceinline__ void multiply(const Value* matrix, unsigned controls, bool on) {
+#pragma unroll
+    for (int i = 0; i < kSize; ++i) {
+      if ((i & kTarget) != 0) continue;
+      // Every row's last term is added in place, which saves moving the results.
+      const auto start = [](Value own, R im, Value entry, Value other) {
+        return multiplyAdd(entry, other, Value{-im * own.im, im * own.re});
+      };
+      Value& a = at[i];
+      Value& b = at[i | kTarget];
+      const Value first = start(a, matrix[0].im, matrix[1], b);
+      const Value second = start(b, matrix[3].im, matrix[2], a);
+      if (!on || (i & controls) != controls) continue;
+      a = {fma(matrix[0].re, a.re, first.re), fma(matrix[0].re, a.im, first.im)};
+      b = {fma(matrix[3].re, b.re, second.re), fma(matrix[3].re, b.im, second.im)};
     }
   }
 

@@ -100,32 +100,25 @@ class TileThread {
       const GpuOp<R>& op = *next<GpuOp<R>>(1);
       const int code = op.code;
       if (code < kCodeExchange) {
-        Value factor{op.re, op.im};
-#pragma unroll 1
-        for (int left = op.terms; left > 0; --left) {
-          const GpuTerm<R>& term = *next<GpuTerm<R>>(1);
-          const Value product =
-              factor * (term.angle < 0 ? Value{term.re, term.im} : bound(term.angle));
-          factor = choose((~id & term.mask) == 0, product, factor);
-        }
-        applyWithFactor(code, op, factor);
+        applyWithFactor(code, op, factorOf(op, id));
       } else if (code == kCodeExchange) {
         exchange(*next<GpuExchange>(1));
       } else if (kForm == GpuForm::kFull && code < kCodePair) {
         const auto* matrix = next<Value>(4);
-        const bool on = (~id & op.angleOrControls) == 0;
+        const bool on = (~id & op.idMask) == 0;
         withConstant<0, kBits>(code - kCodeSingle, [&](auto j) {
-          block_.template multiply<1 << decltype(j)::value, 0>(matrix, op.blockMask, on);
+          block_.template multiply<1 << decltype(j)::value>(matrix, op.detail, on);
         });
       } else if (code < kCodeEnd) {
-        const auto* matrix = next<Value>(16);
+        using Matrix = std::conditional_t<kFactorsPairs<R>, Value[16], GaussMatrix<R>>;
+        const Matrix& matrix = *next<Matrix>(1);
         withConstant<0, kPairs>(code - kCodePair, [&](auto j) {
           constexpr int kLow = 1 << kLowOfPair<decltype(j)::value>;
           constexpr int kHigh = 1 << kHighOfPair<decltype(j)::value>;
           if constexpr (kFactorsPairs<R>) {
-            block_.template multiplyByFactors<kLow, kHigh>(matrix, op.blockMask);
+            block_.template multiplyByFactors<kLow, kHigh>(matrix, op.detail);
           } else {
-            block_.template multiply<kLow, kHigh>(matrix, 0, true);
+            block_.template multiplyByGauss<kLow, kHigh>(matrix);
           }
         });
       } else {
@@ -140,10 +133,6 @@ class TileThread {
     const auto* record = reinterpret_cast<const Record*>(args_.records + read_);
     read_ += count * static_cast<unsigned>(sizeof(Record));
     return record;
-  }
-
-  static __device__ __forceinline__ Value choose(bool first, Value a, Value b) {
-    return {first ? a.re : b.re, first ? a.im : b.im};
   }
 
   __device__ __forceinline__ char* firstAddress(unsigned tile, const Steps& steps) const {
@@ -163,34 +152,64 @@ class TileThread {
     return args_.bound[(blockIdx.x >> args_.outerBits) * args_.angles + angle];
   }
 
+  __device__ __forceinline__ Value factorOf(const GpuOp<R>& op, unsigned id) {
+    Value factor{op.re, op.im};
+    if ((op.terms | op.idMask) == 0) return factor;
+    factor = choose(__popc(id & op.idMask) % 2 == 0, factor, Value{-op.re, -op.im});
+    const auto multiply = [&](int count, const auto& valueOf) {
+#pragma unroll 1
+      for (int left = count; left > 0; --left) {
+        const GpuTerm<R>& term = *next<GpuTerm<R>>(1);
+        factor = choose((~id & term.mask) == 0, factor * valueOf(term), factor);
+      }
+    };
+    if (op.terms == 0) return factor;
+    multiply(op.terms & ((1 << kTermBits) - 1), [](const GpuTerm<R>& term) {
+      return Value{term.re, term.im};
+    });
+    // All of these have an angle. Without the test, the kernel in double loses its uniform
+    // registers.
+    multiply(op.terms >> kTermBits, [&](const GpuTerm<R>& term) {
+      return term.angle < 0 ? Value{term.re, term.im} : bound(term.angle);
+    });
+    return factor;
+  }
+
+  template <bool kShear, class Factor>
+  __device__ __forceinline__ void rotate(int target, Factor factor, Value turn) {
+    withConstant<0, kBits>(target, [&](auto j) {
+      block_.template rotate<1 << decltype(j)::value, kShear>(factor, turn.re, turn.im);
+    });
+  }
+
   __device__ __forceinline__ void applyWithFactor(int code, const GpuOp<R>& op, Value factor) {
-    if (code < kCodePhase2) {
-      withConstant<0, kBits>(code - kCodeShear, [&](auto j) {
-        block_.template rotate<1 << decltype(j)::value, true>(factor, 1, op.sine);
-      });
+    if (code < kCodeRealShear) {
+      rotate<true>(code - kCodeShear, factor, {1, op.sine});
+    } else if (code < kCodePhase2) {
+      rotate<true>(code - kCodeRealShear, factor.re, {1, op.sine});
     } else if (code < kCodePhase1) {
       withConstant<0, kPairs>(code - kCodePhase2, [&](auto j) {
         constexpr int kNumber = decltype(j)::value;
         block_.phase(1 << kLowOfPair<kNumber> | 1 << kHighOfPair<kNumber>, factor);
       });
-    } else if (code < kCodeRotation) {
+    } else if (code < kCodeRealRotation) {
       withConstant<0, kBits>(code - kCodePhase1,
                              [&](auto j) { block_.phase(1 << decltype(j)::value, factor); });
     } else if (code < kCodeAnyPhase) {
-      const Value turn =
-          op.angleOrControls < 0 ? Value{op.cosine, op.sine} : bound(op.angleOrControls);
-      withConstant<0, kBits>(code - kCodeRotation, [&](auto j) {
-        block_.template rotate<1 << decltype(j)::value, false>(factor, turn.re, turn.im);
-      });
+      const Value turn = op.detail < 0 ? Value{op.cosine, op.sine} : bound(op.detail);
+      if (code < kCodeRotation) {
+        rotate<false>(code - kCodeRealRotation, factor.re, turn);
+      } else {
+        rotate<false>(code - kCodeRotation, factor, turn);
+      }
     } else {
-      block_.phase(op.blockMask, factor);
+      block_.phase(op.detail, factor);
     }
   }
 
   __device__ __forceinline__ void exchange(const GpuExchange& record) {
-    extern __shared__ uint4 tile[];  // NOLINT(clang-diagnostic-undefined-internal)
     const auto slot = [&](unsigned address) -> Value& {
-      return *reinterpret_cast<Value*>(reinterpret_cast<char*>(tile) + address);
+      return *reinterpret_cast<Value*>(sharedValues<char>() + address);
     };
     unsigned own = 0;
     for (int j = 0; j < GpuTileSizes<T>::kThreadBits; ++j)

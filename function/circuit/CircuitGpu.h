@@ -23,32 +23,48 @@ enum class GpuForm { kLean, kFull };
 template <class R>
 constexpr bool kFactorsPairs = sizeof(R) == 8;
 
+/// A 4 x 4 matrix in float, for Gauss's complex product with three multiplications.
+template <class R>
+struct GaussMatrix {
+  R im[16];
+  R reMinusIm[16];
+  R rePlusIm[16];
+};
+
 /// A record's code is one of these, plus its target's number or that of its pair of targets.
 enum GpuCode : int {
   kCodeShear = 0,
-  kCodePhase2 = 5,
-  kCodePhase1 = 15,
-  kCodeRotation = 20,
-  kCodeAnyPhase = 25,
+  kCodeRealShear = 5,
+  kCodePhase2 = 10,
+  kCodePhase1 = 20,
+  kCodeRealRotation = 25,
+  kCodeRotation = 30,
+  kCodeAnyPhase = 35,
   // Those above are followed by their terms, and those below by their own data.
-  kCodeExchange = 26,
-  kCodeSingle = 27,
-  kCodePair = 32,
-  kCodeEnd = 42,
+  kCodeExchange = 36,
+  kCodeSingle = 37,
+  kCodePair = 42,
+  kCodeEnd = 52,
 };
 
 /// Numbers the pairs of bits low < high from 0.
 constexpr int pairNumber(int low, int high) { return high * (high - 1) / 2 + low; }
 
+constexpr int kTermBits = 16;
+
 /// Masks are in bits of a thread's id: its number in the tile, and above that the tile's.
 template <class R>
 struct alignas(16) GpuOp {
   int code;
+  /// Counts the terms with a number, and above `kTermBits` those with a bound angle, which
+  /// follow them.
   int terms;
-  /// For LU factors, bit 4 i + j says that the rows i and j change places.
-  unsigned blockMask;
-  /// A bound angle's number or -1, or for a 2 x 2 matrix the mask of its controls.
-  int angleOrControls;
+  /// Each of these bits that is 1 negates the factor, which is what most CZ gates come to. For a
+  /// 2 x 2 matrix they are its controls.
+  unsigned idMask;
+  /// For a rotation, its bound angle's number or -1. For LU factors, bit 4 i + j says that the rows
+  /// i and j change places. For others it is the mask in the block.
+  int detail;
   R re, im, cosine, sine;
 };
 

@@ -145,8 +145,10 @@ Measurement timeCircuit(Family family, int qubits, ValueType type, DeviceType de
   const std::vector<double> times = medianSeconds(device, 3, {[&] { first(circuit)(); }, warm});
   const Plan plan =
       planCircuit(circuit, (device == DEVICE_TYPE_GPU ? gpuGeometry : cpuGeometry)(type, qubits));
-  return {times[0],
-          {{"warm_ms", 1e3 * times[1]}, {"passes", static_cast<double>(plan.passes.size())}}};
+  Measurement result{
+      times[0], {{"warm_ms", 1e3 * times[1]}, {"passes", static_cast<double>(plan.passes.size())}}};
+  if (device == DEVICE_TYPE_GPU) result.counters.insert(roofline(2 * state.array().bytes()));
+  return result;
 }
 
 Measurement timeSweep(size_t sets, int qubits) {
@@ -175,7 +177,7 @@ Measurement timeReader(const std::string& type, const FuncConfig& config, ValueT
       DEVICE_TYPE_GPU, 7, {BoundCall(type + "-GPU", config, {state.array()}, actual)})[0];
   BoundCall(type + "-CPU", config, {state.array().to(Place::cpu())}, expected)();
   requireAgreement(expected, actual, {INFINITY, 0, Tolerance::of(resultType).norm});
-  return {seconds};
+  return {seconds, {roofline(state.array().bytes())}};
 }
 
 [[maybe_unused]] const bool kRegistered = [] {

@@ -11,6 +11,18 @@ namespace {
 
 using Holding = GpuHolding;
 
+// What the rounding of an angle such as pi leaves in a factor.
+constexpr double kRounding = 1e-15;
+
+bool hasRealFactor(const BlockOp& op) {
+  const auto isReal = [](complex128 z) {
+    return std::abs(z.imag()) <= kRounding * std::abs(z.real());
+  };
+  return isReal(op.factor) && std::all_of(op.terms.begin(), op.terms.end(), [&](const Term& term) {
+           return term.angle < 0 && isReal(term.factor);
+         });
+}
+
 int codeOf(const BlockOp& op) {
   const unsigned bits = op.kind == BlockOp::kPhase ? op.blockMask : op.targets;
   if (countBits(bits) == 2) {
@@ -18,8 +30,10 @@ int codeOf(const BlockOp& op) {
            pairNumber(lowestBit(bits), lowestBit(bits & (bits - 1)));
   }
   if (countBits(bits) != 1) return kCodeAnyPhase;
-  constexpr std::array<int, 4> kByKind = {kCodePhase1, kCodeShear, kCodeRotation, kCodeSingle};
-  return kByKind[op.kind] + lowestBit(bits);
+  const bool real = hasRealFactor(op);
+  const std::array<int, 4> byKind = {kCodePhase1, real ? kCodeRealShear : kCodeShear,
+                                     real ? kCodeRealRotation : kCodeRotation, kCodeSingle};
+  return byKind[op.kind] + lowestBit(bits);
 }
 
 // LU of a 4 x 4 matrix, which returns its row swaps. They cost time, so a fair pivot stays.
@@ -67,10 +81,10 @@ class Encoder {
         write({kCodeExchange}, std::vector{exchangeOf(holding_, next)});
       }
       holding_ = std::move(next);
-      std::vector<int> id = holding_.thread;
+      id_ = holding_.thread;
       for (const int position : BitsOf(lowBits(plan_.qubits) & ~maskOf(pass.tile)))
-        id.push_back(position);
-      for (const BlockOp& op : stage.ops) encodeOp(op, id);
+        id_.push_back(position);
+      for (const BlockOp& op : stage.ops) encodeOp(op);
     }
     for (std::vector<int>* positions : {&holding_.thread, &holding_.block}) {
       for (int& position : *positions) position = storeTo[position];
@@ -136,34 +150,66 @@ class Encoder {
     return exchange;
   }
 
-  void encodeOp(const BlockOp& op, const std::vector<int>& id) {
-    constexpr size_t kMaxTerms = 64;
-    const auto idMask = [&](uint64_t mask) { return static_cast<unsigned>(gatherBits(mask, id)); };
-    if (op.kind == BlockOp::kSingle || op.kind == BlockOp::kPair) {
-      const complex128* matrix = plan_.numbers.data() + op.matrix;
-      std::vector<T> numbers(matrix, matrix + (op.kind == BlockOp::kPair ? 16 : 4));
-      const bool factored = kFactorsPairs<R> && op.kind == BlockOp::kPair;
-      const unsigned mask = factored ? factorInPlace(numbers.data()) : op.blockMask;
-      return write({codeOf(op), 0, mask, static_cast<int>(idMask(op.controls))}, numbers);
+  void encodePair(const BlockOp& op) {
+    std::vector<T> entries(16);
+    GaussMatrix<R> gauss{};
+    for (int at = 0; at < 16; ++at) {
+      const complex128 entry = plan_.numbers[op.matrix + at];
+      entries[at] = T(entry);
+      gauss.im[at] = static_cast<R>(entry.imag());
+      gauss.reMinusIm[at] = static_cast<R>(entry.real() - gauss.im[at]);
+      gauss.rePlusIm[at] = static_cast<R>(entry.real() + gauss.im[at]);
     }
+    if (!kFactorsPairs<R>) return write({codeOf(op)}, std::vector{gauss});
+    const unsigned swaps = factorInPlace(entries.data());
+    write({codeOf(op), 0, 0, static_cast<int>(swaps)}, entries);
+  }
+
+  unsigned idMask(uint64_t positions) const {
+    return static_cast<unsigned>(gatherBits(positions, id_));
+  }
+
+  void encodeWithFactor(const BlockOp& op) {
+    constexpr size_t kMaxTerms = 64;
+    GpuOp<R> record{};
     std::vector<GpuTerm<R>> terms;
+    const auto finish = [&](const BlockOp& whole) {
+      std::stable_partition(terms.begin(), terms.end(),
+                            [](const GpuTerm<R>& term) { return term.angle < 0; });
+      const int detail =
+          whole.kind == BlockOp::kPhase ? static_cast<int>(whole.blockMask) : whole.angle;
+      const T factor(whole.factor);
+      write({codeOf(whole), record.terms, record.idMask, detail, factor.real(), factor.imag(),
+             static_cast<R>(whole.cosine), static_cast<R>(whole.sine)},
+            std::exchange(terms, {}));
+      record = {};
+    };
     for (const Term& term : op.terms) {
-      if (terms.size() == kMaxTerms) {
-        const BlockOp phase{BlockOp::kPhase, 0, op.blockMask | op.targets};
-        write({codeOf(phase), kMaxTerms, phase.blockMask, -1, 1, 0}, std::exchange(terms, {}));
+      if (terms.size() == kMaxTerms) finish({BlockOp::kPhase, 0, op.blockMask | op.targets});
+      if (term.angle < 0 && countBits(term.mask) == 1 && std::abs(term.factor + 1.0) < kRounding) {
+        record.idMask ^= idMask(term.mask);
+        continue;
       }
       const T factor(term.factor);
       terms.push_back({idMask(term.mask), term.angle, factor.real(), factor.imag()});
+      record.terms += term.angle < 0 ? 1 : 1 << kTermBits;
     }
-    const T factor(op.factor);
-    write({codeOf(op), static_cast<int>(terms.size()), op.blockMask, op.angle, factor.real(),
-           factor.imag(), static_cast<R>(op.cosine), static_cast<R>(op.sine)},
-          terms);
+    finish(op);
+  }
+
+  void encodeOp(const BlockOp& op) {
+    if (op.kind == BlockOp::kPair) return encodePair(op);
+    if (op.kind != BlockOp::kSingle) return encodeWithFactor(op);
+    const complex128* matrix = plan_.numbers.data() + op.matrix;
+    write({codeOf(op), 0, idMask(op.controls), static_cast<int>(op.blockMask)},
+          std::vector<T>(matrix, matrix + 4));
   }
 
   const Plan& plan_;
   std::vector<GpuLaunch>& launches_;
   Holding holding_;
+  /// In the current stage, the position of each bit of a thread's id.
+  std::vector<int> id_;
 };
 
 }  // namespace

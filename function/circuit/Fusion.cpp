@@ -12,12 +12,10 @@ namespace paddle {
 namespace {
 
 using Matrix2 = std::array<complex128, 4>;
-using Matrix4 = std::array<complex128, 16>;
 
 constexpr Matrix2 kIdentity2 = {1, 0, 0, 1};
 constexpr Matrix2 kFlip = {0, 1, 1, 0};
 constexpr Matrix4 kIdentity4 = {1, 0, 0, 0, /**/ 0, 1, 0, 0, /**/ 0, 0, 1, 0, /**/ 0, 0, 0, 1};
-constexpr Matrix4 kSwap = {1, 0, 0, 0, /**/ 0, 0, 1, 0, /**/ 0, 1, 0, 0, /**/ 0, 0, 0, 1};
 // The square of what counts as rounding in a product of a few matrices.
 constexpr double kNoise = 1e-31;
 
@@ -74,7 +72,7 @@ class Fuser {
       addRotation(gate.angle, wireOf_[gate.targets[0]], controls);
     } else if (gate.targets.size() == 1) {
       addSingle({m[0], m[1], m[2], m[3]}, wireOf_[gate.targets[0]], controls);
-    } else if (std::equal(m.begin(), m.end(), kSwap.begin(), kSwap.end())) {
+    } else if (isSwap(m)) {
       addSwap(wireOf_[gate.targets[0]], wireOf_[gate.targets[1]], controls);
     } else {
       CircuitGate onWires{gate.kind, gate.targets, controls, m};
@@ -271,6 +269,10 @@ class Fuser {
 };
 
 }  // namespace
+
+bool isSwap(const std::vector<complex128>& matrix) {
+  return std::equal(matrix.begin(), matrix.end(), kSwap.begin(), kSwap.end());
+}
 
 FusedCircuit fuse(const Circuit& circuit) {
   Fuser fuser(circuit.qubits());

@@ -1,9 +1,17 @@
 // The planner's first part: multiplies neighbouring gates together, and sorts out the cheap kinds.
 #pragma once
 
+#include <array>
+
 #include "paddle/function/circuit/Circuit.h"
 
 namespace paddle {
+
+using Matrix4 = std::array<complex128, 16>;
+
+constexpr Matrix4 kSwap = {1, 0, 0, 0, /**/ 0, 0, 1, 0, /**/ 0, 1, 0, 0, /**/ 0, 0, 0, 1};
+
+bool isSwap(const std::vector<complex128>& matrix);
 
 /// A swap only changes which wire holds which qubit, so steps act on wires. Wire w starts as qubit
 /// w.

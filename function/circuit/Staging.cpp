@@ -6,6 +6,7 @@
 #include <numeric>
 #include <set>
 
+#include "paddle/function/circuit/Fusion.h"
 #include "paddle/math/Bits.h"
 
 namespace paddle {
@@ -14,12 +15,6 @@ namespace {
 // How many gates the planner looks ahead, which keeps it linear in a circuit's length.
 constexpr size_t kWindow = 8192;
 constexpr size_t kBeam = 16;
-
-const std::vector<complex128>& swapMatrix() {
-  static const std::vector<complex128> matrix = {1,      0, 0, 0, /**/ 0, 0, 1, 0,
-                                                 /**/ 0, 1, 0, 0, /**/ 0, 0, 0, 1};
-  return matrix;
-}
 
 CircuitGate moved(CircuitGate gate, const std::vector<int>& to) {
   for (int& target : gate.targets) target = to[target];
@@ -88,7 +83,7 @@ class Stager {
         wireOf_(Placement(qubits_, 0).position),
         home_(qubits_) {
     for (const CircuitGate& gate : circuit.gates()) {
-      if (gate.controls == 0 && gate.matrix == swapMatrix()) {
+      if (gate.controls == 0 && isSwap(gate.matrix)) {
         std::swap(wireOf_[gate.targets[0]], wireOf_[gate.targets[1]]);
       } else {
         gates_.emplace_back(moved(gate, wireOf_));
@@ -256,7 +251,7 @@ std::vector<RankStage> restoreOrder(Placement& placement) {
     if (position[qubit] == qubit) continue;
     if (stages.empty()) stages.emplace_back();
     stages.back().gates.push_back(
-        {CircuitGate::kMatrix, {qubit, position[qubit]}, 0, swapMatrix()});
+        {CircuitGate::kMatrix, {qubit, position[qubit]}, 0, {kSwap.begin(), kSwap.end()}});
     std::swap(*std::find(position.begin(), position.end(), qubit), position[qubit]);
   }
   return stages;
