@@ -24,6 +24,7 @@ void __syncwarp(unsigned mask = ~0U);
 double __longlong_as_double(long long value);
 long long __double_as_longlong(double value);
 unsigned long long atomicMax(unsigned long long* address, unsigned long long value);
+int __popc(unsigned value);
 int __popcll(unsigned long long value);
 double rsqrt(double value) noexcept;
 template <class T>

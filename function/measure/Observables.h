@@ -1,10 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
-
-#include "paddle/math/Array.h"
 
 namespace paddle {
 
@@ -29,10 +29,12 @@ struct TileTerm {
   int slot;
 };
 
+struct PauliRecords;
+
 /// Terms that one pass over the state serves. A tile's indices are its first one, exclusive-or any
 /// combination of `basis`. So a term takes at most one dimension, however many qubits it flips.
 struct PauliPass {
-  static constexpr int kMaxTileBits = 11;
+  static constexpr int kMaxTileBits = 12;
   static constexpr size_t kMaxSlots = 128;
 
   std::vector<uint64_t> basis;
@@ -41,8 +43,8 @@ struct PauliPass {
   std::vector<TileTerm> terms;
   /// For each slot, twice its observable's number, plus 1 if an earlier pass has begun that sum.
   std::vector<int64_t> targets;
-  /// Those two as bytes, on each GPU that has used them.
-  std::map<int, std::shared_ptr<std::pair<Array, Array>>> onGpu;
+  /// On each GPU that has used them.
+  std::map<int, std::shared_ptr<PauliRecords>> onGpu;
 };
 
 /// Sums of Pauli strings, separated by commas: "Z0 Z1,0.5 X0 Y2 - 2 Z1".
