@@ -36,6 +36,9 @@ void fillRepeating(const Array& array, uint64_t seed);
 /// Throws if the two differ.
 void requireAgreement(const Array& expected, const Array& actual, const Tolerance& tolerance);
 
+/// The counter for a floor that is computed: an H100's least time for the bytes, or the operations.
+std::pair<std::string, double> roofline(size_t bytes, size_t operations = 0);
+
 /// A function together with its arguments.
 class BoundCall {
  public:
@@ -45,6 +48,7 @@ class BoundCall {
   BoundCall(const std::string& name, const FuncConfig& config, const std::vector<AnyArray>& inputs,
             const std::vector<AnyArray>& outputs);
   void operator()() const { function_->calc(inputs_, outputs_); }
+  size_t ops() const { return function_->ops(inputs_, outputs_); }
 
  private:
   std::shared_ptr<FunctionBase> function_;

@@ -24,6 +24,19 @@ __global__ void finishTriangle(const Factors<T> f, int first, int width) {
   forColumns([&](const V& own, V& stored, int j) { stored = i <= j ? own : V{}; });
 }
 
+// Takes some columns from LAPACK's packed form to whole reflectors.
+template <class T>
+__global__ void unpack(const Factors<T> f, int first, int end) {
+  using V = typename GpuType<T>::Value;
+  for (int j = first + static_cast<int>(threadIdx.x) / kWarpSize; j < end;
+       j += static_cast<int>(blockDim.x) / kWarpSize) {
+    for (int i = static_cast<int>(threadIdx.x) % kWarpSize; i <= j; i += kWarpSize) {
+      f.upper(blockIdx.x, i, j) = f.a(blockIdx.x, i, j);
+      f.a(blockIdx.x, i, j) = V{static_cast<PartOf<T>>(i == j)};
+    }
+  }
+}
+
 // The same part of every matrix in a stack.
 struct Part {
   MulOperand operand;
@@ -98,6 +111,7 @@ class Blocks {
 
   void factorBlock(int begin, int end) const {
     const Workspace::Reuse reuse(workspace_);
+    if (factorAtOnce(begin, end)) return;
     const Stack<V> t(f_.count, kPanel, kPanel, workspace_);
     for (int first = begin, width = 0; first < end; first += width) {
       width = factorPanel(Panel<T>{f_, t, first, std::min(end - first, kPanel)});
@@ -106,6 +120,24 @@ class Blocks {
   }
 
  private:
+  bool factorAtOnce(int begin, int end) const {
+    const auto count = static_cast<size_t>(f_.count);
+    const auto operandOf = [&](const Part& part) {
+      const MulOperand& own = part.operand;
+      QrOperand operand{own.data, static_cast<int64_t>(own.rows), static_cast<int64_t>(own.cols),
+                        own.rowStride, own.colStride};
+      appendLoop(operand.batch, {count, {part.itemStride}});
+      return operand;
+    };
+    const QrOperand block = operandOf(reflectors(begin, end - begin));
+    const QrOperand tau = operandOf({f_.tau, begin, 0, end - begin, 1});
+    if (!solveInRegisters({QrKind::kGeqrf, DataType<T>::value, count, block, block, {}, tau}, 0,
+                          count, workspace_))
+      return false;
+    launch(unpack<T>, count, 16 * kWarpSize, f_, begin, end);
+    return true;
+  }
+
   void multiply(const Part& a, const Part& b, const Part& c, double scale = 1,
                 double keep = 0) const {
     if (c.operand.rows == 0) return;

@@ -2,94 +2,9 @@
 // belongs to a group of lanes in one warp, and each of its rows to one of those lanes.
 #pragma once
 
-#include "paddle/function/qr/Scaling.h"
-#include "paddle/math/Kernel.cuh"
+#include "paddle/function/qr/Reflection.cuh"
 
 namespace paddle {
-
-template <class R>
-__device__ R realPart(R value) {
-  return value;
-}
-template <class R>
-__device__ R realPart(GpuComplex<R> value) {
-  return value.re;
-}
-template <class R>
-__device__ R imagPart(R /*value*/) {
-  return 0;
-}
-template <class R>
-__device__ R imagPart(GpuComplex<R> value) {
-  return value.im;
-}
-
-/// Applies `change` to each part.
-template <class R, class Change>
-__device__ R mapParts(R value, const Change& change) {
-  return change(value);
-}
-template <class R, class Change>
-__device__ GpuComplex<R> mapParts(GpuComplex<R> value, const Change& change) {
-  return {change(value.re), change(value.im)};
-}
-
-template <class V, class R>
-__device__ V scaled(V value, R factor) {
-  return mapParts(value, [=](auto part) { return part * factor; });
-}
-
-template <class V>
-__device__ V timesPowerOfTwo(V value, int exponent) {
-  return exponent == 0 ? value : mapParts(value, [=](auto part) { return ldexp(part, exponent); });
-}
-
-template <class V>
-__device__ auto largestPart(V value) {
-  return fmax(fabs(realPart(value)), fabs(imagPart(value)));
-}
-
-/// -1 or 1: what makes a diagonal entry of R non-negative.
-template <class V>
-__device__ auto signOf(V diagonal) {
-  return copysign(decltype(realPart(diagonal))(1), realPart(diagonal));
-}
-
-template <class V>
-__device__ auto squared(V value) {
-  return realPart(value) * realPart(value) + imagPart(value) * imagPart(value);
-}
-
-/// The numbers of the reflector for a column whose diagonal entry is `alpha`, and whose squares
-/// below that sum to `below`.
-template <class V, class R>
-struct Reflection {
-  // Cancellation can leave a column so small that its squares underflow. Three boosts lift any.
-  static constexpr R kBoost = sizeof(R) == sizeof(float) ? 0x1p40 : 0x1p400;
-
-  static __device__ bool needsBoost(V alpha, R below, int boosts) {
-    return below + squared(alpha) < 1 / kBoost / kBoost && boosts < 3;
-  }
-
-  /// Stands for squares that all underflowed, so that they still get a reflector, as in LAPACK.
-  static constexpr R kLeast = sizeof(R) == sizeof(float) ? 0x1p-126 : 0x1p-1022;
-
-  __device__ Reflection(V alpha, R below, int boosts) : beta(realPart(alpha)) {
-    if (below != 0 || imagPart(alpha) != 0) {
-      beta = -copysign(sqrt(below + squared(alpha)), beta);
-      const V gap = alpha + V{-beta};
-      factor = scaled(conjugateIf(true, gap), 1 / squared(gap));
-      tau = scaled(gap, -1 / beta);
-    }
-    for (; boosts > 0; --boosts) beta *= 1 / kBoost;
-  }
-
-  /// R's diagonal entry.
-  R beta;
-  V tau{};
-  /// Turns the entries below the diagonal into the reflector's.
-  V factor{};
-};
 
 template <class T>
 class ColumnGroup {
@@ -111,21 +26,21 @@ class ColumnGroup {
 
   /// Scales the column as Scaling.h describes.
   __device__ void scale(int* exponents) const {
-    if (!exists_) return;
-    R largest = 0;
-    forRows(0, [&](int i) { largest = fmax(largest, largestPart(own_[i])); });
-    for (int apart = lanes_ / 2; apart > 0; apart /= 2)
-      largest = fmax(largest, shuffleXor(largest, apart, mask_));
-    const int exponent = scalingExponent(largest);
-    if (exponent != 0) forRows(0, [&](int i) { own_[i] = timesPowerOfTwo(own_[i], -exponent); });
-    if (lane_ == 0) exponents[col_] = exponent;
+    const int exponent = scaleColumn(own_, exists_ ? rows_ : 0, lanes_);
+    if (exists_ && lane_ == 0) exponents[col_] = exponent;
   }
 
   /// Leaves LAPACK's packed form. Unless `gram` is null, it gets the reflectors' inner products
   /// below its diagonal and tau on it, as a square of side `count`.
   __device__ void factor(int count, V* tau, V* gram) const {
     for (int j = 0; j < count; ++j) {
-      if (col_ == j) makeReflector(tau + j);
+      if (anyLane(col_ == j)) {
+        const auto reflection = makeReflector(own_, j, col_ == j ? rows_ : 0, lanes_);
+        if (col_ == j && hasRow(j)) {
+          own_[j] = V{reflection.beta};
+          tau[j] = reflection.tau;
+        }
+      }
       __syncthreads();
       if (exists_ && col_ > j) reflect(j, conjugateIf(true, tau[j]));
       if (gram == nullptr || col_ > j) continue;
@@ -150,8 +65,7 @@ class ColumnGroup {
  private:
   template <class Visit>
   __device__ void forRows(int first, const Visit& visit) const {
-#pragma unroll 4
-    for (int i = first + ((lane_ - first) & (lanes_ - 1)); i < rows_; i += lanes_) visit(i);
+    forOwnRows(first, rows_, lanes_, visit);
   }
 
   __device__ bool hasRow(int i) const { return (i & (lanes_ - 1)) == lane_; }
@@ -170,32 +84,6 @@ class ColumnGroup {
     const V factor = scaled(tau * dotWith(j), R(-1));
     if (hasRow(j)) own[j] = own[j] + factor;
     forRows(j + 1, [&](int i) { own[i] = multiplyAdd(factor, reflector[i], own[i]); });
-  }
-
-  __device__ void makeReflector(V* tau) const {
-    V alpha;
-    R below;
-    int boosts = 0;
-    for (;; ++boosts) {
-      below = 0;
-      forRows(col_ + 1, [&](int i) { below += squared(own_[i]); });
-      __syncwarp(mask_);
-      alpha = own_[col_];
-      below = sumOverLanes(below, lanes_, mask_);
-      __syncwarp(mask_);
-      if (!Reflection<V, R>::needsBoost(alpha, below, boosts)) break;
-      forRows(col_, [&](int i) { own_[i] = scaled(own_[i], Reflection<V, R>::kBoost); });
-    }
-    if (below == 0) {
-      forRows(col_ + 1,
-              [&](int i) { below = largestPart(own_[i]) > 0 ? Reflection<V, R>::kLeast : below; });
-      below = sumOverLanes(below, lanes_, mask_);
-    }
-    const Reflection<V, R> reflection(alpha, below, boosts);
-    forRows(col_ + 1, [&](int i) { own_[i] = reflection.factor * own_[i]; });
-    if (!hasRow(col_)) return;
-    own_[col_] = V{reflection.beta};
-    *tau = reflection.tau;
   }
 
   V* matrix_;

@@ -1,4 +1,4 @@
-// LAPACK's two QR routines, for any of the four types and for column-major matrices.
+// LAPACK's QR routines, for any of the four types and for column-major matrices.
 #pragma once
 
 #include <algorithm>
@@ -14,10 +14,18 @@
 
 namespace paddle::lapack {
 
-/// The elements of `work` that let both routines use their blocked forms.
+/// The elements of `work` that let geqrf and ungqr use their blocked forms.
 inline int workSize(int m, int n) {
   return static_cast<int>(
       std::clamp<long long>(std::min({64LL, 1LL * m, 1LL * n}) * n, 1, 0x7fffffff));
+}
+
+/// Turns a column, from its diagonal entry on, into that entry of R and a reflector.
+template <class T>
+void larfg(int rows, T* column, T* tau) {
+  const int step = 1;
+  choiceFor<T>(LAPACK_slarfg, LAPACK_dlarfg, LAPACK_clarfg, LAPACK_zlarfg)(&rows, column,
+                                                                           column + 1, &step, tau);
 }
 
 template <class T>

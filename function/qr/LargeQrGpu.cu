@@ -1,6 +1,6 @@
-// Matrices that do not fit shared memory. They are copied to scratch memory and scaled, factored
-// there, and their results copied out. A very tall one is cut into leaves of rows, whose stacked
-// triangles are factored in turn.
+// Matrices that are too large for one kernel. They are copied to scratch memory and scaled,
+// factored there, and their results copied out. A very tall one is cut into leaves of rows, whose
+// stacked triangles are factored in turn.
 #include <glog/logging.h>
 
 #include <deque>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "paddle/function/qr/Factors.cuh"
+#include "paddle/function/qr/HeldColumns.cuh"
 
 namespace paddle {
 
@@ -21,96 +22,52 @@ struct Panel {
   __host__ __device__ int rows() const { return f.a.rows - first; }
 
   /// The last step of the whole block. `square` is as `formTriangle` takes it.
-  __device__ void finish(V* square, int col, int lane) const {
+  __device__ void finish(V* square) const {
     formTriangle(square, width);
     __syncthreads();
     const int64_t item = blockIdx.x;
-    for (int i = lane; i < first; i += kWarpSize) {
-      f.upper(item, i, first + col) = f.a(item, i, first + col);
-      f.a(item, i, first + col) = V{};
+    const auto own = static_cast<int>(threadIdx.x);
+#pragma unroll 4
+    for (int at = own; at < first * width; at += static_cast<int>(blockDim.x)) {
+      V& entry = f.a(item, at % first, first + at / first);
+      f.upper(item, at % first, first + at / first) = entry;
+      entry = V{};
     }
-    for (int i = lane; i < width; i += kWarpSize)
-      triangle(item, i, col) = i <= col ? square[i + col * width] : V{};
-    if (lane == 0) f.tau(item, first + col, 0) = square[col + col * width];
+    for (int at = own; at < width * width; at += static_cast<int>(blockDim.x))
+      triangle(item, at % width, at / width) = at % width <= at / width ? square[at] : V{};
+    if (own < width) f.tau(item, first + own, 0) = square[own + own * width];
   }
 };
 
-/// A warp keeps one column in registers, `kHeld` rows in each lane, filled up with zeros. Only the
-/// current reflector goes through shared memory, and no loop has a branch.
-template <class T, int kHeld>
-__global__ void __launch_bounds__(kPanel* kWarpSize, kHeld * sizeof(T) > 128 ? 1 : 2)
+template <class T, class Shape>
+__global__ void __launch_bounds__(kPanel / 2 * Shape::kLanes)
     factorInRegisters(const __grid_constant__ Panel<T> panel) {
-  using R = PartOf<T>;
   using V = typename GpuType<T>::Value;
-  __shared__ V reflectors[2][kHeld][kWarpSize];
-  __shared__ V square[kPanel * kPanel];
-  const int col = static_cast<int>(threadIdx.x) / kWarpSize;
-  const int lane = static_cast<int>(threadIdx.x) % kWarpSize;
-  const int width = panel.width;
-  V* const stored = &panel.f.a(blockIdx.x, panel.first + lane, panel.first + col);
-  V held[kHeld];
-  const auto forHeld = [&](const auto& visit) {
-#pragma unroll
-    for (int slot = 0; slot < kHeld; ++slot) visit(held[slot], slot);
+  Pivot<T>* const pivots = sharedValues<Pivot<T>>();
+  V* const square = reinterpret_cast<V*>(pivots + kPanel);
+  const auto stored = [&](const Stack<V>& stack, int i, int j) -> V& {
+    return stack(blockIdx.x, panel.first + i, panel.first + j);
   };
-  forHeld([&](V& entry, int slot) {
-    entry = slot * kWarpSize + lane < panel.rows() ? stored[slot * kWarpSize] : V{};
+  HeldColumns<T, Shape> columns(kPanel / 2, square + kPanel * kPanel, pivots);
+  columns.fill(false, [&](int i, int j) {
+    return i < panel.rows() && j < panel.width ? &stored(panel.f.a, i, j) : nullptr;
   });
-
-#pragma unroll 1
-  for (int j = 0; j < width; ++j) {
-    auto& reflector = reflectors[j % 2];
-    if (col == j) {
-      if (lane < j) panel.f.upper(blockIdx.x, panel.first + lane, panel.first + j) = held[0];
-      V alpha = shuffleXor(held[0], lane ^ j);
-      if (lane <= j) held[0] = V{};
-      R below;
-      int boosts = 0;
-#pragma unroll 1
-      for (;; ++boosts) {
-        R sums[2] = {};
-        forHeld([&](V& entry, int slot) { sums[slot % 2] += squared(entry); });
-        below = sumOverLanes(sums[0] + sums[1]);
-        if (!Reflection<V, R>::needsBoost(alpha, below, boosts)) break;
-        alpha = scaled(alpha, Reflection<V, R>::kBoost);
-        forHeld([](V& entry, int) { entry = scaled(entry, Reflection<V, R>::kBoost); });
-      }
-      if (below == 0) {
-        forHeld([&](V& entry, int) {
-          below = largestPart(entry) > 0 ? Reflection<V, R>::kLeast : below;
-        });
-        below = sumOverLanes(below);
-      }
-      const Reflection<V, R> reflection(alpha, below, boosts);
-      forHeld([&](V& entry, int) { entry = reflection.factor * entry; });
-      if (lane == j) {
-        held[0] = V{1};
-        square[j + j * width] = reflection.tau;
-        panel.f.upper(blockIdx.x, panel.first + j, panel.first + j) = V{reflection.beta};
-      }
-      forHeld([&](V& entry, int slot) { reflector[slot][lane] = entry; });
-    }
-    __syncthreads();
-    if (col == j) continue;
-    V sums[2] = {};
-    forHeld([&](V& entry, int slot) {
-      sums[slot % 2] = multiplyAdd(conjugateIf(true, reflector[slot][lane]), entry, sums[slot % 2]);
-    });
-    const V product = sumOverLanes(sums[0] + sums[1]);
-    if (col < j) {
-      if (lane == 0) square[j + col * width] = product;
-      continue;
-    }
-    // This makes the compiler read the reflector again. Keeping it would spill the column.
-    __syncwarp(~0U);
-    const V factor = scaled(conjugateIf(true, square[j + j * width]) * product, R(-1));
-    forHeld([&](V& entry, int slot) { entry = multiplyAdd(factor, reflector[slot][lane], entry); });
+  columns.take();
+  columns.factor(0, panel.width, panel.rows(), [&](int j, int earlier, V product) {
+    square[j + earlier * panel.width] = product;
+  });
+  columns.drain(false, [&](int i, int j, V entry) {
+    if (i < panel.rows() && j < panel.width) stored(panel.f.a, i, j) = entry;
+  });
+  columns.forAboveDiagonal(0, [&](int i, int j, V entry) {
+    if (i < kPanel && j < panel.width) stored(panel.f.upper, i, j) = entry;
+  });
+  if (const auto j = static_cast<int>(threadIdx.x); j < panel.width) {
+    stored(panel.f.upper, j, j) = V{pivots[j].beta};
+    square[j + j * panel.width] = pivots[j].tau;
   }
-  forHeld([&](V& entry, int slot) {
-    if (slot * kWarpSize + lane < panel.rows()) stored[slot * kWarpSize] = entry;
-  });
   __syncthreads();
-  panel.finish(square, col, lane);
+  panel.finish(square);
 }
 
 /// For longer columns. They stay in shared memory if `kShared`, and else where they are.
@@ -135,20 +92,22 @@ __global__ void __launch_bounds__(kPanel* kWarpSize)
     own[lane] = lane == col ? V{1} : V{};
   }
   for (int i = lane; kShared && i < rows; i += kWarpSize) stored[i] = own[i];
-  panel.finish(square, col, lane);
+  panel.finish(square);
 }
 
 /// Returns the columns that it took: fewer than the panel's, if only they fit shared memory.
 template <class T>
 int factorPanel(Panel<T> panel) {
   const int rows = panel.rows();
-  if (rows <= 16 * kWarpSize) {
-    const auto kernel = rows <= 4 * kWarpSize   ? factorInRegisters<T, 4>
-                        : rows <= 8 * kWarpSize ? factorInRegisters<T, 8>
-                                                : factorInRegisters<T, 16>;
-    launch(kernel, panel.f.count, panel.width * kWarpSize, panel);
-    return panel.width;
-  }
+  const auto inRegisters = [&](auto shape) {
+    using Shape = decltype(shape);
+    const size_t bytes = kPanel * (sizeof(Pivot<T>) + sizeof(T) * (kPanel + Shape::kPitch));
+    if (rows > Shape::kRows || bytes > maxSharedBytes()) return false;
+    launchWithShared(factorInRegisters<T, Shape>, panel.f.count, kPanel / 2 * Shape::kLanes, bytes,
+                     panel);
+    return true;
+  };
+  if (inRegisters(HeldShape<8, 32>()) || inRegisters(HeldShape<16, 32>())) return panel.width;
   const auto bytes = [&](size_t cols) {
     return sizeof(T) * (size_t{kPanel} * (kPanel + 1) + rows * cols);
   };

@@ -21,6 +21,8 @@ struct UserMatrices {
         rows(static_cast<int>(operand.rows)),
         cols(static_cast<int>(operand.cols)) {}
 
+  __device__ bool byRows() const { return llabs(colStride) < llabs(rowStride); }
+
   __device__ auto& operator()(int64_t item, int i, int j) const {
     return data[item * itemStride + i * rowStride + j * colStride];
   }
@@ -57,12 +59,6 @@ struct QrRun {
   }
 };
 
-template <class V>
-__device__ V* sharedValues() {
-  extern __shared__ uint4 sharedMemory[];  // NOLINT(clang-diagnostic-undefined-internal)
-  return reinterpret_cast<V*>(sharedMemory);
-}
-
 /// The lanes of a column: enough for eight rows each, within 512 threads.
 inline int lanesFor(int rows, int cols) {
   int lanes = 1;
@@ -76,7 +72,8 @@ inline unsigned threadsFor(int cols, int lanes) {
   return blocksFor(static_cast<uint64_t>(cols) * lanes, kWarpSize) * kWarpSize;
 }
 
-/// Runs the whole problem in one kernel, if its matrices are small enough.
+/// These two run the whole problem in one kernel, if its matrices suit them.
+bool solveInRegisters(const QrProblem& problem, size_t first, size_t count, Workspace& workspace);
 bool solveInSharedMemory(const QrProblem& problem, size_t first, size_t count);
 /// Takes matrices of any size.
 void solveInMainMemory(const QrProblem& problem, size_t first, size_t count, Workspace& workspace);

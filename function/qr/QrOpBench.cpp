@@ -53,10 +53,7 @@ Measurement timeOnGpu(const Size& size) {
   const QrCall qr(size, Place::gpu(), false);
   const double seconds = medianSeconds(DEVICE_TYPE_GPU, 9, {qr.call})[0];
   qr.check();
-  const auto n = static_cast<double>(size.n);
-  return {seconds,
-          {{"TFLOPS", 16e-12 * static_cast<double>(size.count) * n * n *
-                          (static_cast<double>(size.m) - n / 3) / seconds}}};
+  return {seconds, {roofline(qr.a.bytes() + qr.q.bytes() + qr.r.bytes(), qr.call.ops())}};
 }
 
 // The peer copies each matrix and calls LAPACK twice. It gives neither R nor logdet.
@@ -101,11 +98,11 @@ Measurement timeOnCpu(const Size& size, bool columnMajor) {
        {1, 4096, 4096}},
       timeOnGpu);
   add("qr_between",
-      {{1000000, 4, 4},  {10000, 32, 32}, {1000, 290, 26}, {1000, 450, 25},  {1000, 500, 25},
-       {1000, 66, 66},   {1000, 68, 68},  {300, 200, 200}, {100, 1700, 64},  {100, 2040, 64},
-       {100, 2050, 64},  {30, 512, 512},  {10, 4000, 256}, {10, 10000, 300}, {4, 2048, 2048},
-       {1, 512, 512},    {1, 1024, 1024}, {1, 1030, 1030}, {1, 2040, 64},    {1, 100000, 8},
-       {1, 100000, 256}, {1, 100000, 260}},
+      {{1000000, 4, 4}, {200000, 8, 8},   {50000, 16, 16}, {4000, 1000, 4},  {10000, 32, 32},
+       {1000, 290, 26}, {1000, 450, 25},  {1000, 500, 25}, {1000, 66, 66},   {1000, 68, 68},
+       {300, 200, 200}, {100, 1700, 64},  {100, 2040, 64}, {100, 2050, 64},  {30, 512, 512},
+       {10, 4000, 256}, {10, 10000, 300}, {4, 2048, 2048}, {1, 512, 512},    {1, 1024, 1024},
+       {1, 1030, 1030}, {1, 2040, 64},    {1, 100000, 8},  {1, 100000, 256}, {1, 100000, 260}},
       timeOnGpu);
   const std::vector<Size> onCpu = {{4000, 64, 16}, {400, 290, 26}, {100, 256, 64}, {64, 128, 128}};
   add("cpu/qr", onCpu, [](const Size& size) { return timeOnCpu(size, true); });

@@ -61,13 +61,15 @@ Case caseOf(QrKind kind, ValueType type, const Size& size, Layout layout, bool v
 }  // namespace
 
 std::vector<Case> QrOp::cases(QrKind kind) {
-  const std::vector<Size> small = {{{0}, 4, 3},   {{2}, 0, 3},    {{2}, 4, 0},   {{}, 1, 1},
-                                   {{40}, 2, 2},  {{3}, 1, 5},    {{3}, 70, 1},  {{5}, 33, 7},
-                                   {{4}, 64, 16}, {{2}, 290, 26}, {{2}, 9, 200}, {{2}, 64, 64}};
-  // On a GPU these are blocked, with panels in shared or main memory; a tree; and cuSOLVER's.
-  const std::vector<Size> large = {{{2}, 131, 131}, {{2}, 70, 150}, {{2}, 3, 300},
-                                   {{2}, 1000, 21}, {{2}, 530, 35}, {{3}, 1900, 19},
-                                   {{2}, 2051, 17}, {{}, 33001, 9}, {{}, 1030, 67}};
+  const std::vector<Size> small = {{{0}, 4, 3},    {{2}, 0, 3},    {{2}, 4, 0},    {{}, 1, 1},
+                                   {{40}, 2, 2},   {{3}, 1, 5},    {{70}, 7, 6},   {{9}, 30, 20},
+                                   {{3}, 70, 1},   {{5}, 33, 7},   {{4}, 64, 16},  {{2}, 9, 200},
+                                   {{2}, 64, 64},  {{2}, 70, 150}, {{2}, 170, 40}, {{2}, 200, 20},
+                                   {{2}, 290, 26}, {{2}, 500, 19}};
+  // On a GPU these are in shared memory; blocked, with each kind of panel; a tree; and cuSOLVER's.
+  const std::vector<Size> large = {
+      {{2}, 600, 5},  {{2}, 131, 131}, {{2}, 3, 600},   {{2}, 290, 70}, {{2}, 1000, 21},
+      {{2}, 530, 35}, {{3}, 1900, 19}, {{2}, 2051, 17}, {{}, 33001, 9}, {{}, 1030, 67}};
   std::vector<Case> cases;
   for (const ValueType type :
        {VALUE_TYPE_FLOAT, VALUE_TYPE_DOUBLE, VALUE_TYPE_COMPLEX64, VALUE_TYPE_COMPLEX128}) {
@@ -75,7 +77,9 @@ std::vector<Case> QrOp::cases(QrKind kind) {
       for (const Size& size : *sizes)
         cases.push_back(caseOf(kind, type, size, Layout::kRowMajor, false));
     }
-    for (const Size& size : {Size{{2, 3}, 12, 5}, Size{{2, 2}, 100, 66}}) {
+    // On the CPU this is large enough for LAPACK, which then works in the output itself.
+    cases.push_back(caseOf(kind, type, {{}, 2100, 65}, Layout::kColumnMajor, false));
+    for (const Size& size : {Size{{2, 3}, 12, 5}, Size{{2, 2}, 100, 66}, Size{{2}, 520, 26}}) {
       for (const Layout layout :
            {Layout::kColumnMajor, Layout::kStrided, Layout::kReversed, Layout::kUnaligned})
         cases.push_back(caseOf(kind, type, size, layout, false));

@@ -5,14 +5,17 @@
 #include "paddle/function/qr/Lapack.h"
 #include "paddle/function/qr/QrOp.h"
 #include "paddle/function/qr/Scaling.h"
+#include "paddle/function/qr/SmallQrCpu.h"
 #include "paddle/math/Blas.h"
 #include "paddle/math/Parallel.h"
 
 namespace paddle {
 namespace {
 
-// Below this many elements, OpenBLAS keeps the level-2 calls of a factorisation on one thread.
-constexpr int64_t kSingleThreadedElements = 2048;
+// Past this, a matrix leaves the second cache, and LAPACK's blocks are faster.
+bool isSmall(const QrProblem& problem) {
+  return problem.m() * problem.n() * sizeOfValuType(problem.type) <= size_t{1} << 19;
+}
 
 template <class R>
 R timesPowerOfTwo(R value, int exponent) {
@@ -23,10 +26,12 @@ std::complex<R> timesPowerOfTwo(std::complex<R> value, int exponent) {
   return {timesPowerOfTwo(value.real(), exponent), timesPowerOfTwo(value.imag(), exponent)};
 }
 
-// One thread's work. LAPACK runs in the output itself if that is column-major, and else in a copy.
+// One thread's work. LAPACK runs in the output itself if that is column-major. All else runs in a
+// copy.
 template <class T>
 class Solver {
   using R = PartOf<T>;
+  static constexpr int64_t kLine = SmallMatrix::kLineBytes / sizeof(T);
 
  public:
   Solver(const QrProblem& problem, Workspace& workspace)
@@ -34,13 +39,16 @@ class Solver {
         m_(problem.m()),
         n_(problem.n()),
         k_(problem.k()),
-        direct_(p_.out.rowStride == 1 && p_.out.cols == n_ && p_.out.colStride >= m_ &&
+        small_(isSmall(problem)),
+        direct_(!small_ && p_.out.rowStride == 1 && p_.out.cols == n_ && p_.out.colStride >= m_ &&
                 p_.out.colStride <= INT_MAX),
         // An odd length keeps the columns out of each other's cache sets.
-        leading_(direct_ ? p_.out.colStride : m_ | 1),
+        leading_(direct_  ? p_.out.colStride
+                 : small_ ? ((m_ + kLine - 1) / kLine | 1) * kLine
+                          : m_ | 1),
         copy_(direct_ ? nullptr : workspace.take<T>(leading_ * n_)),
         tau_(workspace.take<T>(k_)),
-        work_(workspace.take<T>(lapack::workSize(m_, n_))),
+        work_(workspace.take<T>(small_ ? 2 * leading_ : lapack::workSize(m_, n_))),
         exponents_(workspace.take<int>(n_)),
         signs_(workspace.take<R>(k_)) {}
 
@@ -58,30 +66,40 @@ class Solver {
     } else if (in != a_) {
       forEachEntry(p_.in, in, cols, [&](T& entry, int64_t i, int64_t j) { entryAt(i, j) = entry; });
     }
+    for (int64_t j = 0; j < n_ && small_; ++j) std::fill(column(j) + m_, column(j + 1), T());
     T* const tau = p_.tau.item<T>(item);
     if (p_.kind == QrKind::kUngqr) {
       for (int64_t j = 0; j < reflectors; ++j) tau_[j] = tau[j * p_.tau.rowStride];
     } else {
       for (int64_t j = 0; j < n_; ++j) scaleColumn(j);
-      lapack::geqrf(m_, n_, a_, leading_, tau_, work_);
+      small_ ? factorSmall(firstColumns(n_)) : lapack::geqrf(m_, n_, a_, leading_, tau_, work_);
     }
     if (p_.kind == QrKind::kGeqrf) {
       for (int64_t j = 0; j < k_; ++j) tau[j * p_.tau.rowStride] = tau_[j];
       for (int64_t j = 0; j < n_; ++j) multiplyColumn(j, std::min(j + 1, m_), exponents_[j]);
     } else {
       if (p_.kind == QrKind::kQr) writeTriangle(item);
-      lapack::ungqr(m_, k_, reflectors, a_, leading_, tau_, work_);
+      small_ ? formSmallQ(firstColumns(k_), reflectors)
+             : lapack::ungqr(m_, k_, reflectors, a_, leading_, tau_, work_);
       for (int64_t j = 0; j < k_ && p_.kind == QrKind::kQr; ++j) {
         if (signs_[j] < 0) std::transform(column(j), column(j) + m_, column(j), std::negate<>());
       }
     }
-    if (!direct_)
+    if (!direct_ && p_.out.rowStride == 1) {
+      for (int64_t j = 0; j < p_.out.cols; ++j)
+        std::copy_n(column(j), m_, out + j * p_.out.colStride);
+    } else if (!direct_) {
       forEachEntry(p_.out, out, p_.out.cols,
                    [&](T& entry, int64_t i, int64_t j) { entry = entryAt(i, j); });
+    }
   }
 
  private:
   T* column(int64_t j) const { return a_ + j * leading_; }
+
+  SmallMatrix firstColumns(int cols) const {
+    return {p_.type, static_cast<int>(m_), cols, static_cast<int>(leading_), a_, tau_, work_};
+  }
 
   // Calls `visit(entry, i, j)` in the order of the operand's memory.
   template <class Visit>
@@ -132,6 +150,7 @@ class Solver {
 
   const QrProblem& p_;
   int64_t m_, n_, k_;
+  bool small_;
   bool direct_;
   int64_t leading_;
   T* copy_;
@@ -150,9 +169,9 @@ void QrOp::cpu(const QrProblem& problem, Workspace& workspace) {
   const auto threads = static_cast<size_t>(omp_get_max_threads());
   // LAPACK gains little from threads, so even a few matrices are better taken side by side.
   const bool acrossBatch = safe.count > 1 && ops(safe) >= kParallelWork &&
-                           (safe.m() * safe.n() <= kSingleThreadedElements ||
-                            (blasNestsInThreads() && 4 * safe.count >= threads));
-  VLOG(1) << "  LAPACK" << (acrossBatch ? ", threads across the batch" : "");
+                           (isSmall(safe) || (blasNestsInThreads() && 4 * safe.count >= threads));
+  VLOG(1) << (isSmall(safe) ? "  vector code" : "  LAPACK")
+          << (acrossBatch ? ", threads across the batch" : "");
   visitBlasType(safe.type, [&](auto zero) {
     using T = decltype(zero);
     if (safe.k() == 0) {

@@ -1,4 +1,4 @@
-// Small matrices, from A to Q in one kernel, and the choice of that path.
+// The choice of a path, and the one for thin matrices that are too tall for the registers.
 #include <glog/logging.h>
 
 #include <numeric>
@@ -12,7 +12,7 @@ namespace {
 template <class T, class Visit>
 __device__ void forEachEntry(const UserMatrices<T>& layout, int rows, int cols,
                              const Visit& visit) {
-  const bool byRows = llabs(layout.colStride) < llabs(layout.rowStride);
+  const bool byRows = layout.byRows();
   const unsigned inner = byRows ? cols : rows;
 #pragma unroll 4
   for (unsigned at = threadIdx.x; at < static_cast<unsigned>(rows * cols); at += blockDim.x) {
@@ -104,7 +104,9 @@ void QrOp::gpu(const QrProblem& problem, Workspace& workspace) {
   for (size_t first = 0; first < safe.count;) {
     const size_t count = std::min(most, even - first % even);
     const Workspace::Reuse reuse(workspace);
-    if (!solveInSharedMemory(safe, first, count)) solveInMainMemory(safe, first, count, workspace);
+    if (!solveInRegisters(safe, first, count, workspace) &&
+        !solveInSharedMemory(safe, first, count))
+      solveInMainMemory(safe, first, count, workspace);
     first += count;
   }
 }

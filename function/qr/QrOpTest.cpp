@@ -121,7 +121,8 @@ class FastQr : public Qr {
  protected:
   // Between them these take every path of the GPU.
   static std::vector<TensorShape> shapes() {
-    return {{30, 12}, {12, 30}, {130, 90}, {560, 40}, {2100, 20}, {1040, 70}};
+    return {{30, 12}, {12, 30},  {300, 20},  {130, 90}, {290, 70},
+            {600, 5}, {560, 40}, {2100, 20}, {1040, 70}};
   }
 
   static Array conditioned(const TensorShape& shape, double condition, Random& random) {
