@@ -1,6 +1,7 @@
 """Rewrites the tables and the chart of docs/performance.md from the benchmark's output:
 
 paddle_like_bench --benchmark_filter=-^cpu/ --benchmark_out=gpu.json
+tools/time_torch.py gpu.json
 tools/report_speed.py gpu.json
 
 It needs matplotlib.
@@ -16,6 +17,7 @@ from typing import Any
 from matplotlib import pyplot
 
 DOCS = Path(__file__).parents[1] / "docs"
+DOUBLE_OVER_SINGLE = 2.5
 Row = dict[str, Any]
 
 
@@ -34,7 +36,15 @@ def read_rows(paths: list[str]) -> dict[str, Row]:
                 raise SystemExit(f"{run['name']}: {run['error_message']}")
             name = run["name"].partition("/iterations")[0]
             known = {key: float(value) for key, value in recorded.get(name, {}).items() if value}
-            rows[name] = known | run | {"apart": "peer_ms" in known and "peer_ms" not in run}
+            row = known | run | {"apart": "peer_ms" in known and "peer_ms" not in run}
+            if "torch_ms" in run:
+                row["peer_ms"] = run["torch_ms"]
+            if "roofline_ms" in run and "floor_ms" not in known:
+                row["floor_ms"] = max(run["roofline_ms"], run.get("floor_ms", 0))
+            rows[name] = row
+    for name, row in rows.items():
+        if name.startswith("circuit_c128/"):
+            row["target_ms"] = DOUBLE_OVER_SINGLE * rows[name.replace("_c128", "")]["real_time"]
     return rows
 
 

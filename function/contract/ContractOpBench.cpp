@@ -69,9 +69,11 @@ Measurement timeCase(const nlohmann::json& item, Place place) {
   std::map<void*, size_t> bytes = {{output.data(), output.bytes()}};
   for (const AnyArray& input : operands.inputs)
     bytes[valuesOf(input).data()] = valuesOf(input).bytes();
-  double moved = 0;
-  for (const auto& [address, count] : bytes) moved += static_cast<double>(count);
-  return {seconds, {{"first_call_ms", first.count()}, {"GB_per_s", moved / seconds / 1e9}}};
+  size_t moved = 0;
+  for (const auto& [address, count] : bytes) moved += count;
+  Measurement result{seconds, {{"first_call_ms", first.count()}}};
+  if (place.isGpu()) result.counters.insert(roofline(moved, call.ops()));
+  return result;
 }
 
 bool addCases(const std::string& file, const std::string& prefix) {

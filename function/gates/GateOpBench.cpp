@@ -62,6 +62,7 @@ Measurement timeGate(const Gate& gate, ValueType type, int qubits, DeviceType de
     if (times[0] < slowest.seconds) continue;
     slowest.seconds = times[0];
     slowest.counters["floor_ms"] = 1e3 * floor;
+    if (onGpu) slowest.counters.insert(roofline(0, call.ops()));
     slowest.counters["first_target"] = static_cast<double>(targets[0]);
   }
   return slowest;

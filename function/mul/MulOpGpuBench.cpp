@@ -33,7 +33,14 @@ Measurement timeDense(ValueType type, size_t size) {
   const std::vector<double> times =
       medianSeconds(DEVICE_TYPE_GPU, kRounds, {BoundCall("MulOp-GPU", {}, {a, b}, ours), directly});
   requireAgreement(peers, ours, type == kFloat ? longSums() : Tolerance::of(type));
-  return {times[0], {{"peer_ms", 1e3 * times[1]}}};
+  // cuBLAS is at the limit.
+  return {times[0], {{"peer_ms", 1e3 * times[1]}, {"floor_ms", 1e3 * times[1]}}};
+}
+
+// Of a product with two dense arrays like `dense`.
+auto sparseRoofline(const SparseArray& matrix, const Array& dense) {
+  return roofline(matrix.offsets().bytes() + matrix.indices().bytes() + matrix.values().bytes() +
+                  2 * dense.bytes());
 }
 
 struct SparseOperands {
@@ -112,7 +119,8 @@ Measurement timeSparseTimesDense(const std::string& kind, size_t width, Form for
   requireAgreement(peers, ours, longSums());
   return {times[0],
           {{"peer_ms", 1e3 * *std::min_element(times.begin() + 1, times.end())},
-           {"first_call_ms", first}}};
+           {"first_call_ms", first},
+           sparseRoofline(in.matrix, in.dense)}};
 }
 
 // A solver's inner loop.
@@ -143,9 +151,10 @@ Measurement timeVectorInDouble(const std::string& kind) {
   }
   const std::vector<double> times = medianSeconds(DEVICE_TYPE_GPU, 101, actions);
   requireAgreement(peers, ours, Tolerance::of(kDouble));
-  return {
-      times[0],
-      {{"peer_ms", 1e3 * std::min(times[1], times[2])}, {"deterministic_peer_ms", 1e3 * times[2]}}};
+  return {times[0],
+          {{"peer_ms", 1e3 * std::min(times[1], times[2])},
+           {"deterministic_peer_ms", 1e3 * times[2]},
+           sparseRoofline(matrix, in)}};
 }
 
 Measurement timeSampled(const std::string& kind, size_t width) {
@@ -168,7 +177,9 @@ Measurement timeSampled(const std::string& kind, size_t width) {
       DEVICE_TYPE_GPU, kRounds,
       {own, prepared(call, cusparseSDDMM_bufferSize, cusparseSDDMM_preprocess, cusparseSDDMM)});
   requireAgreement(peers, ours.values(), Tolerance::of(kFloat));
-  return {times[0], {{"peer_ms", 1e3 * times[1]}, {"first_call_ms", first}}};
+  return {
+      times[0],
+      {{"peer_ms", 1e3 * times[1]}, {"first_call_ms", first}, sparseRoofline(in.matrix, in.dense)}};
 }
 
 [[maybe_unused]] const bool kRegistered = [] {
