@@ -21,23 +21,28 @@ def doubling(levels, body):
 
 
 FILES = {
-    "shape.npy": npy((10**6, 10**6)),
-    "overflow.npy": npy((2**40, 2**40)),
-    "header.npy": "\x93NUMPY\x02\x00\xff\xff\xff\xff",
-    "entries.mtx": MTX + "coordinate real general\n9 9 2000000000\n1 1 1\n",
-    "rows.mtx": MTX + "coordinate real general\n2000000000 2000000000 1\n1 1 1\n",
-    "dense.mtx": MTX + "array real symmetric\n40000 40000\n1\n",
-    "qubits.qasm": "qreg q[4000000000];",
-    "state.qasm": "qreg q[40]; U(1,2,3) q;",
-    "bits.qasm": "qreg q[1]; creg c[4000000000];",
-    "doubling.qasm": doubling(100, "x a;"),
-    "empty.qasm": doubling(100, ""),
-    "nested.qasm": QASM + "rx(" + "(" * 100000 + "1) q;",
-    "itself.qasm": 'include "itself.qasm";',
+    "shape.npy": (npy((10**6, 10**6)), "truncated"),
+    "overflow.npy": (npy((2**40, 2**40)), "limit is 2^63"),
+    "header.npy": ("\x93NUMPY\x02\x00\xff\xff\xff\xff", "limit is 1048576"),
+    "entries.mtx": (MTX + "coordinate real general\n9 9 2000000000\n1 1 1\n", "truncated"),
+    "rows.mtx": (MTX + "coordinate real general\n2000000000 2000000000 0\n", "out of memory"),
+    "dense.mtx": (MTX + "array real symmetric\n40000 40000\n1\n", "truncated"),
+    "qubits.qasm": ("qreg q[4000000000];", "limit of 62 qubits"),
+    "state.qasm": ("qreg q[40]; U(1,2,3) q;", "40 qubits in complex128 need"),
+    "bits.qasm": ("qreg q[1]; creg c[4000000000];", "limit of 100000"),
+    "doubling.qasm": (doubling(100, "x a;"), "more than 20000000 operations"),
+    "empty.qasm": (doubling(100, ""), "more than 20000000 operations"),
+    "nested.qasm": (QASM + "rx(" + "(" * 100000 + "1) q;", "nests more than 256"),
+    "itself.qasm": ('include "itself.qasm";', "include itself"),
+}
+EXPRESSIONS = {
+    "limit is 2^63": "a,b,c,d,e,f,g->abcdefg",
+    "out of memory": "a,b,c,d->abcd",
+    "32 operands": "i," * 50000 + "i",
 }
 
 
-def assert_refused(folder, *words):
+def assert_refused(folder, cause, *words):
     np.save(folder / "a.npy", np.ones(1000))
     capped = ["sh", "-c", 'ulimit -d 1000000; exec "$@"', "sh", os.environ["PADDLE_LIKE_COMMAND"]]
     threads = {"OMP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "2"}
@@ -45,20 +50,22 @@ def assert_refused(folder, *words):
         [*capped, *words], cwd=folder, env=os.environ | threads, capture_output=True, timeout=120
     )
     assert done.returncode == 2 and done.stderr.startswith(b"paddle_like: "), done.stderr
+    assert cause.encode() in done.stderr
 
 
 @pytest.mark.parametrize("name", FILES)
 def test_files(tmp_path, name):
-    (tmp_path / name).write_text(FILES[name], encoding="latin-1")
+    text, cause = FILES[name]
+    (tmp_path / name).write_text(text, encoding="latin-1")
     if name.endswith(".qasm"):
-        assert_refused(tmp_path, "simulate", name)
+        assert_refused(tmp_path, cause, "simulate", name)
     else:
-        assert_refused(tmp_path, "run", "MulOp-CPU", f"--in={name},a.npy", "--out=c.npy")
+        assert_refused(tmp_path, cause, "run", "MulOp-CPU", f"--in={name},a.npy", "--out=c.npy")
 
 
-@pytest.mark.parametrize(
-    "expr", ["a,b,c,d,e,f,g->abcdefg", "a,b,c,d->abcd", "i," * 50000 + "i"], ids=len
-)
-def test_expressions(tmp_path, expr):
+@pytest.mark.parametrize("cause", EXPRESSIONS)
+def test_expressions(tmp_path, cause):
+    expr = EXPRESSIONS[cause]
     inputs = ",".join(["a.npy"] * min(expr.count(",") + 1, 7))
-    assert_refused(tmp_path, "run", "Contract-CPU", f"--in={inputs}", "--out=c.npy", f"expr={expr}")
+    words = ["run", "Contract-CPU", f"--in={inputs}", "--out=c.npy", f"expr={expr}"]
+    assert_refused(tmp_path, cause, *words)

@@ -111,7 +111,7 @@ def test_cpp(folder):
     succeeds(["./a.out"], folder, LD_LIBRARY_PATH=str(BUILD))
 
 
-def test_each_section_of_the_reference_has_its_functions_keys_and_types():
+def test_each_section_of_the_reference_has_its_functions_keys_defaults_and_types():
     names = subprocess.check_output([COMMAND, "list"], text=True)
     reference = PAGES["functions.md"] + PAGES["circuits.md"] + PAGES["contractions.md"]
     sections = {text: set() for text in reference.split("\n## ")[1:]}
@@ -126,6 +126,11 @@ def test_each_section_of_the_reference_has_its_functions_keys_and_types():
         keys = re.findall(r"^  (\w+)", listing.partition("Keys:")[2].partition("\n\n")[0], re.M)
         for key in keys:
             assert re.search(rf'[`"]{key}[`"=]', section), f"{function} has the key {key}"
+        # A default of one word must be the page's, in a table's column or in brackets.
+        for key, default in re.findall(r"^  (\w+) .*\n.*; default: (\w+)$", listing, re.M):
+            stated = re.search(rf"^\| [`\w, ]*`{key}`[`\w, ]* \| ([^|]*) \|", section, re.M)
+            stated = stated or re.search(rf"`{key}` \((\w+)\)", section)
+            assert stated[1] == default if stated else default == "none", f"{function}: {key}"
         for kind in re.findall(r"\b(?:float|complex|u?int)\d+", listing):
             assert kind in section, f"{function} takes {kind}"
         sections[section].update(keys)
