@@ -1,4 +1,4 @@
-// Every family on a GPU, past 2^31 elements.
+// Every family on a GPU past 2^31 elements, and other sizes that are too large for the sweep.
 #include "paddle/testing/Support.h"
 
 namespace paddle {
@@ -99,7 +99,7 @@ TEST_F(PastTwoBillion, SmallMatrices) {
   };
   expectRepeats("BatchMatrixInvDet", {}, {matrices(3, 3)},
                 {rows(kFloat, {3, 3}), rows(kFloat, {})});
-  for (const size_t m : {32, 400})
+  for (const size_t m : {32, 400, 600})
     expectRepeats("QR", {}, {matrices(m, m / 8)},
                   {rows(kFloat, {m, m / 8}), rows(kFloat, {m / 8, m / 8}), rows(kFloat, {})});
 }
@@ -116,6 +116,21 @@ TEST_F(PastTwoBillion, States) {
                 {rows(VALUE_TYPE_DOUBLE, {4})});
   expectRepeats("Expectation", FuncConfig().set("observables", "1,X14 Z0"), {states()},
                 {rows(VALUE_TYPE_DOUBLE, {2})});
+}
+
+// The partial sums of these long rows pass 2^26, so the columns are taken in two slabs.
+TEST(LargeSparseProduct, TakesItsColumnsInSlabs) {
+  PADDLE_NEEDS_GPU();
+  Random random(testSeed());
+  const SparseArray a(kFloat, 4096, 700, size_t{4096} * 600, FLOAT_VALUE, SPARSE_CSR);
+  random.fill(a);
+  const Array b = random.array(kFloat, {700, 4001});
+  const Array expected(kFloat, {4096, 4001});
+  const Array actual = random.array(kFloat, expected.shape()).to(Place::gpu());
+  makeFunction("MulOp-CPU")->calc(argsOf({a, b}), argsOf({expected}));
+  makeFunction("MulOp-GPU")
+      ->calc(argsOf({copyTo(a, Place::gpu()), b.to(Place::gpu())}), argsOf({actual}));
+  TensorCheckErr(expected, actual);
 }
 
 }  // namespace
