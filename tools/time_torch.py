@@ -45,7 +45,9 @@ def time_contraction(case: dict[str, Any]) -> float:
     path = numpy.einsum_path(case["expr"], *blanks, optimize=("optimal", 2**40))[0][1:]
 
     def contract() -> None:
-        pending = [(term, tensors[name]) for term, name in zip(terms, case["operands"], strict=True)]
+        pending = [
+            (term, tensors[name]) for term, name in zip(terms, case["operands"], strict=True)
+        ]
         for step in path:
             labels, values = zip(*(pending.pop(at) for at in sorted(step)[::-1]), strict=True)
             needed = output + "".join(term for term, _ in pending)

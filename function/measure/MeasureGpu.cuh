@@ -73,8 +73,8 @@ __device__ inline double warpSum(double value, bool largest = false) {
 /// One warp for each of a state's `size` sums, which lie in `chunks` parts. `targets` is null, or
 /// as in PauliPass.
 template <class T>
-static __global__ void finishSums(StateRun<T> run, const double* partial, uint64_t size,
-                                  uint64_t chunks, const int64_t* targets, bool largest) {
+__global__ void finishSums(StateRun<T> run, const double* partial, uint64_t size, uint64_t chunks,
+                           const int64_t* targets, bool largest) {
   const uint64_t sum = gridThread() / kWarpSize;
   if (sum >= run.count * size) return;
   double value = 0;

@@ -43,7 +43,7 @@ template <class T, class Shape>
 __global__ void __launch_bounds__(kPanel / 2 * Shape::kLanes)
     factorInRegisters(const __grid_constant__ Panel<T> panel) {
   using V = typename GpuType<T>::Value;
-  Pivot<T>* const pivots = sharedValues<Pivot<T>>();
+  auto* const pivots = sharedValues<Pivot<T>>();
   V* const square = reinterpret_cast<V*>(pivots + kPanel);
   const auto stored = [&](const Stack<V>& stack, int i, int j) -> V& {
     return stack(blockIdx.x, panel.first + i, panel.first + j);

@@ -14,7 +14,7 @@ namespace {
 
 // Past this, a matrix leaves the second cache, and LAPACK's blocks are faster.
 bool isSmall(const QrProblem& problem) {
-  return problem.m() * problem.n() * sizeOfValuType(problem.type) <= size_t{1} << 19;
+  return problem.m() * problem.n() * sizeOfValuType(problem.type) <= 1 << 19;
 }
 
 template <class R>
