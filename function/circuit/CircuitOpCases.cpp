@@ -39,6 +39,23 @@ Circuit layered(int qubits, int layers, Random& random) {
   return circuit;
 }
 
+// More phases between two gates on one qubit than a GPU's record holds: fixed, and with parameters.
+Circuit manyPhases(Random& random) {
+  constexpr int kQubits = 13;
+  Circuit circuit(kQubits);
+  const Angle theta = circuit.addParameter("theta");
+  for (int round = 0; round < 2; ++round) {
+    for (int i = 0; i < 400; ++i) {
+      std::vector<int> controls = random.permutation(kQubits - 1);
+      controls.resize(3);
+      const double number = random.uniform(-3, 3);
+      circuit.add("p", {kQubits - 1}, {i % 2 == 0 ? Angle(number) : number * theta}, controls);
+    }
+    circuit.add("ry", {kQubits - 1}, {round == 0 ? Angle(1) : theta});
+  }
+  return circuit;
+}
+
 }  // namespace
 
 std::vector<Case> CircuitOp::cases() {
@@ -69,6 +86,7 @@ std::vector<Case> CircuitOp::cases() {
     cases.back().inputs[0].onHost = true;
     cases.push_back(caseOf("sharedParameters", type, randomCircuit(8, 60, 4, false, random), {3}));
     cases.back().inputs = {CaseArg::random(VALUE_TYPE_DOUBLE, {4})};
+    cases.push_back(caseOf("manyPhases", type, manyPhases(random)));
   }
   return cases;
 }

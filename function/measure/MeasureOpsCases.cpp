@@ -52,6 +52,8 @@ std::vector<Case> casesWith(MakeSettings make, std::optional<ValueType> resultTy
     add("manySmall", type, 2, 1, {300}, Layout::kRowMajor);
     add("emptyBatch", type, 4, 1, {0}, Layout::kRowMajor);
   }
+  // So many that a GPU's thread block takes several tiles in turn.
+  add("manyTiles", VALUE_TYPE_COMPLEX64, 13, 1, {1025}, Layout::kRowMajor);
   return cases;
 }
 

@@ -191,7 +191,7 @@ bool tryShape(const QrRun<T>& user, Workspace& workspace) {
   const size_t bytes =
       run.teams * (run.k * sizeof(Pivot<T>) + run.chunkEntries * sizeof(T) + width * sizeof(int));
   if (bytes > maxSharedBytes()) return false;
-  VLOG(1) << "  Householder in registers, " << width << " columns at a time";
+  VLOG(2) << "    " << run.m << " x " << run.n << ", " << width << " columns at a time";
   if (run.n > width)
     run.parked = workspace.take<typename GpuType<T>::Value>(run.count * run.k * Shape::kPitch);
   launchWithShared(solveHeld<T, Shape>, blocksFor(run.count, run.teams), kThreads, bytes, run);

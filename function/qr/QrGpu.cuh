@@ -59,19 +59,6 @@ struct QrRun {
   }
 };
 
-/// The lanes of a column: enough for eight rows each, within 512 threads.
-inline int lanesFor(int rows, int cols) {
-  int lanes = 1;
-  while (lanes < kWarpSize && 2 * lanes * cols <= 512 &&
-         (8 * lanes < rows || 2 * lanes * cols <= kWarpSize))
-    lanes *= 2;
-  return lanes;
-}
-
-inline unsigned threadsFor(int cols, int lanes) {
-  return blocksFor(static_cast<uint64_t>(cols) * lanes, kWarpSize) * kWarpSize;
-}
-
 /// These two run the whole problem in one kernel, if its matrices suit them.
 bool solveInRegisters(const QrProblem& problem, size_t first, size_t count, Workspace& workspace);
 bool solveInSharedMemory(const QrProblem& problem, size_t first, size_t count);

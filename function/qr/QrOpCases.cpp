@@ -77,9 +77,12 @@ std::vector<Case> QrOp::cases(QrKind kind) {
       for (const Size& size : *sizes)
         cases.push_back(caseOf(kind, type, size, Layout::kRowMajor, false));
     }
-    // On the CPU this is large enough for LAPACK, which then works in the output itself.
+    // On the CPU these are large enough for LAPACK. It works on the first in the output itself.
     cases.push_back(caseOf(kind, type, {{}, 2100, 65}, Layout::kColumnMajor, false));
-    for (const Size& size : {Size{{2, 3}, 12, 5}, Size{{2, 2}, 100, 66}, Size{{2}, 520, 26}}) {
+    cases.push_back(caseOf(kind, type, {{}, 33, 4001}, Layout::kRowMajor, false));
+    // On a GPU the first two are in registers, the third in shared memory, and the last blocked.
+    for (const Size& size :
+         {Size{{2, 3}, 12, 5}, Size{{2, 2}, 100, 66}, Size{{2}, 520, 20}, Size{{2}, 520, 26}}) {
       for (const Layout layout :
            {Layout::kColumnMajor, Layout::kStrided, Layout::kReversed, Layout::kUnaligned})
         cases.push_back(caseOf(kind, type, size, layout, false));

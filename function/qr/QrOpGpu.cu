@@ -67,6 +67,15 @@ __global__ void __launch_bounds__(512)
                [&](int i, int j) { run.out(item, i, j) = scaled(a[i + j * leading], signs[j]); });
 }
 
+// The lanes of a column: enough for eight rows each, within 512 threads.
+int lanesFor(int rows, int cols) {
+  int lanes = 1;
+  while (lanes < kWarpSize && 2 * lanes * cols <= 512 &&
+         (8 * lanes < rows || 2 * lanes * cols <= kWarpSize))
+    lanes *= 2;
+  return lanes;
+}
+
 }  // namespace
 
 bool solveInSharedMemory(const QrProblem& problem, size_t first, size_t count) {
@@ -79,13 +88,13 @@ bool solveInSharedMemory(const QrProblem& problem, size_t first, size_t count) {
   const size_t bytes = (leading + 3) * cols * sizeOfValuType(problem.type);
   if (cols > kMaxCols || bytes > maxSharedBytes() || problem.m() * cols * problem.k() > kMaxWork)
     return false;
-  VLOG(1) << "  Householder in shared memory";
   visitBlasType(problem.type, [&](auto zero) {
     QrRun<decltype(zero)> run(problem, first, count);
     run.n = static_cast<int>(cols);
     const int lanes = lanesFor(run.m, run.n);
-    launchWithShared(solveSmall<decltype(zero)>, count, threadsFor(std::max(run.n, 1), lanes),
-                     bytes, run, static_cast<int>(leading), lanes);
+    const unsigned warps = blocksFor(std::max<int64_t>(cols, 1) * lanes, kWarpSize);
+    launchWithShared(solveSmall<decltype(zero)>, count, warps * kWarpSize, bytes, run,
+                     static_cast<int>(leading), lanes);
   });
   return true;
 }
@@ -104,9 +113,13 @@ void QrOp::gpu(const QrProblem& problem, Workspace& workspace) {
   for (size_t first = 0; first < safe.count;) {
     const size_t count = std::min(most, even - first % even);
     const Workspace::Reuse reuse(workspace);
-    if (!solveInRegisters(safe, first, count, workspace) &&
-        !solveInSharedMemory(safe, first, count))
+    if (solveInRegisters(safe, first, count, workspace)) {
+      VLOG(1) << "  Householder in registers";
+    } else if (solveInSharedMemory(safe, first, count)) {
+      VLOG(1) << "  Householder in shared memory";
+    } else {
       solveInMainMemory(safe, first, count, workspace);
+    }
     first += count;
   }
 }

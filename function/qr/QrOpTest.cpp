@@ -47,7 +47,7 @@ TEST_P(Qr, TinyEntriesCountBesideLargeOnes) {
   EXPECT_NEAR(
       factor(Array::of<double>({2, 2}, {1e-200, 1e200, 0, 1e-200})).logdet.toVector<double>()[0],
       -400 * std::log(10), 1e-10);
-  for (const size_t side : {2, 100}) {
+  for (const size_t side : {2, 100, 260}) {
     std::vector<double> values(side * side);
     values[0] = 1;
     values[side] = 1e-170;
@@ -60,7 +60,7 @@ TEST_P(Qr, TinyEntriesCountBesideLargeOnes) {
 }
 
 TEST_P(Qr, ThePackedFormIsLapacksAndFeedsIt) {
-  for (const auto& [m, n] : {std::pair(7, 7), {150, 70}, {1100, 30}}) {
+  for (const auto& [m, n] : {std::pair(7, 7), {150, 70}, {290, 131}, {1100, 30}}) {
     // Column-major, with a leading dimension.
     const auto view = [m = m](const Array& columns) { return columns.slice(1, 0, m).transposed(); };
     const TensorShape shape{static_cast<size_t>(n), static_cast<size_t>(m + 3)};
@@ -84,7 +84,7 @@ TEST_P(Qr, ThePackedFormIsLapacksAndFeedsIt) {
 }
 
 TEST_P(Qr, QMayOverwriteAInAnyLayout) {
-  for (const size_t side : {5, 80}) {
+  for (const size_t side : {5, 80, 260}) {
     const Array a = Random(testSeed()).array(VALUE_TYPE_DOUBLE, {3, side, side});
     const Result expected = factor(a);
     for (const bool reversed : {false, true}) {
@@ -119,10 +119,10 @@ TEST_P(Qr, RefusesWrongArguments) {
 
 class FastQr : public Qr {
  protected:
-  // Between them these take every path of the GPU.
+  // Between them these take every path of both devices, in each type.
   static std::vector<TensorShape> shapes() {
-    return {{30, 12}, {12, 30},  {300, 20},  {130, 90}, {290, 70},
-            {600, 5}, {560, 40}, {2100, 20}, {1040, 70}};
+    return {{30, 12},  {12, 30},  {300, 20},  {130, 90},  {290, 70}, {600, 5},
+            {520, 20}, {560, 40}, {2100, 20}, {1040, 70}, {4000, 33}};
   }
 
   static Array conditioned(const TensorShape& shape, double condition, Random& random) {
