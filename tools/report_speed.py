@@ -2,6 +2,7 @@
 
 paddle_like_bench --benchmark_filter=-^cpu/ --benchmark_out=gpu.json
 tools/time_torch.py gpu.json
+tools/time_custatevec.py gpu.json
 tools/report_speed.py gpu.json
 
 It needs matplotlib.
@@ -36,9 +37,9 @@ def read_rows(paths: list[str]) -> dict[str, Row]:
                 raise SystemExit(f"{run['name']}: {run['error_message']}")
             name = run["name"].partition("/iterations")[0]
             known = {key: float(value) for key, value in recorded.get(name, {}).items() if value}
+            if "apart_ms" in run:
+                known["peer_ms"] = run["apart_ms"]
             row = known | run | {"apart": "peer_ms" in known and "peer_ms" not in run}
-            if "torch_ms" in run:
-                row["peer_ms"] = run["torch_ms"]
             if "roofline_ms" in run and "floor_ms" not in known:
                 row["floor_ms"] = max(run["roofline_ms"], run.get("floor_ms", 0))
             rows[name] = row

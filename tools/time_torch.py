@@ -6,30 +6,16 @@ It needs a GPU, PyTorch and NumPy.
 """
 
 import json
-import statistics
-import sys
-import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy
 import torch
+from peer_timing import add_times, median_ms
 
 CASES = Path(__file__).parents[1] / "function/contract/cases/others.json"
 # PyTorch forms Q one matrix at a time, so a larger batch would take minutes.
 MAX_BATCH = 10_000
-
-
-def median_ms(action: Callable[[], object]) -> float:
-    """Of nine calls after a first one, or of three if they are slow."""
-    times: list[float] = []
-    while len(times) < 10 and (len(times) < 4 or sum(times) < 0.5):
-        start = time.perf_counter()
-        action()
-        torch.cuda.synchronize()
-        times.append(time.perf_counter() - start)
-    return 1e3 * statistics.median(times[1:])
 
 
 def time_contraction(case: dict[str, Any]) -> float:
@@ -63,20 +49,16 @@ def time_qr(shape: list[int]) -> float:
     return median_ms(lambda: torch.linalg.qr(matrices))
 
 
-def main() -> None:
-    path = Path(sys.argv[1])
-    report = json.loads(path.read_text())
-    cases = {case["name"]: case for case in json.loads(CASES.read_text())["cases"]}
-    for row in report["benchmarks"]:
-        family, name, *_ = row["name"].split("/")
-        if family == "contract_other":
-            row["torch_ms"] = time_contraction(cases[name])
-        elif family == "qr_between":
-            shape = [int(extent) for extent in name.split("x")]
-            if shape[0] <= MAX_BATCH:
-                row["torch_ms"] = time_qr(shape)
-    path.write_text(json.dumps(report))
+def time_row(words: list[str]) -> float | None:
+    family, name, *_ = words
+    if family == "contract_other":
+        cases = json.loads(CASES.read_text())["cases"]
+        return time_contraction(next(case for case in cases if case["name"] == name))
+    if family == "qr_between":
+        shape = [int(extent) for extent in name.split("x")]
+        return time_qr(shape) if shape[0] <= MAX_BATCH else None
+    return None
 
 
 if __name__ == "__main__":
-    main()
+    add_times(time_row)
