@@ -130,7 +130,7 @@ void addDevice(DeviceType device, int qubits) {
     const Array numbers = Array::of<complex64>({5}, {0.6F, turn, turn, 0.6F, phase});
     return Gate{"ApplyFsim", {numbers}, {{10, 11}}, {}, 0.75};
   });
-  for (const int width : {1, 2, 5}) {
+  for (int width = 1; width <= 6; ++width) {
     addGate(fmt::format("dense{}_c128", width), qubits - 1, device, VALUE_TYPE_COMPLEX128,
             [=] { return denseGate(VALUE_TYPE_COMPLEX128, width, qubits - 1); });
   }

@@ -3,13 +3,11 @@
 #include <numeric>
 
 #include "paddle/function/gates/GateGpu.cuh"
+#include "paddle/function/gates/GateTileProduct.cuh"
 
 namespace paddle {
 namespace {
 
-constexpr int kThreadBits = 8;
-constexpr int kThreads = 1 << kThreadBits;
-constexpr int kRowsPerThread = 4;
 // Small enough for the 4 KB of kernel arguments that every GPU takes.
 constexpr int kEntriesPerLaunch = 128;
 
@@ -34,7 +32,7 @@ __global__ void placeMatrixPart(typename GpuType<T>::Value* to,
   }
 }
 
-// Writes the matrix to the workspace by columns, with its rows and columns in `order`. Host numbers
+// Writes the matrix to the workspace in strips, with its rows and columns in `order`. Host numbers
 // go as kernel arguments: unlike a copy, that reads them now, also while a graph is captured.
 template <class T>
 const typename GpuType<T>::Value* placeMatrix(const GateProblem& problem,
@@ -47,8 +45,10 @@ const typename GpuType<T>::Value* placeMatrix(const GateProblem& problem,
   const int count = std::min(side * side, kEntriesPerLaunch);
   for (int start = 0; start < side * side; start += count) {
     for (int i = 0; i < count; ++i) {
-      const int64_t offset =
-          numbers.offset(order[(start + i) % side] * side + order[(start + i) / side]);
+      const int at = start + i;
+      const int row = at / kStripWidth<T> % side;
+      const int col = at / kStripWidth<T> / side * kStripWidth<T> + at % kStripWidth<T>;
+      const int64_t offset = numbers.offset(order[row] * side + order[col]);
       if (numbers.onGpu) {
         part.entries[i].offset = offset;
       } else {
@@ -59,10 +59,6 @@ const typename GpuType<T>::Value* placeMatrix(const GateProblem& problem,
   }
   return matrix;
 }
-
-// 32 KB: 16 amplitudes for each thread in single precision, and 8 in double.
-template <class T>
-constexpr int kTile = 32768 / sizeof(T);
 
 // A tile's elements are numbered in the order of memory, so that neighbouring threads load
 // neighbouring amplitudes. Each bit of that number belongs to the row or to the group, and adds its
@@ -83,35 +79,29 @@ struct TileOrder {
   /// What the controls add to every element's place in the state.
   int64_t start;
   /// For each bit of a thread's number.
-  TileStep ofThreadBit[kThreadBits];
+  TileStep ofThreadBit[kTileThreadBits];
   /// For each of a thread's elements.
   TileStep ofElement[16];
 };
 
-// The padding spreads a group's rows over the banks, for when the targets are the low bits.
-constexpr int kTilePadding = 1;
-
-// A block loads kSide rows of kGroups groups. Each thread then computes four rows of a few groups,
-// with neighbouring threads on neighbouring groups, and the block stores the tile as it loaded it.
+// A block loads kSide rows of kGroups groups, multiplies them, and stores them as it loaded them.
 template <class T, class A, int kSide>
-__global__ void __launch_bounds__(kThreads, 3)
+__global__ void __launch_bounds__(kTileThreads, 3)
     applyByTile(const __grid_constant__ GroupMap<A> map, const __grid_constant__ TileOrder order,
                 const typename GpuType<T>::Value* __restrict__ matrix) {
   using Value = typename GpuType<T>::Value;
-  constexpr int kGroups = kTile<T> / kSide;
-  constexpr int kPitch = kGroups + kTilePadding;
-  constexpr int kPerThread = kTile<T> / kThreads;
-  constexpr int kGroupsPerThread = kPerThread / kRowsPerThread;
-  constexpr int kAcross = kGroups / kGroupsPerThread;
-  __shared__ Value tile[kSide * kPitch];
+  using Product = TileProduct<T, kSide>;
+  constexpr int kGroups = Product::kGroups;
+  constexpr int kPerThread = kTileSize<T> / kTileThreads;
+  __shared__ Value tile[kSide * Product::kPitch];
 
   const int thread = static_cast<int>(threadIdx.x);
   TileStep own{order.start, 0, 0};
-  for (int bit = 0; bit < kThreadBits; ++bit) {
+  for (int bit = 0; bit < kTileThreadBits; ++bit) {
     if ((thread >> bit & 1) != 0) own += order.ofThreadBit[bit];
   }
   const uint64_t firstGroup = uint64_t{blockIdx.x} * kGroups;
-  A* const amplitudes = map.first(firstGroup) + own.inState;
+  A* amplitudes = map.first(firstGroup) + own.inState;
   const uint64_t remaining = map.groups - firstGroup;
   const int groupsLeft = (remaining < kGroups ? static_cast<int>(remaining) : kGroups) - own.group;
 
@@ -121,30 +111,10 @@ __global__ void __launch_bounds__(kThreads, 3)
   }
   for (int i = 0; i < kPerThread; ++i) tile[own.inTile + order.ofElement[i].inTile] = loaded[i];
   __syncthreads();
-
-  const int top = thread / kAcross * kRowsPerThread;
-  const int left = thread % kAcross;
-  Value sums[kRowsPerThread][kGroupsPerThread]{};
-#pragma unroll 8
-  for (int col = 0; col < kSide; ++col) {
-    struct alignas(16) Entries {
-      Value at[kRowsPerThread];
-    };
-    const Entries entries = *reinterpret_cast<const Entries*>(matrix + col * kSide + top);
-    for (int g = 0; g < kGroupsPerThread; ++g) {
-      const Value amplitude = tile[col * kPitch + left + g * kAcross];
-      for (int r = 0; r < kRowsPerThread; ++r) {
-        sums[r][g] = multiplyAdd(entries.at[r], amplitude, sums[r][g]);
-      }
-    }
-  }
+  Product::apply(matrix, tile);
   __syncthreads();
-  for (int r = 0; r < kRowsPerThread; ++r) {
-    for (int g = 0; g < kGroupsPerThread; ++g) {
-      tile[(top + r) * kPitch + left + g * kAcross] = sums[r][g];
-    }
-  }
-  __syncthreads();
+  // Or the compiler keeps every element's two addresses from above, and spills them.
+  asm volatile("" : "+l"(amplitudes), "+r"(own.inTile));
   for (int i = 0; i < kPerThread; ++i) {
     const TileStep& step = order.ofElement[i];
     if (step.group < groupsLeft) amplitudes[step.inState] = tile[own.inTile + step.inTile];
@@ -171,10 +141,10 @@ TileOrder tileOrder(const GateProblem& problem, const GateRows& rows, int64_t st
     }
   }
   TileOrder order{static_cast<int64_t>(problem.controlMask) * problem.stride};
-  std::copy_n(ofBit.begin(), kThreadBits, order.ofThreadBit);
-  for (int i = 0; i < tileSize / kThreads; ++i) {
+  std::copy_n(ofBit.begin(), kTileThreadBits, order.ofThreadBit);
+  for (int i = 0; i < tileSize / kTileThreads; ++i) {
     for (int bit = 0; (i >> bit) != 0; ++bit) {
-      if ((i >> bit & 1) != 0) order.ofElement[i] += ofBit[kThreadBits + bit];
+      if ((i >> bit & 1) != 0) order.ofElement[i] += ofBit[kTileThreadBits + bit];
     }
   }
   return order;
@@ -196,8 +166,8 @@ void applyWideGateOnGpu(const GateProblem& problem, const GateRows& rows, Worksp
                         : rows.count == 32 ? applyByTile<T, A, 32>
                                            : applyByTile<T, A, 64>;
     forEachStateRun<A>(problem, rows, [&](const GroupMap<A>& map) {
-      launch(kernel, blocksFor(map.groups, kTile<T> / rows.count), kThreads, map,
-             tileOrder(problem, rows, map.stateStride, kTile<T>), matrix);
+      launch(kernel, blocksFor(map.groups, kTileSize<T> / rows.count), kTileThreads, map,
+             tileOrder(problem, rows, map.stateStride, kTileSize<T>), matrix);
     });
   });
 }
