@@ -10,7 +10,7 @@ namespace {
 using Settings = std::pair<FuncConfig, size_t>;
 using MakeSettings = Settings (*)(int qubits, int variant, Random& random);
 
-// None, one, about half, or all of the qubits, in any order.
+// In any order: about half of the qubits for variant 2, all for 3, and otherwise that many.
 std::vector<int> someQubits(int qubits, int variant, Random& random) {
   std::vector<int> all = random.permutation(qubits);
   all.resize(variant == 3 ? qubits : std::min(qubits, variant == 2 ? qubits / 2 : variant));
@@ -52,8 +52,10 @@ std::vector<Case> casesWith(MakeSettings make, std::optional<ValueType> resultTy
     add("manySmall", type, 2, 1, {300}, Layout::kRowMajor);
     add("emptyBatch", type, 4, 1, {0}, Layout::kRowMajor);
   }
-  // So many that a GPU's thread block takes several tiles in turn.
-  add("manyTiles", VALUE_TYPE_COMPLEX64, 13, 1, {1025}, Layout::kRowMajor);
+  // So many that a GPU's thread block takes several tiles in turn. The Pauli terms are enough for
+  // its warps to drift apart, so that a missing barrier between tiles shows.
+  random = Random(2);
+  add("manyTiles", VALUE_TYPE_COMPLEX64, 13, 10, {1025}, Layout::kRowMajor);
   return cases;
 }
 
