@@ -9,7 +9,7 @@ import circuits
 
 COMMAND = Path(__file__).parents[1] / "build/bin/paddle_like"
 # Measured on 30 qubits: each circuit's milliseconds over its passes.
-PASS_MS = {"qft": 8.6, "variational": 12.9, "qaoa": 8.3, "grid": 12.3, "volume": 14.5}
+PASS_MS = {"qft": 7.5, "variational": 12.4, "qaoa": 8.4, "grid": 12.7, "volume": 13.0}
 # Assumed, for one GPU in one direction: NVLink among 8, and a network beyond.
 NVLINK, NETWORK = 450e9, 50e9
 
