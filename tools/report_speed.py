@@ -86,7 +86,7 @@ def draw(rows: dict[str, Row]) -> None:
         axes.set(xscale="log", xlim=(0.5, 1500), ylim=(middle - 0.4, -0.6))
         axes.set_xticks([1, 10, 100, 1000], ["1", "10", "100", "1000"])
         axes.spines[["top", "right"]].set_visible(False)
-    figure.suptitle("The rows with a target: times faster than the peer, on one H100", fontsize=11)
+    figure.suptitle("The rows with a target: times faster than the peer, on the H100", fontsize=11)
     figure.supxlabel("For qasymm8 the peer is cuBLAS on the same row-major inputs.", fontsize=8)
     figure.savefig(DOCS / "speed.svg", metadata={"Date": None})
 

@@ -113,7 +113,7 @@ __global__ void __launch_bounds__(kTileThreads, 3)
   __syncthreads();
   Product::apply(matrix, tile);
   __syncthreads();
-  // Or the compiler keeps every element's two addresses from above, and spills them.
+  // Without this, the compiler keeps every element's two addresses from above, and spills them.
   asm volatile("" : "+l"(amplitudes), "+r"(own.inTile));
   for (int i = 0; i < kPerThread; ++i) {
     const TileStep& step = order.ofElement[i];

@@ -52,8 +52,9 @@ std::vector<Case> casesWith(MakeSettings make, std::optional<ValueType> resultTy
     add("manySmall", type, 2, 1, {300}, Layout::kRowMajor);
     add("emptyBatch", type, 4, 1, {0}, Layout::kRowMajor);
   }
-  // So many that a GPU's thread block takes several tiles in turn. The Pauli terms are enough for
-  // its warps to drift apart, so that a missing barrier between tiles shows.
+  // So many that a GPU's thread block takes several tiles in turn. Expectation gets 33 terms, on
+  // which its warps drift far enough apart for a missing barrier between tiles to show. The fresh
+  // seed keeps those terms when the cases above change.
   random = Random(2);
   add("manyTiles", VALUE_TYPE_COMPLEX64, 13, 10, {1025}, Layout::kRowMajor);
   return cases;
