@@ -138,7 +138,10 @@ def test_a_forked_child_has_threads_of_its_own():
 
 
 @pytest.mark.parametrize("through", ["simulate", "call"])
-def test_an_interrupt_stops_a_long_circuit(tmp_path, through):
+def test_an_interrupt_stops_a_long_circuit(request, tmp_path, through):
+    # A shell starts its background jobs with the signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     # It ends where it began, in minutes.
     gates = 2000 * [f"h q[{i}]; cx q[{i}], q[{(7 * i + 1) % 24}];" for i in range(24)]
     back = [";".join(pair.split(";")[1::-1]) + ";" for pair in reversed(gates)]
