@@ -4,7 +4,7 @@
 #   vectors    the CPU's sweep on AVX2 and on the baseline instruction set
 #   sanitized  the tests under the address and undefined-behaviour sanitizers
 #   fuzz       the readers, for a minute each
-#   faults     planted faults, each of which the sweep must catch
+#   faults     faults planted in the CPU's code, each of which the sweep must catch
 #   hosts      FetchContent, a wheel and a git URL
 #   gpu        the tests, compute-sanitizer, the GPU's faults and growth of memory; only if named
 set -euo pipefail
@@ -38,8 +38,8 @@ for check in "$@"; do
       ;;
     faults)
       tools/build.sh paddle_like_test
-      python3 tools/faults/plant.py build
-      python3 tools/faults/plant.py run "$build/faults"
+      python3 tools/faults/plant.py build cpu
+      python3 tools/faults/plant.py run "$build/faults" cpu
       ;;
     gpu)
       tools/test.sh --require_gpu
@@ -49,7 +49,7 @@ for check in "$@"; do
         compute-sanitizer --error-exitcode 1 --tool "${words[@]}" \
           "$build/bin/paddle_like_test" --gtest_brief=1 --require_gpu --gtest_filter='*/GpuVsCpu.*'
       done
-      python3 tools/faults/plant.py build
+      python3 tools/faults/plant.py build gpu
       python3 tools/faults/plant.py run "$build/faults" gpu
       "$build/bin/paddle_like_bench" --benchmark_filter=^steady
       ;;

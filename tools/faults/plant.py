@@ -1,7 +1,8 @@
 """Plants each fault of faults.toml in turn, and fails unless the sweep catches it.
 
 `build` compiles each faulty file into a library in build/faults, and needs no GPU. `run FOLDER`
-loads one at a time over the shared library. The sources are never changed.
+loads one at a time over the shared library. Both end in the device whose faults are meant, `cpu` or
+`gpu`. The sources are never changed.
 """
 
 import json
@@ -21,11 +22,11 @@ BUILD = Path(os.environ.get("BUILD_DIR", ROOT / "build"))
 FAULTS = list(tomllib.loads(Path(__file__).with_name("faults.toml").read_text()).items())
 
 
-def is_on_gpu(fault: dict[str, Any]) -> bool:
-    return "gpu" in fault.get("source", fault["file"]).lower()
+def device_of(fault: dict[str, Any]) -> str:
+    return "gpu" if "gpu" in fault.get("source", fault["file"]).lower() else "cpu"
 
 
-def build(number: int) -> None:
+def build(number: int, device: str) -> None:
     name, fault = FAULTS[number]
     source = fault.get("source", fault["file"])
     commands = json.loads((BUILD / "compile_commands.json").read_text())
@@ -33,7 +34,7 @@ def build(number: int) -> None:
     text = (ROOT / fault["file"]).read_text()
     if fault["old"] not in text:
         raise SystemExit(f"{name}: its text is no longer in {fault['file']}")
-    if not found:
+    if not found or device_of(fault) != device:
         return
     with tempfile.TemporaryDirectory() as folder:
         # Vector code includes its own file again, so the faulty copy goes first on the path.
@@ -51,7 +52,7 @@ def build(number: int) -> None:
 
 def sweep(folder: Path, fault: dict[str, Any], library: Path | None) -> tuple[bool, str]:
     """Whether the fault's cases pass, and what the first failure says."""
-    suite, device = ("GpuVsCpu", "GPU") if is_on_gpu(fault) else ("CpuVsRef", "CPU")
+    suite, device = ("GpuVsCpu", "GPU") if device_of(fault) == "gpu" else ("CpuVsRef", "CPU")
     filters = [f"{name}/{suite}.*" for name in fault["functions"]]
     program = [f"{folder}/paddle_like_shared_test", "--gtest_brief=1", "--gtest_fail_fast"]
     for tests in (":".join(filters), f"Far.*/{device}"):
@@ -71,36 +72,35 @@ def sweep(folder: Path, fault: dict[str, Any], library: Path | None) -> tuple[bo
     return True, ""
 
 
-def run(folder: Path, only: str) -> int:
-    """Counts the faults that are missed. A GPU's may be skipped, unless they are asked for."""
+def run(folder: Path, device: str) -> int:
+    """Counts the faults that are missed, or that cannot be tried."""
     missed = 0
     controls = set()
     for number, (name, fault) in enumerate(FAULTS):
-        device = "gpu" if is_on_gpu(fault) else "cpu"
-        if only not in ("", device):
+        if device_of(fault) != device:
             continue
-        if (control := (device, *fault["functions"])) not in controls:
+        if (control := tuple(fault["functions"])) not in controls:
             controls.add(control)
             passes, why = sweep(folder, fault, None)
             if not passes:
                 raise SystemExit(f"without any fault: {why}")
         library = folder / f"{number}.so"
         passes, why = sweep(folder, fault, library) if library.exists() else (True, "not built")
-        skipped = bool(why) and device == "gpu" and not only
-        missed += passes and not skipped
-        verdict = "caught" if not passes else "skipped" if skipped else "MISSED"
+        missed += passes
+        verdict = "MISSED" if passes else "caught"
         print(f"{verdict:8} {name}: {why}", flush=True)
     return missed
 
 
 if __name__ == "__main__":
-    if sys.argv[1:] == ["build"]:
+    *command, device = sys.argv[1:] or [""]
+    if device in ("cpu", "gpu") and command == ["build"]:
         subprocess.run(
             ["cmake", "--build", BUILD, "--target", "paddle_like_shared_test"], check=True
         )
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            list(pool.map(build, range(len(FAULTS))))
-    elif sys.argv[1:2] == ["run"] and len(sys.argv) in (3, 4):
-        sys.exit(run(Path(sys.argv[2]).resolve(), "".join(sys.argv[3:])) > 0)
+            list(pool.map(lambda number: build(number, device), range(len(FAULTS))))
+    elif device in ("cpu", "gpu") and len(command) == 2 and command[0] == "run":
+        sys.exit(run(Path(command[1]).resolve(), device) > 0)
     else:
-        sys.exit("usage: plant.py build | plant.py run FOLDER [cpu|gpu]")
+        sys.exit("usage: plant.py build cpu|gpu, or plant.py run FOLDER cpu|gpu")
