@@ -19,6 +19,12 @@ size_t splitsOnCpu(const Nest& nest, ValueType /*type*/) {
 
 constexpr Target kCpu{size_t{256} << 10, 128, 512, splitsOnCpu};
 
+// A prime extent leaves an inner loop of one turn, which would cost divisions at every element.
+Nest rejoined(Nest nest) {
+  for (Loops* group : {&nest.batch, &nest.rows, &nest.cols, &nest.sums}) *group = joined(*group);
+  return nest;
+}
+
 Runner prepare(const Program& statements, const std::vector<void*>& addresses) {
   const Schedule schedule = makeSchedule(statements, addresses, kCpu);
   VLOG(1) << "  plan: " << schedule.toString();
@@ -33,7 +39,8 @@ Runner prepare(const Program& statements, const std::vector<void*>& addresses) {
         MulOp::cpu(mulProblemOf(nest, type, data), workspace);
       });
     } else {
-      tasks.push_back((nest->kind == Nest::kTiled ? tiledOnCpu : plainOnCpu)(*nest, schedule.type));
+      tasks.push_back(
+          (nest->kind == Nest::kTiled ? tiledOnCpu : plainOnCpu)(rejoined(*nest), schedule.type));
     }
   }
   return [schedule, tasks](const std::vector<void*>& arguments, Workspace& workspace) {
