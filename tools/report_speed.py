@@ -1,9 +1,10 @@
 """Rewrites the tables and the chart of docs/performance.md from the benchmark's output:
 
 paddle_like_bench --benchmark_filter=-^cpu/ --benchmark_out=gpu.json
+paddle_like_bench --benchmark_filter=^cpu/ --benchmark_out=cpu.json
 tools/time_torch.py gpu.json
 tools/time_custatevec.py gpu.json
-tools/report_speed.py gpu.json
+tools/report_speed.py gpu.json cpu.json
 
 It needs matplotlib.
 """
