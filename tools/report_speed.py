@@ -1,12 +1,11 @@
 """Rewrites the tables and the chart of docs/performance.md from the benchmark's output:
 
 paddle_like_bench --benchmark_filter=-^cpu/ --benchmark_out=gpu.json
-paddle_like_bench --benchmark_filter=^cpu/ --benchmark_out=cpu.json
 tools/time_torch.py gpu.json
 tools/time_custatevec.py gpu.json
-tools/report_speed.py gpu.json cpu.json
+tools/report_speed.py gpu.json
 
-It needs matplotlib.
+A table without any row in the files stays as it is. It needs matplotlib.
 """
 
 import csv
@@ -50,7 +49,7 @@ def read_rows(paths: list[str]) -> dict[str, Row]:
     return rows
 
 
-def table(rows: dict[str, Row], pattern: str) -> str:
+def table(rows: dict[str, Row], pattern: str) -> str | None:
     lines = ["| Row | Time | Peer | Floor | Target |", "|---|---|---|---|---|"]
     for name, row in rows.items():
         if re.match(pattern, name):
@@ -66,12 +65,15 @@ def table(rows: dict[str, Row], pattern: str) -> str:
             ]
             lines.append(f"| {' | '.join(cells)} |")
     if len(lines) == 2:
-        raise SystemExit(f"the files have no row that matches {pattern}")
+        print(f"left as it is, since the files have no such row: {pattern}")
+        return None
     return "\n".join(lines)
 
 
 def draw(rows: dict[str, Row]) -> None:
     shown = {name: row for name, row in rows.items() if "target_ms" in row and "peer_ms" in row}
+    if not shown:
+        return
     pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "fixed", "font.size": 8})
     figure, halves = pyplot.subplots(1, 2, figsize=(10, 5.2), layout="constrained")
     families = list(dict.fromkeys(name.partition("/")[0] for name in shown))
@@ -95,9 +97,9 @@ def draw(rows: dict[str, Row]) -> None:
 def main() -> None:
     rows = read_rows(sys.argv[1:])
     page = DOCS / "performance.md"
-    pattern = r"(<!-- rows: (\S+) -->\n).*?(<!-- end -->)"
+    pattern = r"(<!-- rows: (\S+) -->\n)(.*?)(\n<!-- end -->)"
     text = re.sub(
-        pattern, lambda m: f"{m[1]}{table(rows, m[2])}\n{m[3]}", page.read_text(), flags=re.S
+        pattern, lambda m: m[1] + (table(rows, m[2]) or m[3]) + m[4], page.read_text(), flags=re.S
     )
     page.write_text(text)
     draw(rows)
