@@ -3,6 +3,7 @@
 #include <cblas.h>
 
 #include <omp.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <fstream>
@@ -13,16 +14,30 @@
 #include <hwy/highway.h>
 
 namespace paddle {
+namespace {
+
+// From a file with lines such as "MemFree: 512 kB".
+size_t bytesListed(const char* path, const std::string& key, size_t otherwise) {
+  std::ifstream table(path);
+  for (std::string word; table >> word;) {
+    if (size_t kibibytes = 0; word == key && table >> kibibytes) return kibibytes << 10;
+  }
+  return otherwise;
+}
+
+}  // namespace
 
 void requireGpu() {
   if (gpuCount() == 0) fail("no GPU: {}", whyNoGpu());
 }
 
 size_t hostFreeBytes() {
-  size_t free = SIZE_MAX;
-  std::ifstream table("/proc/meminfo");
-  for (std::string word; table >> word;) {
-    if (size_t kibibytes = 0; word == "MemAvailable:" && table >> kibibytes) free = kibibytes << 10;
+  size_t free = bytesListed("/proc/meminfo", "MemAvailable:", SIZE_MAX);
+  for (const auto& [kind, key] : {std::pair{RLIMIT_DATA, "VmData:"}, {RLIMIT_AS, "VmSize:"}}) {
+    rlimit limit{};
+    if (getrlimit(kind, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) continue;
+    const size_t used = bytesListed("/proc/self/status", key, 0);
+    free = std::min(free, limit.rlim_cur - std::min(limit.rlim_cur, used));
   }
   // A batch system or a container limits a group, or one of its parents.
   std::ifstream groups("/proc/self/cgroup");

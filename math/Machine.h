@@ -25,7 +25,8 @@ GpuInfo gpuInfo(int id);
 /// Bytes that are free on the current GPU.
 size_t gpuFreeBytes();
 
-/// Bytes that the host can give without swapping, within this process's control group.
+/// Bytes that the host can give without swapping, within this process's control group and its
+/// own limits.
 size_t hostFreeBytes();
 
 struct CpuInfo {

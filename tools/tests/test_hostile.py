@@ -32,6 +32,9 @@ FILES = {
     "bits.qasm": ("qreg q[1]; creg c[4000000000];", "limit of 100000"),
     "doubling.qasm": (doubling(100, "x a;"), "more than 20000000 operations"),
     "empty.qasm": (doubling(100, ""), "more than 20000000 operations"),
+    "gates.qasm": (doubling(21, "h a;"), "4194304 operations so far need about"),
+    "late.qasm": (doubling(18, "h a;") + "g18 q;" * 6, "operations so far need about"),
+    "registers.qasm": (QASM + "qreg r[60];" + "reset r; h r;" * 50000, "so far need about"),
     "nested.qasm": (QASM + "rx(" + "(" * 100000 + "1) q;", "nests more than 256"),
     "itself.qasm": ('include "itself.qasm";', "include itself"),
 }

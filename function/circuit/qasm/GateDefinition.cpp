@@ -10,6 +10,7 @@ void GateDefinition::addCall(Call call) {
   // Long expressions are evaluated at every call, so they count too.
   constexpr double kOpsPerCall = 32;
   work += call.gate->work;
+  leaves += call.gate->leaves;
   for (const Expression& angle : call.angles)
     work += std::floor(static_cast<double>(angle.size()) / kOpsPerCall);
   depth = std::max(depth, call.gate->depth + 1);

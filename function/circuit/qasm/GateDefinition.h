@@ -22,6 +22,8 @@ struct GateDefinition {
   std::vector<Call> body;
   /// The calls that expanding it takes, so that a file can be refused before any is made.
   double work = 1;
+  /// The standard gates among them.
+  double leaves = standard != nullptr ? 1 : 0;
   int depth = 0;
 
   void addCall(Call call);

@@ -3,6 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "paddle/math/Exception.h"
+
 namespace paddle::qasm {
 
 struct Source {
@@ -22,6 +24,16 @@ struct Token {
   std::string shown() const;
   /// Throws "file:line:column: cause".
   [[noreturn]] void refuse(const std::string& cause) const;
+
+  /// Runs `work`, and gives an error of it this token's place.
+  template <class Work>
+  void locate(const Work& work) const {
+    try {
+      work();
+    } catch (const Exception& error) {
+      refuse(error.what());
+    }
+  }
 };
 
 /// The tokens of one file, with one of look-ahead.

@@ -5,6 +5,8 @@
 #include <charconv>
 #include <optional>
 
+#include "paddle/math/Bits.h"
+
 namespace paddle::qasm {
 
 size_t parseCount(Lexer& lexer, const char* what) {
@@ -44,6 +46,17 @@ size_t repeatsOf(const Token& statement, const std::vector<Range>& operands) {
     repeats = operand.size;
   }
   return repeats.value_or(1);
+}
+
+std::vector<int> qubitsAt(const Token& gate, const std::vector<Range>& operands, size_t turn) {
+  std::vector<int> qubits;
+  for (const Range& range : operands) {
+    const auto qubit = static_cast<int>(range.element(turn));
+    if (hasBit(maskOf(qubits), qubit))
+      gate.refuse(fmt::format("qubit {} is repeated in {}", qubit, gate.text));
+    qubits.push_back(qubit);
+  }
+  return qubits;
 }
 
 }  // namespace paddle::qasm

@@ -14,6 +14,9 @@ Range parseOperand(Lexer& lexer, const Symbols& symbols, const Token& name, bool
 /// How often a statement repeats over its whole registers. Throws if their sizes differ.
 size_t repeatsOf(const Token& statement, const std::vector<Range>& operands);
 
+/// The qubits of one of a gate's repeats. Throws if two are the same.
+std::vector<int> qubitsAt(const Token& gate, const std::vector<Range>& operands, size_t turn);
+
 /// Parses `item` until `closing`, which it takes. Commas separate, and one may trail.
 template <class Item>
 void parseList(Lexer& lexer, std::string_view closing, const Item& item) {

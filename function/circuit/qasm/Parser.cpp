@@ -7,9 +7,8 @@
 #include <utility>
 
 #include "paddle/function/circuit/qasm/ConditionParser.h"
-#include "paddle/function/circuit/qasm/Listing.h"
+#include "paddle/function/circuit/qasm/Expansion.h"
 #include "paddle/function/circuit/qasm/Operands.h"
-#include "paddle/math/Bits.h"
 #include "paddle/math/Fail.h"
 #include "paddle/math/File.h"
 
@@ -17,7 +16,6 @@ namespace paddle {
 namespace qasm {
 namespace {
 
-constexpr double kMaxWork = 2e7;
 constexpr size_t kMaxFiles = 1000;
 
 std::string contentsOf(const std::string& path) {
@@ -42,6 +40,7 @@ class Parser {
       lexer.expect(";");
     }
     while (lexer.peek().kind != Token::kEnd) statement(lexer);
+    expansion_.finish();
     return std::move(out_);
   }
 
@@ -80,7 +79,7 @@ class Parser {
     const fs::path beside = fs::path(file.source->name).parent_path() / name;
     std::error_code ignored;
     const std::string path = fs::exists(beside, ignored) ? beside : name;
-    located(file, [&] {
+    file.locate([&] {
       if (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored))
         fail("{} is not a regular file", path);
       sources_.push_back({path, contentsOf(path)});
@@ -262,14 +261,12 @@ class Parser {
   // again.
   void operation(Lexer& lexer, const Token& word, std::optional<size_t> condition) {
     std::vector<Range> operands;
-    const auto repeat = [&](double work, const auto& once) {
+    const auto repeat = [&](const GateDefinition* gate, const auto& once) {
       const size_t repeats = repeatsOf(word, operands);
-      work_ += work * static_cast<double>(repeats);
-      if (work_ > kMaxWork)
-        word.refuse(fmt::format("the file expands to more than {:.0f} operations", kMaxWork));
+      expansion_.count(word, gate, repeats);
       for (size_t turn = 0; turn < repeats; ++turn) {
         const size_t jump = condition ? emit({Instruction::kJumpUnless, *condition}) : 0;
-        located(word, [&] { once(turn); });
+        once(turn);
         if (condition) land(jump);
       }
     };
@@ -277,7 +274,7 @@ class Parser {
     if (word.text == "measure" || word.text == "reset" ||
         (assigned != nullptr && !assigned->quantum)) {
       operands = measuredOperands(lexer, word);
-      return repeat(1, [&](size_t turn) {
+      return repeat(nullptr, [&](size_t turn) {
         emit({operands.size() == 2 ? Instruction::kMeasure : Instruction::kReset,
               operands.back().element(turn), static_cast<int>(operands[0].element(turn))});
       });
@@ -285,12 +282,15 @@ class Parser {
     const GateDefinition& gate = gateNamed(word);
     std::vector<Angle> angles;
     for (const Expression& angle : parseAngles(lexer, symbols_.parameters())) {
-      located(word, [&] { angles.push_back(evaluate(angle, parameters_)); });
+      word.locate([&] { angles.push_back(evaluate(angle, parameters_)); });
     }
     parseList(lexer, ";", [&] { operands.push_back(operand(lexer, true)); });
     checkCounts(word, gate, angles.size(), operands.size());
     if (gate.qubits == 0) operands.clear();
-    repeat(gate.work, [&](size_t turn) { expand(gate, operands, turn, angles); });
+    repeat(&gate, [&](size_t turn) {
+      expansion_.add({word, &gate, qubitsAt(word, operands, turn), angles, emit({})},
+                     repeatsOf(word, operands));
+    });
   }
 
   // The qubits, and for a measurement the bits.
@@ -317,19 +317,6 @@ class Parser {
     return operands;
   }
 
-  void expand(const GateDefinition& gate, const std::vector<Range>& operands, size_t turn,
-              const std::vector<Angle>& angles) {
-    std::vector<int> qubits;
-    for (const Range& range : operands) {
-      const auto qubit = static_cast<int>(range.element(turn));
-      if (hasBit(maskOf(qubits), qubit)) fail("qubit {} is repeated in {}", qubit, gate.name);
-      qubits.push_back(qubit);
-    }
-    const size_t first = out_.gates.size();
-    gate.expand(qubits, angles, out_.gates);
-    emit({Instruction::kGates, first, 0, out_.gates.size()});
-  }
-
   size_t emit(const Instruction& instruction) {
     out_.instructions.push_back(instruction);
     return out_.instructions.size() - 1;
@@ -337,26 +324,16 @@ class Parser {
 
   void land(size_t jump) { out_.instructions[jump].target = out_.instructions.size(); }
 
-  // Gives an error that has no place of its own the token's.
-  template <class Work>
-  static void located(const Token& token, const Work& work) {
-    try {
-      work();
-    } catch (const Exception& error) {
-      token.refuse(error.what());
-    }
-  }
-
   int version_ = 0;
   /// Tokens and names point into these.
   std::deque<Source> sources_;
   Symbols symbols_{version_};
   std::vector<Angle> parameters_;
   Listing out_;
+  Expansion expansion_{out_};
   bool usesHardwareQubits_ = false;
   int includes_ = 0;
   int blocks_ = 0;
-  double work_ = 0;
 };
 
 }  // namespace

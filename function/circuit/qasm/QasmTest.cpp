@@ -91,6 +91,16 @@ TEST(Qasm, AcceptsWhatExportersAndEditorsWrite) {
             5);
 }
 
+TEST(Qasm, KeepsTheOrderOfCallsThatAreExpandedLater) {
+  const Program program = parseQasm(
+      "qreg q[2]; qreg r[3]; gate g a { U(1,0,0) a; }"
+      "g r[2]; U(1,0,0) r[0]; U(1,0,0) q; U(1,0,0) r[1];");
+  std::vector<int> targets;
+  for (const CircuitGate& gate : program.circuits.at(0).gates())
+    targets.push_back(gate.targets.at(0));
+  EXPECT_EQ(targets, (std::vector{4, 2, 0, 1, 3}));
+}
+
 TEST(Qasm, MovesFinalMeasurementsToTheEnd) {
   EXPECT_FALSE(
       version2("reset q; h q[0]; measure q[0] -> c[0]; h q[1]; measure q[1] -> c[1];").dynamic);

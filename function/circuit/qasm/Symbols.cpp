@@ -82,6 +82,7 @@ void Symbols::addGate(const Token& name, GateDefinition gate) {
   if (gate.opaque && standard != nullptr && standard->angles == gate.angles &&
       standard->qubits() == gate.qubits) {
     gate.standard = standard;
+    gate.leaves = 1;
   }
   ownGates_.emplace(name.text, std::move(gate));
 }
