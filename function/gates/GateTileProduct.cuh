@@ -32,7 +32,7 @@ class TileProduct {
   /// The caller synchronises the block before and after.
   static __device__ __forceinline__ void apply(const Value* __restrict__ matrix, Value* tile) {
 #if __CUDA_ARCH__ >= 900
-    constexpr bool kOnTensorCores = kStrip == 4 && kSide >= 16;
+    constexpr bool kOnTensorCores = std::is_same_v<T, complex128> && kSide >= 16;
 #else
     constexpr bool kOnTensorCores = false;
 #endif
