@@ -33,12 +33,6 @@ void requireGpu() {
 
 size_t hostFreeBytes() {
   size_t free = bytesListed("/proc/meminfo", "MemAvailable:", SIZE_MAX);
-  for (const auto& [kind, key] : {std::pair{RLIMIT_DATA, "VmData:"}, {RLIMIT_AS, "VmSize:"}}) {
-    rlimit limit{};
-    if (getrlimit(kind, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) continue;
-    const size_t used = bytesListed("/proc/self/status", key, 0);
-    free = std::min(free, limit.rlim_cur - std::min(limit.rlim_cur, used));
-  }
   // A batch system or a container limits a group, or one of its parents.
   std::ifstream groups("/proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
@@ -48,6 +42,17 @@ size_t hostFreeBytes() {
       if (path.back() == '/' && std::ifstream("/sys/fs/cgroup" + path + "memory.max") >> limit)
         free = std::min(free, limit);
     }
+  }
+  return free;
+}
+
+size_t processFreeBytes() {
+  size_t free = hostFreeBytes();
+  for (const auto& [kind, key] : {std::pair{RLIMIT_DATA, "VmData:"}, {RLIMIT_AS, "VmSize:"}}) {
+    rlimit limit{};
+    if (getrlimit(kind, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) continue;
+    const size_t used = bytesListed("/proc/self/status", key, 0);
+    free = std::min(free, limit.rlim_cur - std::min(limit.rlim_cur, used));
   }
   return free;
 }

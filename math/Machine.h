@@ -25,9 +25,10 @@ GpuInfo gpuInfo(int id);
 /// Bytes that are free on the current GPU.
 size_t gpuFreeBytes();
 
-/// Bytes that the host can give without swapping, within this process's control group and its
-/// own limits.
+/// Bytes that the host can give without swapping, within this process's control group.
 size_t hostFreeBytes();
+/// The same within `ulimit`, which holds for each process alone.
+size_t processFreeBytes();
 
 struct CpuInfo {
   std::string blasCore;

@@ -84,7 +84,8 @@ def test_a_failure_gives_one_message(mpi, tmp_path):
     path.write_text("qreg q[28];")
     assert_one_message(simulate(3, path), "a power of two, but is 3")
     own = [COMMAND, "simulate", "--device=cpu", path]
-    limited = ["sh", "-c", 'ulimit -d 1500000; exec "$@"', "sh", *own]
+    # OpenBLAS waits forever unless it gets a buffer for each thread.
+    limited = ["sh", "-c", 'ulimit -d 1500000; OMP_NUM_THREADS=2 exec "$@"', "sh", *own]
     assert_one_message(
         run([*MPIRUN, "-n", 1, *own, ":", "-n", 1, *limited]), "rank 1: out of memory"
     )

@@ -36,7 +36,7 @@ class Expansion {
   std::deque<Call> held_;
   double work_ = 0;
   double kept_ = 0;
-  size_t freeBytes_ = hostFreeBytes();
+  size_t freeBytes_ = processFreeBytes();
 };
 
 }  // namespace paddle::qasm
