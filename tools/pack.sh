@@ -44,6 +44,13 @@ ldd "$build"/bin/* | awk '$2 == "=>" && $3 ~ /^\// { print $3 }' | sort -u |
 # A host that has mpirun must use its own MPI.
 find "$pack/lib" -maxdepth 1 -regextype egrep -regex '.*/lib(mpi|open-|pmix|hwloc|event).*' -exec mv -t "$pack/lib/mpi" {} +
 
+# The Python module runs only under the version of Python that it was built for.
+[[ ! -d $build/python ]] || cp -r --dereference "$build/python" "$pack/"
+if [[ -x $build/faults/paddle_like_shared_test ]]; then
+  cp -r "$build/faults" "$pack/"
+  cp --no-dereference "$build"/libpaddle_like.so.* "$pack/lib/"
+fi
+
 shared=$(sed -n 's/^PADDLE_LIKE_SHARED:PATH=//p' "$build/CMakeCache.txt")
 for data in matrices circuits; do
   [[ -d $shared/$data ]] || continue

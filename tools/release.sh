@@ -6,7 +6,7 @@
 #   fuzz       the readers, for a minute each
 #   faults     faults planted in the CPU's code, each of which the sweep must catch
 #   hosts      FetchContent, a wheel and a git URL
-#   gpu        the tests, compute-sanitizer, the GPU's faults and growth of memory; only if named
+#   gpu        the tests with --require_gpu, and tools/check-gpu.sh; only if named
 set -euo pipefail
 cd "$(dirname "$0")/.."
 build=${BUILD_DIR:-$PWD/build}
@@ -43,15 +43,9 @@ for check in "$@"; do
       ;;
     gpu)
       tools/test.sh --require_gpu
-      # racecheck also reports cuSPARSE's own kernels, unless it is held to ours.
-      for tool in memcheck initcheck "racecheck --kernel-name regex=paddle|contract"; do
-        read -ra words <<<"$tool"
-        compute-sanitizer --error-exitcode 1 --tool "${words[@]}" \
-          "$build/bin/paddle_like_test" --gtest_brief=1 --require_gpu --gtest_filter='*/GpuVsCpu.*'
-      done
       python3 tools/faults/plant.py build gpu
-      python3 tools/faults/plant.py run "$build/faults" gpu
-      "$build/bin/paddle_like_bench" --benchmark_filter=^steady
+      tools/pack.sh "$build/pack"
+      tools/check-gpu.sh "$build/pack" memcheck initcheck racecheck faults steady
       ;;
     hosts) tools/test-hosts.sh fetched wheel git ;;
     *) echo "release.sh: there is no check named $check" >&2 && exit 2 ;;
