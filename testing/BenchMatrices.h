@@ -8,11 +8,18 @@
 
 #include "paddle/math/Compare.h"
 #include "paddle/math/Random.h"
+#include "paddle/testing/BenchFloor.h"
 
 namespace paddle {
 
 /// For float32 sums of thousands of terms, taken in another order.
 inline Tolerance longSums() { return {1e-2, 1e-4, Tolerance::of(VALUE_TYPE_FLOAT).norm}; }
+
+/// Of a product with two dense arrays like `dense`.
+inline auto sparseRoofline(const SparseArray& matrix, const Array& dense) {
+  return roofline(dense.place().type, matrix.offsets().bytes() + matrix.indices().bytes() +
+                                          matrix.values().bytes() + 2 * dense.bytes());
+}
 
 constexpr size_t kBenchSide = size_t{1} << 20;
 

@@ -85,11 +85,6 @@ void fillRepeating(const Array& array, uint64_t seed) {
   Stream().synchronize();
 }
 
-std::pair<std::string, double> roofline(size_t bytes, size_t operations) {
-  return {"roofline_ms",
-          std::max(static_cast<double>(bytes) / 3e9, static_cast<double>(operations) / 60e9)};
-}
-
 BoundCall::BoundCall(const std::string& name, const FuncConfig& config,
                      const std::vector<AnyArray>& inputs, const std::vector<AnyArray>& outputs)
     : function_(FunctionBase::funcRegistrar_.createByType(name)),

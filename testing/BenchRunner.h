@@ -36,9 +36,6 @@ void fillRepeating(const Array& array, uint64_t seed);
 /// Throws if the two differ.
 void requireAgreement(const Array& expected, const Array& actual, const Tolerance& tolerance);
 
-/// The counter for a floor that is computed: an H100's least time for the bytes, or the operations.
-std::pair<std::string, double> roofline(size_t bytes, size_t operations = 0);
-
 /// A function together with its arguments.
 class BoundCall {
  public:

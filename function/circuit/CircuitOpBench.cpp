@@ -3,6 +3,7 @@
 
 #include "paddle/function/circuit/Plan.h"
 #include "paddle/math/Bits.h"
+#include "paddle/testing/BenchFloor.h"
 #include "paddle/testing/BenchRunner.h"
 #include "paddle/testing/LargeState.h"
 
@@ -145,10 +146,10 @@ Measurement timeCircuit(Family family, int qubits, ValueType type, DeviceType de
   const std::vector<double> times = medianSeconds(device, 3, {[&] { first(circuit)(); }, warm});
   const Plan plan =
       planCircuit(circuit, (device == DEVICE_TYPE_GPU ? gpuGeometry : cpuGeometry)(type, qubits));
-  Measurement result{
-      times[0], {{"warm_ms", 1e3 * times[1]}, {"passes", static_cast<double>(plan.passes.size())}}};
-  if (device == DEVICE_TYPE_GPU) result.counters.insert(roofline(2 * state.array().bytes()));
-  return result;
+  return {times[0],
+          {{"warm_ms", 1e3 * times[1]},
+           {"passes", static_cast<double>(plan.passes.size())},
+           roofline(device, 2 * state.array().bytes())}};
 }
 
 Measurement timeSweep(size_t sets, int qubits) {
@@ -177,7 +178,7 @@ Measurement timeReader(const std::string& type, const FuncConfig& config, ValueT
       DEVICE_TYPE_GPU, 7, {BoundCall(type + "-GPU", config, {state.array()}, actual)})[0];
   BoundCall(type + "-CPU", config, {state.array().to(Place::cpu())}, expected)();
   requireAgreement(expected, actual, {INFINITY, 0, Tolerance::of(resultType).norm});
-  return {seconds, {roofline(state.array().bytes())}};
+  return {seconds, {roofline(DEVICE_TYPE_GPU, state.array().bytes())}};
 }
 
 [[maybe_unused]] const bool kRegistered = [] {

@@ -1,6 +1,7 @@
 // The cases of contractions.json and others.json. On the CPU, a batch is cut to a tenth.
 #include <chrono>
 
+#include "paddle/testing/BenchFloor.h"
 #include "paddle/testing/BenchRunner.h"
 #include "paddle/testing/ContractCases.h"
 
@@ -71,9 +72,7 @@ Measurement timeCase(const nlohmann::json& item, Place place) {
     bytes[valuesOf(input).data()] = valuesOf(input).bytes();
   size_t moved = 0;
   for (const auto& [address, count] : bytes) moved += count;
-  Measurement result{seconds, {{"first_call_ms", first.count()}}};
-  if (place.isGpu()) result.counters.insert(roofline(moved, call.ops()));
-  return result;
+  return {seconds, {{"first_call_ms", first.count()}, roofline(place.type, moved, call.ops())}};
 }
 
 bool addCases(const std::string& file, const std::string& prefix) {

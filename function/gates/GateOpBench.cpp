@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "paddle/function/circuit/RandomCircuit.h"
-#include "paddle/math/Parallel.h"
+#include "paddle/testing/BenchFloor.h"
 #include "paddle/testing/BenchRunner.h"
 #include "paddle/testing/LargeState.h"
 
@@ -31,17 +31,7 @@ FuncConfig configOf(const Qubits& targets, const Qubits& controls) {
   return FuncConfig().set("targets", targets).set("controls", controls);
 }
 
-void scaleInPlace(const Array& state) {
-  // Read at run time, so that the compiler must multiply.
-  static volatile float factor = -1;
-  auto* parts = static_cast<float*>(state.data());
-  const size_t count = state.bytes() / sizeof(float);
-  parallelRanges(count, count, [parts, scale = factor](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) parts[i] *= scale;
-  });
-}
-
-// The floor is an in-place scaling on the CPU, and a copy on the GPU, timed in the same rounds.
+// Timed in the same rounds: a copy as the GPU's floor, or a plain scaling loop as the CPU's peer.
 Measurement timeGate(const Gate& gate, ValueType type, int qubits, DeviceType device) {
   const LargeState state(type, qubits, Place::current(device));
   const Array& amplitudes = state.array();
@@ -57,12 +47,14 @@ Measurement timeGate(const Gate& gate, ValueType type, int qubits, DeviceType de
     const auto samples = state.sampleGate(gate.type, gate.numbers, targets, gate.controls);
     requireAgreement(samples.expected, samples.actual, Tolerance::of(type, 16));
     const std::vector<double> times = medianSeconds(device, onGpu ? 7 : 15, {call, pass});
-    const double floor = times[1] * gate.changedShare;
-    slowest.counters["ratio"] = std::max(slowest.counters["ratio"], times[0] / floor);
+    const double beside = times[1] * gate.changedShare;
+    slowest.counters["ratio"] = std::max(slowest.counters["ratio"], times[0] / beside);
     if (times[0] < slowest.seconds) continue;
     slowest.seconds = times[0];
-    slowest.counters["floor_ms"] = 1e3 * floor;
-    if (onGpu) slowest.counters.insert(roofline(0, call.ops()));
+    slowest.counters[onGpu ? "floor_ms" : "peer_ms"] = 1e3 * beside;
+    const double moved =
+        onGpu ? 0 : 2 * gate.changedShare * static_cast<double>(amplitudes.bytes());
+    slowest.counters.insert(roofline(device, static_cast<size_t>(moved), call.ops(), type));
     slowest.counters["first_target"] = static_cast<double>(targets[0]);
   }
   return slowest;

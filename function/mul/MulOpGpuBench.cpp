@@ -37,12 +37,6 @@ Measurement timeDense(ValueType type, size_t size) {
   return {times[0], {{"peer_ms", 1e3 * times[1]}, {"floor_ms", 1e3 * times[1]}}};
 }
 
-// Of a product with two dense arrays like `dense`.
-auto sparseRoofline(const SparseArray& matrix, const Array& dense) {
-  return roofline(matrix.offsets().bytes() + matrix.indices().bytes() + matrix.values().bytes() +
-                  2 * dense.bytes());
-}
-
 struct SparseOperands {
   SparseOperands(const std::string& kind, size_t width)
       : matrix(benchmarkMatrix(kind).to(Place::gpu())),

@@ -27,7 +27,8 @@ Measurement timeBesideEigen(const std::string& kind, size_t width) {
   const std::vector<double> times =
       medianSeconds(DEVICE_TYPE_CPU, 5, {BoundCall("MulOp-CPU", {}, {a, b}, ours), byEigen});
   requireAgreement(peers, ours, longSums());
-  return {times[0], {{"peer_ms", 1e3 * times[1]}, {"speedup", times[1] / times[0]}}};
+  return {times[0],
+          {{"peer_ms", 1e3 * times[1]}, {"speedup", times[1] / times[0]}, sparseRoofline(a, b)}};
 }
 
 [[maybe_unused]] const bool kRegistered = [] {

@@ -2,6 +2,7 @@
 #include <omp.h>
 
 #include "paddle/function/qr/Lapack.h"
+#include "paddle/testing/BenchFloor.h"
 #include "paddle/testing/BenchRunner.h"
 #include "paddle/testing/QrCheck.h"
 
@@ -39,6 +40,10 @@ class QrCall {
                                   ratios.orthogonality));
   }
 
+  auto floor() const {
+    return roofline(a.place().type, a.bytes() + q.bytes() + r.bytes(), call.ops());
+  }
+
   Array a, q, r;
   BoundCall call;
 
@@ -53,7 +58,7 @@ Measurement timeOnGpu(const Size& size) {
   const QrCall qr(size, Place::gpu(), false);
   const double seconds = medianSeconds(DEVICE_TYPE_GPU, 9, {qr.call})[0];
   qr.check();
-  return {seconds, {roofline(qr.a.bytes() + qr.q.bytes() + qr.r.bytes(), qr.call.ops())}};
+  return {seconds, {qr.floor()}};
 }
 
 // The peer copies each matrix and calls LAPACK twice. It gives neither R nor logdet.
@@ -78,7 +83,7 @@ Measurement timeOnCpu(const Size& size, bool columnMajor) {
   };
   const std::vector<double> times = medianSeconds(DEVICE_TYPE_CPU, 9, {qr.call, loop});
   qr.check();
-  return {times[0], {{"peer_ms", 1e3 * times[1]}, {"ratio", times[0] / times[1]}}};
+  return {times[0], {{"peer_ms", 1e3 * times[1]}, {"ratio", times[0] / times[1]}, qr.floor()}};
 }
 
 [[maybe_unused]] const bool kRegistered = [] {
