@@ -1,4 +1,4 @@
-"""Adds cuStateVec's times to the rows of a benchmark's output that call one gate or read a state:
+"""Adds cuStateVec's times to the rows on quantum states that have no recorded peer:
 
 tools/time_custatevec.py gpu.json
 
@@ -7,19 +7,22 @@ It needs a GPU, PyTorch, NumPy and the package custatevec-cu13.
 
 import ctypes
 import itertools
+import random
 from collections.abc import Sequence
 from importlib import metadata
 from typing import Any
 
+import circuits
 import numpy
 import torch
+from fusion import fuse
 from peer_timing import add_times, median_ms
 
 LIBRARY = ctypes.CDLL(
     str(metadata.distribution("custatevec-cu13").locate_file("cuquantum/lib/libcustatevec.so.1"))
 )
 CUDA_TYPES = {torch.complex64: 4, torch.complex128: 5}
-ROW_MAJOR, PAULI_X, PAULI_Z = 1, 1, 3
+ROW_MAJOR, INDEXED, PAULI_X, PAULI_Z = 1, 1, 1, 3
 PHASE = 0.6 + 0.8j
 # The benchmark's gates: a matrix, choices of targets, and controls.
 GATES: dict[str, tuple[Any, list[list[int]], list[int]]] = {
@@ -48,16 +51,24 @@ def call(name: str, *arguments: object) -> None:
         raise SystemExit(f"custatevec{name} failed with status {status}")
 
 
+def unitary(width: int) -> torch.Tensor:
+    return torch.linalg.qr(torch.randn(2**width, 2**width, dtype=torch.complex128)).Q
+
+
 class State:
-    def __init__(self, handle: ctypes.c_void_p, qubits: int, dtype: torch.dtype) -> None:
-        self.handle, self.qubits = handle, qubits
-        self.values = torch.randn(2**qubits, dtype=dtype, device="cuda").mul_(2 ** (-qubits / 2))
+    def __init__(
+        self, handle: ctypes.c_void_p, qubits: int, dtype: torch.dtype, count: int = 1
+    ) -> None:
+        self.handle, self.qubits, self.count = handle, qubits, count
+        self.values = torch.randn(count << qubits, dtype=dtype, device="cuda").mul_(
+            2 ** (-qubits / 2)
+        )
         self.head = (handle, address(self.values), CUDA_TYPES[dtype], qubits)
         self.scratch = torch.empty(2**28, dtype=torch.uint8, device="cuda")
         self.room = (address(self.scratch), ctypes.c_size_t(len(self.scratch)))
 
     def time(self, name: str, *arguments: object) -> float:
-        return median_ms(lambda: call(name, *self.head, *arguments))
+        return median_ms(lambda: call(name, *self.head, *arguments), torch.cuda.synchronize)
 
     def time_gate(self, entries: Any, targets: list[int], controls: list[int]) -> float:
         """By the fastest of the calls that can apply it."""
@@ -84,8 +95,33 @@ class State:
         top = self.qubits - 1
         wide = [range(width), range(top, top - width, -1), range(1, 4 * width, 4)]
         choices = wide if width > 2 else itertools.combinations([0, 1, 3, 5, 15, top], width)
-        unitary = torch.linalg.qr(torch.randn(2**width, 2**width, dtype=torch.complex128)).Q
-        return unitary.tolist(), [list(targets) for targets in choices], []
+        return unitary(width).tolist(), [list(targets) for targets in choices], []
+
+    def time_blocks(self, blocks: list[list[int]]) -> float:
+        """A dense block's time does not depend on its numbers, so they are random."""
+        kind, count = CUDA_TYPES[self.values.dtype], self.count
+        matrices = [
+            unitary(len(b)).to(self.values).repeat(count, 1, 1).contiguous() for b in blocks
+        ]
+        batch = (count, ctypes.c_int64(2**self.qubits), INDEXED, ints(range(count)))
+        calls: list[tuple[Any, ...]] = []
+        for matrix, block in zip(matrices, blocks, strict=True):
+            what = (address(matrix), kind, ROW_MAJOR, 0)
+            where = (ints(block), len(block), None, None, 0, 0, *self.room)
+            alone = ("ApplyMatrix", *self.head, *what, *where)
+            together = ("ApplyMatrixBatched", *self.head, *batch, *what, count, *where)
+            calls.append(together if count > 1 else alone)
+
+        def apply() -> None:
+            for arguments in calls:
+                call(*arguments)
+
+        return median_ms(apply, torch.cuda.synchronize)
+
+    def time_circuit(self, family: str, widths: range) -> float:
+        """At its best width, and without the time of fusing."""
+        gates = [on for _, _, on in circuits.FAMILIES[family](self.qubits, random.Random(1))]
+        return min(self.time_blocks(list(fuse(gates, width))) for width in widths)
 
     def time_probabilities(self) -> float:
         return self.time("Abs2SumArray", (ctypes.c_double * 4)(), ints([3, 29]), 2, None, None, 0)
@@ -117,7 +153,7 @@ class State:
             call("SamplerPreprocess", *head, address(scratch), needed)
             call("SamplerSample", *head, address(results), *bits, address(draws), shots, 0)
 
-        return median_ms(sample)
+        return median_ms(sample, torch.cuda.synchronize)
 
 
 def main() -> None:
@@ -129,6 +165,13 @@ def main() -> None:
             case ["gate", name, qubits]:
                 dtype = torch.complex128 if name.endswith("_c128") else torch.complex64
                 return State(handle, int(qubits), dtype).time_slowest(name)
+            case ["circuit_c128", family, qubits]:
+                state = State(handle, int(qubits), torch.complex128)
+                return state.time_circuit(family, range(5, 7))
+            case ["sweep", shape]:
+                count, size = map(int, shape.split("x"))
+                state = State(handle, size, torch.complex64, count)
+                return state.time_circuit("variational", range(2, 7))
             case ["sample", "1000000x30"]:
                 return State(handle, 30, torch.complex64).time_sample(10**6)
             case ["probabilities", "30"]:
