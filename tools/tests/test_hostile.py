@@ -8,6 +8,8 @@ import pytest
 
 MTX = "%%MatrixMarket matrix "
 QASM = 'OPENQASM 2.0; include "qelib1.inc"; qreg q[2];'
+INPUT = 'OPENQASM 3; include "stdgates.inc"; input float w; qubit[60] q;'
+LONG_ANGLE = "+".join("w" * 500)
 
 
 def npy(shape):
@@ -18,6 +20,11 @@ def npy(shape):
 def doubling(levels, body):
     gates = "".join(f"gate g{i + 1} a {{ g{i} a; g{i} a; }}" for i in range(levels))
     return f"{QASM} gate g0 a {{ {body} }} {gates} g{levels} q;"
+
+
+def with_angle(levels, body, angle):
+    gates = "".join(f"gate g{i + 1}(x) a {{ g{i}(x) a; g{i}(x) a; }}" for i in range(levels))
+    return f"{INPUT} gate g0(x) a {{ {body} }} {gates} g{levels}({angle}) q[0];"
 
 
 FILES = {
@@ -33,6 +40,10 @@ FILES = {
     "doubling.qasm": (doubling(100, "x a;"), "more than 20000000 operations"),
     "empty.qasm": (doubling(100, ""), "more than 20000000 operations"),
     "gates.qasm": (doubling(21, "h a;"), "4194304 operations so far need about"),
+    "parts.qasm": (doubling(20, "rz(1) a;"), "4194304 operations so far need about"),
+    "parameter.qasm": (with_angle(20, "U(x,x,x) a;", "w"), "operations so far need about"),
+    "angle.qasm": (with_angle(17, "p(x) a;", LONG_ANGLE), "operations so far need about"),
+    "angles.qasm": (INPUT + f"p({LONG_ANGLE}) q;" * 1500, "operations so far need about"),
     "late.qasm": (doubling(18, "h a;") + "g18 q;" * 6, "operations so far need about"),
     "registers.qasm": (QASM + "qreg r[60];" + "reset r; h r;" * 50000, "so far need about"),
     "nested.qasm": (QASM + "rx(" + "(" * 100000 + "1) q;", "nests more than 256"),

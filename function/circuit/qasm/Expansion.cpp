@@ -1,29 +1,23 @@
 #include "paddle/function/circuit/qasm/Expansion.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+
+#include "paddle/math/Fail.h"
 
 namespace paddle::qasm {
 
 void Expansion::count(const Token& word, const GateDefinition* gate, size_t repeats) {
   constexpr double kMaxWork = 2e7;
-  // Measured from reading a file to the end of its run.
-  constexpr double kBytesEach = 430;
   const auto times = static_cast<double>(repeats);
   work_ += times * (gate != nullptr ? gate->work : 1);
-  kept_ += times * (gate != nullptr ? std::max(gate->leaves, 1.0) : 1);
   if (work_ > kMaxWork)
     word.refuse(fmt::format("the file expands to more than {:.0f} operations", kMaxWork));
-  if (kept_ * kBytesEach > static_cast<double>(freeBytes_)) {
-    word.refuse(fmt::format(
-        "the {:.0f} operations so far need about {:.0f} bytes, but the host has {} available",
-        kept_, kept_ * kBytesEach, freeBytes_));
-  }
+  word.locate([&] { keep(times * (gate != nullptr ? std::max(gate->parts, 1.0) : 1), 0); });
 }
 
 void Expansion::add(Call call, size_t repeats) {
   if (call.gate->standard != nullptr && repeats == 1) return expand(call);
+  for (const Angle& angle : call.angles) call.word.locate([&] { keep(0, angle.ops().size()); });
   held_.push_back(std::move(call));
 }
 
@@ -31,10 +25,31 @@ void Expansion::finish() {
   for (; !held_.empty(); held_.pop_front()) expand(held_.front());
 }
 
+void Expansion::keep(double operations, size_t angleOps) {
+  // Measured from reading a file to the end of its run.
+  constexpr double kBytesEach = 430;
+  constexpr double kBytesEachAngleOp = 4 * sizeof(AngleOp);
+  operations_ += operations;
+  bytes_ += operations * kBytesEach + static_cast<double>(angleOps) * kBytesEachAngleOp;
+  if (bytes_ > static_cast<double>(freeBytes_)) {
+    fail("the {:.0f} operations so far need about {:.0f} bytes, but the host has {} available",
+         operations_, bytes_, freeBytes_);
+  }
+}
+
 void Expansion::expand(const Call& call) {
-  const size_t first = out_.gates.size();
-  call.word.locate([&] { call.gate->expand(call.qubits, call.angles, out_.gates); });
-  out_.instructions[call.instruction] = {Instruction::kGates, first, 0, out_.gates.size()};
+  std::vector<CircuitGate>& gates = out_.gates;
+  const size_t first = gates.size();
+  // What parameters add to a gate shows only now.
+  const auto write = [&](const GateDefinition& gate, const auto& qubits, const auto& angles) {
+    const size_t before = gates.size();
+    gate.standard->expand(qubits, angles, 0, gates);
+    size_t angleOps = 0;
+    for (size_t at = before; at < gates.size(); ++at) angleOps += gates[at].angle.ops().size();
+    keep(std::max(static_cast<double>(gates.size() - before) - gate.parts, 0.0), angleOps);
+  };
+  call.word.locate([&] { call.gate->expand(call.qubits, call.angles, write); });
+  out_.instructions[call.instruction] = {Instruction::kGates, first, 0, gates.size()};
 }
 
 }  // namespace paddle::qasm

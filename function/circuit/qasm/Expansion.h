@@ -30,12 +30,14 @@ class Expansion {
   void finish();
 
  private:
+  void keep(double operations, size_t angleOps);
   void expand(const Call& call);
 
   Listing& out_;
   std::deque<Call> held_;
   double work_ = 0;
-  double kept_ = 0;
+  double operations_ = 0;
+  double bytes_ = 0;
   size_t freeBytes_ = processFreeBytes();
 };
 

@@ -1,16 +1,26 @@
 #include "paddle/function/circuit/qasm/GateDefinition.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "paddle/math/Fail.h"
 
 namespace paddle::qasm {
 
+void GateDefinition::makeStandard(const StandardGate& gate) {
+  standard = &gate;
+  std::vector<int> lowest(qubits);
+  std::iota(lowest.begin(), lowest.end(), 0);
+  std::vector<CircuitGate> trial;
+  gate.expand(lowest, std::vector<Angle>(angles, 1), 0, trial);
+  parts = static_cast<double>(trial.size());
+}
+
 void GateDefinition::addCall(Call call) {
   // Long expressions are evaluated at every call, so they count too.
   constexpr double kOpsPerCall = 32;
   work += call.gate->work;
-  leaves += call.gate->leaves;
+  parts += call.gate->parts;
   for (const Expression& angle : call.angles)
     work += std::floor(static_cast<double>(angle.size()) / kOpsPerCall);
   depth = std::max(depth, call.gate->depth + 1);
@@ -18,12 +28,12 @@ void GateDefinition::addCall(Call call) {
 }
 
 void GateDefinition::expand(const std::vector<int>& onQubits, const std::vector<Angle>& withAngles,
-                            std::vector<CircuitGate>& out) const {
+                            const Visit& visit) const {
   if (standard != nullptr) {
     if (name == "u0" && withAngles[0].number() != std::trunc(withAngles[0].number())) {
       fail("u0 takes a whole number of idle cycles, not {}", withAngles[0].number());
     }
-    return standard->expand(onQubits, withAngles, 0, out);
+    return visit(*this, onQubits, withAngles);
   }
   // Qiskit gives each further duration a name of its own, such as delay_140648070063760.
   if (opaque && name.substr(0, name.find('_')) != "delay")
@@ -35,7 +45,7 @@ void GateDefinition::expand(const std::vector<int>& onQubits, const std::vector<
     innerAngles.clear();
     for (const int qubit : call.qubits) innerQubits.push_back(onQubits[qubit]);
     for (const Expression& angle : call.angles) innerAngles.push_back(evaluate(angle, withAngles));
-    call.gate->expand(innerQubits, innerAngles, out);
+    call.gate->expand(innerQubits, innerAngles, visit);
   }
 }
 

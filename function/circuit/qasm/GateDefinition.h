@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "paddle/function/circuit/StandardGates.h"
 #include "paddle/function/circuit/qasm/Expression.h"
 
@@ -14,6 +16,10 @@ struct GateDefinition {
     std::vector<int> qubits;
   };
 
+  using Visit =
+      std::function<void(const GateDefinition& standardOne, const std::vector<int>& qubits,
+                         const std::vector<Angle>& angles)>;
+
   std::string_view name;
   size_t angles = 0;
   size_t qubits = 0;
@@ -22,13 +28,15 @@ struct GateDefinition {
   std::vector<Call> body;
   /// The calls that expanding it takes, so that a file can be refused before any is made.
   double work = 1;
-  /// The standard gates among them.
-  double leaves = standard != nullptr ? 1 : 0;
+  /// The CircuitGates that it makes, if its angles are numbers.
+  double parts = 0;
   int depth = 0;
 
+  void makeStandard(const StandardGate& gate);
   void addCall(Call call);
+  /// Visits the standard gates that it stands for, in order.
   void expand(const std::vector<int>& onQubits, const std::vector<Angle>& withAngles,
-              std::vector<CircuitGate>& out) const;
+              const Visit& visit) const;
 };
 
 }  // namespace paddle::qasm
