@@ -102,7 +102,7 @@ class SimulateLarge : public Simulate {};
 INSTANTIATE_FOR(SimulateLarge, "GPU");
 
 TEST_P(SimulateLarge, TheTrapOf33Qubits) {
-  if (gpuFreeBytes() < (size_t{65} << 30)) GTEST_SKIP() << "33 qubits need 65 GiB free on the GPU";
+  PADDLE_NEEDS_GPU_GIB(65);
   expectCorpus("circuits/traps", 33, 33, VALUE_TYPE_COMPLEX64);
 }
 

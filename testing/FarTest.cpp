@@ -17,8 +17,7 @@ class Far : public BackendTest {
     BackendTest::SetUp();
     if (IsSkipped() || HasFailure()) return;
     if (place().isGpu()) {
-      if (gpuFreeBytes() < kBytes + (size_t{1} << 30))
-        GTEST_SKIP() << "far rows need 33 GiB free on the GPU";
+      PADDLE_NEEDS_GPU_GIB(33);
       memory_ = GpuMemoryHandle(kBytes).owner();
       return;
     }

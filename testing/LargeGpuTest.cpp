@@ -11,8 +11,7 @@ class PastTwoBillion : public ::testing::Test {
  protected:
   void SetUp() override {
     PADDLE_NEEDS_GPU();
-    if (gpuFreeBytes() < (size_t{50} << 30))
-      GTEST_SKIP() << "2^31 elements need 50 GiB free on the GPU";
+    PADDLE_NEEDS_GPU_GIB(50);
   }
 
   Array rows(ValueType type, std::vector<size_t> dims, double low = -1, double high = 1) {

@@ -26,3 +26,8 @@ void skipForGpu(const std::string& reason);
 /// Leaves the test, or its SetUp, if there is no GPU.
 #define PADDLE_NEEDS_GPU() \
   if (::paddle::gpuCount() == 0) return ::paddle::skipForGpu("no GPU: " + ::paddle::whyNoGpu())
+
+/// Leaves it if the GPU has less than this many GiB free.
+#define PADDLE_NEEDS_GPU_GIB(count)                     \
+  if (::paddle::gpuFreeBytes() < (size_t{count} << 30)) \
+  return ::paddle::skipForGpu("this needs " #count " GiB free on the GPU")

@@ -37,8 +37,8 @@ for check in "$@"; do
   case $check in
     tests) printf '%s\n' "$pack"/*_test | xargs -I {} env {} --gtest_brief=1 --require_gpu ;;
     python)
-      PADDLE_LIKE_COMMAND=$pack/paddle_like PADDLE_LIKE_DEVICE=gpu PYTHONPATH=$pack/python python3 -m pytest \
-        -q -rs -p no:cacheprovider "$root/paddle_like/python/tests" "$root/tools/tests/test_mpi.py" --require_gpu
+      PADDLE_LIKE_COMMAND=$pack/paddle_like PADDLE_LIKE_DEVICE=gpu PADDLE_LIKE_NEEDS_MPI=1 PYTHONPATH=$pack/python \
+        python3 -m pytest -q -rs -p no:cacheprovider "$root/paddle_like/python/tests" "$root/tools/tests/test_mpi.py" --require_gpu
       ;;
     memcheck | initcheck) sanitize "$check" ;;
     # It also reports cuSPARSE's own SpMV and SDDMM kernels, unless it is held to ours.

@@ -76,7 +76,7 @@ TEST(ContractKernels, OfTheSweepCompile) {
 
 TEST(ContractOnGpu, WritesMoreThan2To31Elements) {
   PADDLE_NEEDS_GPU();
-  if (gpuFreeBytes() < (size_t{10} << 30)) GTEST_SKIP() << "this needs 10 GiB free on the GPU";
+  PADDLE_NEEDS_GPU_GIB(10);
   constexpr size_t kRows = (size_t{1} << 25) + 3;
   constexpr size_t kCols = 64;
   Random random(1);

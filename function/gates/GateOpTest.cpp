@@ -124,7 +124,7 @@ TEST_P(Gate, RefusesAndLeavesTheStateAlone) {
 
 TEST(LargeGpu, GatesReachEveryIndexOf33Qubits) {
   PADDLE_NEEDS_GPU();
-  if (gpuFreeBytes() < (size_t{65} << 30)) GTEST_SKIP() << "33 qubits need 65 GiB free on the GPU";
+  PADDLE_NEEDS_GPU_GIB(65);
   const LargeState state(VALUE_TYPE_COMPLEX64, 33, Place::gpu());
   Random random(testSeed());
   struct Trial {
