@@ -18,8 +18,8 @@ class PlainRunner {
         left_(kInputs > 0 ? static_cast<T*>(data[nest.buffers[kLeft]]) : nullptr),
         right_(kInputs > 1 ? static_cast<T*>(data[nest.buffers[kRight]]) : nullptr),
         outputs_(nest.outputs()),
-        // Each output of such a run is a stream of its own, and a core follows only a few.
-        run_(nest.sumsRunFastest() && loopCount(nest.sums) > kCpuRun ? 4 : kCpuRun) {}
+        alongSums_(nest.sumsRunFastest()),
+        run_(alongSums_ && loopCount(nest.sums) > kCpuRun ? 4 : kCpuRun) {}
 
   void run() const {
     const size_t runs = (outputs_ + run_ - 1) / run_;
@@ -53,7 +53,7 @@ class PlainRunner {
     std::fill_n(sums, count, 0);
     const auto [begin, end] = termsOf(nest_, part);
     // Few enough terms that their memory stays in the first cache while each output reads it.
-    const size_t step = std::clamp<size_t>(1024 / count, 8, kCpuRun);
+    const size_t step = alongSums_ ? kCpuRun : std::clamp<size_t>(1024 / count, 8, kCpuRun);
     for (size_t at = begin; at < end; at += step) {
       LoopOffsets terms[kCpuRun];
       const size_t length = std::min(step, end - at);
@@ -85,6 +85,8 @@ class PlainRunner {
   const T* left_;
   const T* right_;
   size_t outputs_;
+  /// Each output is then a stream of its own. A core follows only a few, so they end one by one.
+  bool alongSums_;
   size_t run_;
 };
 
