@@ -3,6 +3,7 @@
 #include <cblas.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "paddle/math/Parallel.h"
 #include "paddle/testing/BenchRunner.h"
@@ -28,14 +29,14 @@ Rates measureCpu() {
                 factor.data<double>(), kSide, factor.data<double>(), kSide, 0,
                 product.data<double>(), kSide);
   };
-  Rates best{};
+  // They do not take turns, since the idle threads of one would slow those of the other.
+  double scaling = INFINITY;
   for (const size_t streams : {1, 2, 4, 8, 16}) {
-    const std::vector<double> times =
-        medianSeconds(DEVICE_TYPE_CPU, 3, {[&] { scaleInPlace(large, streams); }, multiply});
-    best.bytes = std::max(best.bytes, 2 * static_cast<double>(large.bytes()) / times[0]);
-    best.operations = std::max(best.operations, 2.0 * kSide * kSide * kSide / times[1]);
+    const auto scale = [&] { scaleInPlace(large, streams); };
+    scaling = std::min(scaling, medianSeconds(DEVICE_TYPE_CPU, 3, {scale})[0]);
   }
-  return best;
+  return {2 * static_cast<double>(large.bytes()) / scaling,
+          2.0 * kSide * kSide * kSide / medianSeconds(DEVICE_TYPE_CPU, 9, {multiply})[0]};
 }
 
 Rates ratesOf(DeviceType device, ValueType type) {
