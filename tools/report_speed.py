@@ -1,17 +1,19 @@
 """Rewrites the tables and the chart of docs/performance.md from the benchmark's output:
 
 paddle_like_bench --benchmark_filter=-^cpu/ --benchmark_out=gpu.json
-tools/time_torch.py gpu.json
-tools/time_custatevec.py gpu.json
-tools/report_speed.py gpu.json
+python3 tools/time_torch.py gpu.json
+python3 tools/time_custatevec.py gpu.json
+python3 tools/report_speed.py gpu.json
 
-A table without any row in the files stays as it is. It needs matplotlib.
+A table stays as it is unless the files have all of its rows, and so does the chart. To drop a row,
+delete its line from the page first. It needs matplotlib.
 """
 
 import csv
 import json
 import re
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,8 @@ from matplotlib import pyplot
 DOCS = Path(__file__).parents[1] / "docs"
 DOUBLE_OVER_SINGLE = 2.5
 Row = dict[str, Any]
+with Path(__file__).with_name("targets.csv").open() as file:
+    RECORDED = {row.pop("case"): row for row in csv.DictReader(file)}
 
 
 def number(value: float | None) -> str:
@@ -29,14 +33,12 @@ def number(value: float | None) -> str:
 def read_rows(paths: list[str]) -> dict[str, Row]:
     """A later file replaces a row. A peer of the same run goes before a recorded one."""
     rows: dict[str, Row] = {}
-    with Path(__file__).with_name("targets.csv").open() as file:
-        recorded = {row.pop("case"): row for row in csv.DictReader(file)}
     for path in paths:
         for run in json.loads(Path(path).read_text())["benchmarks"]:
             if run.get("error_occurred"):
                 raise SystemExit(f"{run['name']}: {run['error_message']}")
             name = run["name"].partition("/iterations")[0]
-            known = {key: float(value) for key, value in recorded.get(name, {}).items() if value}
+            known = {key: float(value) for key, value in RECORDED.get(name, {}).items() if value}
             if "apart_ms" in run:
                 known["peer_ms"] = run["apart_ms"]
             row = known | run | {"apart": "peer_ms" in known and "peer_ms" not in run}
@@ -45,11 +47,21 @@ def read_rows(paths: list[str]) -> dict[str, Row]:
             rows[name] = row
     for name, row in rows.items():
         if name.startswith("circuit_c128/"):
-            row["target_ms"] = DOUBLE_OVER_SINGLE * rows[name.replace("_c128", "")]["real_time"]
+            if (single := name.replace("_c128", "")) not in rows:
+                raise SystemExit(f"the target of {name} needs the row {single}")
+            row["target_ms"] = DOUBLE_OVER_SINGLE * rows[single]["real_time"]
     return rows
 
 
-def table(rows: dict[str, Row], pattern: str) -> str | None:
+def covers(rows: dict[str, Row], names: Iterable[str], what: str) -> bool:
+    if absent := [name for name in names if name not in rows]:
+        print(f"{what} is left as it is, since the files lack {absent[0]}")
+    return not absent
+
+
+def table(rows: dict[str, Row], pattern: str, old: str) -> str:
+    if not covers(rows, re.findall("`(.*)`", old), "a table"):
+        return old
     lines = ["| Row | Time | Peer | Floor | Target |", "|---|---|---|---|---|"]
     for name, row in rows.items():
         if re.match(pattern, name):
@@ -64,16 +76,11 @@ def table(rows: dict[str, Row], pattern: str) -> str | None:
                 target,
             ]
             lines.append(f"| {' | '.join(cells)} |")
-    if len(lines) == 2:
-        print(f"left as it is, since the files have no such row: {pattern}")
-        return None
     return "\n".join(lines)
 
 
 def draw(rows: dict[str, Row]) -> None:
     shown = {name: row for name, row in rows.items() if "target_ms" in row and "peer_ms" in row}
-    if not shown:
-        return
     pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "fixed", "font.size": 8})
     figure, halves = pyplot.subplots(1, 2, figsize=(10, 5.2), layout="constrained")
     families = list(dict.fromkeys(name.partition("/")[0] for name in shown))
@@ -99,10 +106,11 @@ def main() -> None:
     page = DOCS / "performance.md"
     pattern = r"(<!-- rows: (\S+) -->\n)(.*?)(\n<!-- end -->)"
     text = re.sub(
-        pattern, lambda m: m[1] + (table(rows, m[2]) or m[3]) + m[4], page.read_text(), flags=re.S
+        pattern, lambda m: m[1] + table(rows, m[2], m[3]) + m[4], page.read_text(), flags=re.S
     )
     page.write_text(text)
-    draw(rows)
+    if covers(rows, RECORDED, "the chart"):
+        draw(rows)
 
 
 if __name__ == "__main__":
