@@ -1,6 +1,6 @@
-"""Adds cuStateVec's times to the rows on quantum states that have no recorded peer:
+"""Adds cuStateVec's times to the rows on quantum states, other than `circuit/*`:
 
-tools/time_custatevec.py gpu.json
+python3 tools/time_custatevec.py gpu.json
 
 It needs a GPU, PyTorch, NumPy and the package custatevec-cu13.
 """
@@ -100,8 +100,10 @@ class State:
     def time_blocks(self, blocks: list[list[int]]) -> float:
         """A dense block's time does not depend on its numbers, so they are random."""
         kind, count = CUDA_TYPES[self.values.dtype], self.count
+        home = self.values.device if count > 1 else "cpu"
         matrices = [
-            unitary(len(b)).to(self.values).repeat(count, 1, 1).contiguous() for b in blocks
+            unitary(len(b)).to(home, self.values.dtype).repeat(count, 1, 1).contiguous()
+            for b in blocks
         ]
         batch = (count, ctypes.c_int64(2**self.qubits), INDEXED, ints(range(count)))
         calls: list[tuple[Any, ...]] = []

@@ -1,6 +1,6 @@
 """Adds PyTorch's times to the rows `contract_other/*` and `qr_between/*` of a benchmark's output:
 
-tools/time_torch.py gpu.json
+python3 tools/time_torch.py gpu.json
 
 It needs a GPU, PyTorch and NumPy.
 """
