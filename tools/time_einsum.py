@@ -1,9 +1,9 @@
 """Adds the faster of NumPy's and opt_einsum's times to the rows `cpu/contract*`:
 
-tools/time_einsum.py cpu.json
+python3 tools/time_einsum.py cpu.json
 
-The peers get their order of contraction beforehand, and may return a transposed view.
-OMP_NUM_THREADS sets their threads.
+The peers get their order of contraction beforehand, and may return a transposed view, except of a
+lone operand. They allocate their results, as in users' code. OMP_NUM_THREADS sets their threads.
 """
 
 import numpy
@@ -14,6 +14,8 @@ from peer_timing import Contraction, add_times, median_ms
 def time_contraction(case: Contraction) -> float:
     random = numpy.random.default_rng(1)
     operands = case.operands(lambda shape: random.uniform(-1, 1, shape))
+    if len(operands) == 1:
+        return median_ms(lambda: numpy.ascontiguousarray(numpy.einsum(case.expr, *operands)))
     compiled = opt_einsum.contract_expression(case.expr, *case.shapes, optimize="dp")
     return min(
         median_ms(lambda: numpy.einsum(case.expr, *operands, optimize=case.path)),

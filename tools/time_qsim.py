@@ -1,20 +1,25 @@
 """Adds qsim's times to the rows `cpu/circuit/*` of a benchmark's output:
 
-tools/time_qsim.py cpu.json
+python3 tools/time_qsim.py cpu.json
 
 It needs the package qsimcirq, and the built command, with which qsim's result must agree. qsim gets
 each gate as one of its own, its best fusion width, and leave to flush denormals. Its time includes
-fusion. OMP_NUM_THREADS sets its threads.
+fusion, and leaves out that of one gate on a new state. OMP_NUM_THREADS sets its threads.
+
+The benchmark draws other random numbers than circuits.py, so this also prints the times of qsim and
+of the command on the very same circuit, each with the making of its state.
 """
 
 import json
 import math
 import os
 import random
+import statistics
 import subprocess
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import circuits
 import cirq
@@ -39,32 +44,39 @@ CIRQ_GATES: dict[str, Callable[..., cirq.Gate]] = {
 }
 
 
-def most_probable(qasm: str) -> tuple[str, float]:
-    flags = ["--device=cpu", "--precision=single", "--json", "--top=1"]
-    report = subprocess.check_output([COMMAND, "simulate", "-", *flags], input=qasm, text=True)
-    [(bits, probability)] = json.loads(report)["top"].items()
-    return bits, probability
+def simulate(qasm: str, *flags: str) -> Any:
+    words = ["simulate", "-", "--device=cpu", "--precision=single", "--json", *flags]
+    return json.loads(subprocess.check_output([COMMAND, *words], input=qasm, text=True))
 
 
-def time_circuit(family: str, qubits: int) -> float:
-    gates = circuits.FAMILIES[family](qubits, random.Random(1))
-    bits, ours = most_probable(circuits.to_qasm(qubits, gates))
+def time_qsim(gates: list[circuits.Gate], bits: str, probability: float) -> float:
+    """At its best width. `bits` must get that probability."""
     circuit = cirq.Circuit(
         CIRQ_GATES[name](*angles).on(*map(cirq.LineQubit, on)) for name, angles, on in gates
     )
     # qsim's own entry point is timed, without Cirq's work in Python.
-    translated, _ = qsimcirq.QSimCircuit(circuit).translate_cirq_to_qsim(
-        sorted(circuit.all_qubits())
-    )
+    order = cirq.LineQubit.range(len(bits))
+    translated, _ = qsimcirq.QSimCircuit(circuit).translate_cirq_to_qsim(order)
+    translated.num_qubits = len(bits)
 
-    def simulate(width: int) -> None:
+    def run(width: int) -> None:
         options = qsimcirq.QSimOptions(width, cpu_threads=THREADS, denormals_are_zeros=True)
         job = {**options.as_dict(), "c": translated, "i": bits, "s": 0}
         theirs = abs(qsimcirq.qsim.qsim_simulate(job)[0]) ** 2
-        if not math.isclose(ours, theirs, rel_tol=1e-2):
-            raise SystemExit(f"{family}: {bits} has probability {ours}, but {theirs} in qsim")
+        if not math.isclose(probability, theirs, rel_tol=1e-2):
+            raise SystemExit(f"{bits} has probability {probability}, but {theirs} in qsim")
 
-    return min(median_ms(partial(simulate, width)) for width in range(2, 6))
+    return min(median_ms(partial(run, width)) for width in range(2, 7))
+
+
+def time_circuit(family: str, qubits: int) -> float:
+    gates = circuits.FAMILIES[family](qubits, random.Random(1))
+    qasm = circuits.to_qasm(qubits, gates)
+    [(bits, probability)] = simulate(qasm, "--top=1")["top"].items()
+    theirs = time_qsim(gates, bits, probability)
+    ours = 1e3 * statistics.median(simulate(qasm)["seconds"] for _ in range(3))
+    print(f"{'the same circuit, from zeros':45} {ours:9.3f} ms, peer {theirs:9.3f}")
+    return theirs - time_qsim([("h", (), (0,))], "0" * qubits, 0.5)
 
 
 def time_row(words: list[str]) -> float | None:
