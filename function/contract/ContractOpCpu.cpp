@@ -38,6 +38,8 @@ Runner prepare(const Program& statements, const std::vector<void*>& addresses) {
                                                               Workspace& workspace) {
         MulOp::cpu(mulProblemOf(nest, type, data), workspace);
       });
+    } else if (CpuTask transposition = transpositionOnCpu(*nest, schedule.type)) {
+      tasks.push_back(std::move(transposition));
     } else {
       tasks.push_back(
           (nest->kind == Nest::kTiled ? tiledOnCpu : plainOnCpu)(rejoined(*nest), schedule.type));

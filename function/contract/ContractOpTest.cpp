@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "paddle/function/contract/Binding.h"
 #include "paddle/testing/ContractCases.h"
 #include "paddle/testing/Support.h"
@@ -205,6 +207,22 @@ TEST_P(FastContract, LeavesScratchUnwrittenWhereItFuses) {
       ->calc(argsOf({x}), argsOf({t, y}));
   TensorCheckEqual(result("ei,ei->e", {x, x}), y);
   TensorCheckEqual(zeros({100, 2}), t);
+}
+
+TEST(ContractOnCpu, TransposesAcrossSeveralTilesWithRaggedEdges) {
+  Doubles values(size_t{131} * 3 * 298);
+  std::iota(values.begin(), values.end(), 1);
+  for (const ValueType type :
+       {VALUE_TYPE_FLOAT, VALUE_TYPE_DOUBLE, VALUE_TYPE_COMPLEX64, VALUE_TYPE_COMPLEX128}) {
+    const Array all = Array::of({131, 3, 298}, values).convert(type);
+    for (const Array& a : {all.slice(2, 0, 149), all.slice(2, 0, 298, -2)}) {
+      const Array out = Array(type, {149, 3, 262}).slice(2, 0, 262, -2);
+      makeFunction("Contract-CPU", expr("ijk->kji"))->calc(argsOf({a}), argsOf({out}));
+      TensorCheckEqual(a.permute({2, 1, 0}), out);
+      makeFunction("Contract-CPU", expr("Out_k_j_i -= A_i_j_k"))->calc(argsOf({a}), argsOf({out}));
+      TensorCheckEqual(Array::of(out.shape(), Doubles(out.size())).convert(type), out);
+    }
+  }
 }
 
 TEST(ContractOrder, IsAsGoodAsSumFactorisation) {
