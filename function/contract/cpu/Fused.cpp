@@ -48,9 +48,18 @@ class ChainRunner {
     return static_cast<T*>(data_[own.buffer]) + static_cast<int64_t>(number) * own.itemStride;
   }
 
+  // Where items are neighbours, each element is a stream of its own: too many for a core to follow.
+  // GCC drops a call that only prefetches, unless it is inlined.
+  template <int kForWriting>
+  HWY_INLINE void prefetchStreams(const Op& op, Side side, size_t first) const {
+    const T* ahead = item(slot(op, side), std::min(first + 4 * kLanes, tables_.chain.items - 1));
+    for (const LoopOffsets& at : op.rows) __builtin_prefetch(ahead + at[side], kForWriting, 2);
+  }
+
   // Lanes past the end repeat the last item.
   void gather(const Op& op, size_t first, size_t count) const {
     const Slot& source = slot(op, kLeft);
+    if (source.itemStride == 1) prefetchStreams<0>(op, kLeft, first);
     const T* from[kLanes];
     for (size_t lane = 0; lane < kLanes; ++lane)
       from[lane] = item(source, first + std::min(lane, count - 1));
@@ -66,6 +75,7 @@ class ChainRunner {
     const double scale = op.scale;
     const bool accumulate = op.accumulate;
     const Lanes<T>* from = op.slots[kLeft] >= 0 ? local(op, kLeft) : nullptr;
+    if (slot(op, kOut).itemStride == 1) prefetchStreams<1>(op, kOut, first);
     for (size_t lane = 0; lane < count; ++lane) {
       T* to = item(slot(op, kOut), first + lane);
       for (const LoopOffsets& at : op.rows)

@@ -16,7 +16,7 @@ struct Transposition {
 
 // The lines of a tile are too short for a core to notice them as streams.
 template <int kForWriting, class T>
-void prefetchLine(const T* line, int64_t count, int64_t stride) {
+[[gnu::always_inline]] inline void prefetchLine(const T* line, int64_t count, int64_t stride) {
   for (int64_t i = 0; i < count; i += 64 / sizeof(T))
     __builtin_prefetch(line + i * stride, kForWriting);
 }
