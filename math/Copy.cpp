@@ -30,13 +30,75 @@ Loop takeInnermost(Loops& loops) {
 
 bool isRun(const Loop& loop) { return loop.strides[0] == 1 && loop.strides[1] == 1; }
 
-// Works on tiles of the two innermost loops, so that a transposition uses whole cache lines.
+// If the source runs along another loop than `inner`, and neither is short, puts that loop last.
+bool findTransposition(Loops& loops, const Loop& inner) {
+  const auto isTighter = [](const Loop& a, const Loop& b) {
+    // A stride of 0 says nothing about the layout, so it counts as the loosest.
+    return a.strides[1] != 0 &&
+           (b.strides[1] == 0 || std::abs(a.strides[1]) < std::abs(b.strides[1]));
+  };
+  const auto read = std::min_element(loops.begin(), loops.end(), isTighter);
+  if (read == loops.end() || !isTighter(*read, inner) || std::min(read->extent, inner.extent) < 8)
+    return false;
+  std::rotate(read, read + 1, loops.end());
+  return true;
+}
+
+template <int64_t kBytes>
+constexpr size_t kTileEdge = kBytes > 8 ? 32 : 64;
+
+// Calls `visit(line)` for each of `lines` on one side, which runs along `along`. A tile's lines are
+// too short for a core to notice them as streams, so it prefetches a few ahead.
+template <int64_t kBytes, size_t kSide, class Visit>
+void forEachLine(const char* first, const Loop& lines, const Loop& along, const Visit& visit) {
+  constexpr int64_t kAhead = 4;
+  const auto count = static_cast<int64_t>(lines.extent);
+  const auto length = static_cast<int64_t>(along.extent);
+  for (int64_t line = 0; line < count + kAhead; ++line) {
+    for (int64_t i = 0; i < length && line < count; i += 64 / kBytes) {
+      __builtin_prefetch(first + kBytes * (line * lines.strides[kSide] + i * along.strides[kSide]),
+                         kSide == 0);
+    }
+    if (line >= kAhead) visit(line - kAhead);
+  }
+}
+
+template <int64_t kBytes>
+void copyLine(char* to, int64_t toStride, const char* from, int64_t fromStride, size_t count) {
+  if (toStride == 1 && fromStride == 1) {
+    std::memcpy(to, from, count * kBytes);
+    return;
+  }
+  // GCC would gather strided elements into a vector through the stack, which stalls.
+#pragma omp simd simdlen(1)
+  for (int64_t i = 0; i < static_cast<int64_t>(count); ++i)
+    std::memcpy(to + i * toStride * kBytes, from + i * fromStride * kBytes, kBytes);
+}
+
+// Goes through a buffer, so that both sides move whole cache lines.
+template <int64_t kBytes>
+void transposeTile(char* to, const char* from, const Loop& read, const Loop& written) {
+  // The extra elements keep the buffer's lines out of each other's cache sets.
+  constexpr int64_t kPitch = kTileEdge<kBytes> + 64 / kBytes;
+  char buffer[kTileEdge<kBytes> * kPitch * kBytes];
+  forEachLine<kBytes, 1>(from, written, read, [&](int64_t line) {
+    copyLine<kBytes>(buffer + line * kPitch * kBytes, 1, from + line * written.strides[1] * kBytes,
+                     read.strides[1], read.extent);
+  });
+  forEachLine<kBytes, 0>(to, read, written, [&](int64_t line) {
+    copyLine<kBytes>(to + line * read.strides[0] * kBytes, written.strides[0],
+                     buffer + line * kBytes, kPitch, written.extent);
+  });
+}
+
+// Works on tiles of the destination's innermost loop and one other.
 template <int64_t kBytes>
 void copyOnHost(char* to, const char* from, Loops loops) {
   const size_t elements = loopCount(loops);
   const Loop inner = takeInnermost(loops);
+  const bool transposes = findTransposition(loops, inner);
   const Loop outer = takeInnermost(loops);
-  constexpr size_t kHeight = 32;
+  constexpr size_t kHeight = kTileEdge<kBytes>;
   const size_t width = isRun(inner) || outer.extent == 1 ? size_t{1} << 16 : kHeight;
   const size_t across = (inner.extent + width - 1) / width;
   const size_t down = (outer.extent + kHeight - 1) / kHeight;
@@ -46,23 +108,19 @@ void copyOnHost(char* to, const char* from, Loops loops) {
       const LoopOffsets base = loopOffsets(loops, tile / across / down);
       const size_t top = tile / across % down * kHeight;
       const size_t left = tile % across * width;
-      const auto count = static_cast<int64_t>(std::min(width, inner.extent - left));
-      for (size_t row = top; row < std::min(top + kHeight, outer.extent); ++row) {
-        const auto start = [&](size_t side) {
-          return kBytes * (base[side] + static_cast<int64_t>(row) * outer.strides[side] +
-                           static_cast<int64_t>(left) * inner.strides[side]);
-        };
-        char* target = to + start(0);
-        const char* source = from + start(1);
-        if (isRun(inner)) {
-          std::memcpy(target, source, count * kBytes);
-          continue;
-        }
-        const int64_t targetStep = inner.strides[0] * kBytes;
-        const int64_t sourceStep = inner.strides[1] * kBytes;
-        for (int64_t i = 0; i < count; ++i) {
-          std::memcpy(target + i * targetStep, source + i * sourceStep, kBytes);
-        }
+      const Loop rows{std::min(kHeight, outer.extent - top), outer.strides};
+      const Loop cols{std::min(width, inner.extent - left), inner.strides};
+      const auto start = [&](size_t side, size_t row) {
+        return kBytes * (base[side] + static_cast<int64_t>(row) * outer.strides[side] +
+                         static_cast<int64_t>(left) * inner.strides[side]);
+      };
+      if (transposes) {
+        transposeTile<kBytes>(to + start(0, top), from + start(1, top), rows, cols);
+        continue;
+      }
+      for (size_t row = top; row < top + rows.extent; ++row) {
+        copyLine<kBytes>(to + start(0, row), cols.strides[0], from + start(1, row), cols.strides[1],
+                         cols.extent);
       }
     }
   });

@@ -3,6 +3,7 @@
 #include "paddle/function/contract/ContractOp.h"
 #include "paddle/function/contract/LibraryProduct.h"
 #include "paddle/function/contract/cpu/Tasks.h"
+#include "paddle/math/Copy.h"
 
 namespace paddle {
 namespace contract {
@@ -25,6 +26,17 @@ Nest rejoined(Nest nest) {
   return nest;
 }
 
+bool isCopy(const Nest& nest) {
+  return nest.inputs() == 1 && nest.sums.empty() && nest.scale == 1 && !nest.accumulate;
+}
+
+CpuTask copyOnCpu(const Nest& nest, ValueType type) {
+  return [nest, type](const std::vector<void*>& data, Workspace& /*workspace*/) {
+    copyElements(DEVICE_TYPE_CPU, data[nest.buffers[kOut]], data[nest.buffers[kLeft]],
+                 sizeOfValuType(type), nest.rows);
+  };
+}
+
 Runner prepare(const Program& statements, const std::vector<void*>& addresses) {
   const Schedule schedule = makeSchedule(statements, addresses, kCpu);
   VLOG(1) << "  plan: " << schedule.toString();
@@ -38,8 +50,8 @@ Runner prepare(const Program& statements, const std::vector<void*>& addresses) {
                                                               Workspace& workspace) {
         MulOp::cpu(mulProblemOf(nest, type, data), workspace);
       });
-    } else if (CpuTask transposition = transpositionOnCpu(*nest, schedule.type)) {
-      tasks.push_back(std::move(transposition));
+    } else if (isCopy(*nest)) {
+      tasks.push_back(copyOnCpu(*nest, schedule.type));
     } else {
       tasks.push_back(
           (nest->kind == Nest::kTiled ? tiledOnCpu : plainOnCpu)(rejoined(*nest), schedule.type));

@@ -18,9 +18,6 @@ constexpr size_t kCpuTileCols = 192;
 CpuTask chainOnCpu(const Chain& chain, ValueType type);
 CpuTask tiledOnCpu(const Nest& nest, ValueType type);
 CpuTask plainOnCpu(const Nest& nest, ValueType type);
-/// Empty unless the nest is a copy whose sides run along two different loops, neither of them
-/// short.
-CpuTask transpositionOnCpu(const Nest& nest, ValueType type);
 
 /// Writes the offsets of `count` steps, from `first` on.
 inline void listOffsets(const Loops& loops, size_t first, size_t count, LoopOffsets* table) {
