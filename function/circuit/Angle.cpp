@@ -1,6 +1,7 @@
 #include "paddle/function/circuit/Angle.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "paddle/math/Fail.h"
 
@@ -17,19 +18,21 @@ void Angle::append(const Angle& operand) {
   ops_.insert(ops_.end(), operand.ops_.begin(), operand.ops_.end());
 }
 
-Angle Angle::apply(AngleOp::Kind kind, const Angle& x, const Angle& y) {
+Angle Angle::apply(AngleOp::Kind kind, Angle x, const Angle& y) {
   if (kind == AngleOp::kDivide && y.isNumber() && y.number_ == 0) fail("division by zero");
   if (x.isNumber() && y.isNumber()) {
     const double value = applyAngleOp(kind, x.number_, y.number_);
     if (!std::isfinite(value)) fail("the expression gives {}, not a finite number", value);
     return value;
   }
+  // A long sum grows in place.
   Angle result;
-  result.append(x);
   result.depth_ = x.depth_;
+  result.ops_ = std::move(x.ops_);
+  if (result.ops_.empty()) result.append(x.number_);
   if (kind >= AngleOp::kAdd) {
     result.append(y);
-    result.depth_ = std::max(x.depth_, y.depth_ + 1);
+    result.depth_ = std::max(result.depth_, y.depth_ + 1);
   }
   result.ops_.push_back({kind});
   if (result.ops_.size() > kMaxOps || result.depth_ > kMaxAngleDepth) {

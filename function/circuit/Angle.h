@@ -106,7 +106,7 @@ class Angle {
   Angle(double number = 0) : number_(number) {}
   static Angle parameter(int index);
   /// Works out at once whatever has no parameter. `y` is for the kinds of two operands.
-  static Angle apply(AngleOp::Kind kind, const Angle& x, const Angle& y = 0);
+  static Angle apply(AngleOp::Kind kind, Angle x, const Angle& y = 0);
 
   bool isNumber() const { return ops_.empty(); }
   double number() const { return number_; }

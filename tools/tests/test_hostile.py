@@ -27,6 +27,15 @@ def with_angle(levels, body, angle):
     return f"{INPUT} gate g0(x) a {{ {body} }} {gates} g{levels}({angle}) q[0];"
 
 
+def with_many_angles(levels, angle):
+    names = ",".join(f"x{i}" for i in range(1000))
+    gates = "".join(
+        f"gate g{i + 1}({names}) a {{ g{i}({names}) a; g{i}({names}) a; }}" for i in range(levels)
+    )
+    first = f"gate g0({names}) a {{ }}"
+    return f"{INPUT} {first} {gates} g{levels}({','.join([angle] * 1000)}) q[0];"
+
+
 FILES = {
     "shape.npy": (npy((10**6, 10**6)), "truncated"),
     "overflow.npy": (npy((2**40, 2**40)), "limit is 2^63"),
@@ -43,6 +52,10 @@ FILES = {
     "parts.qasm": (doubling(20, "rz(1) a;"), "4194304 operations so far need about"),
     "parameter.qasm": (with_angle(20, "U(x,x,x) a;", "w"), "operations so far need about"),
     "angle.qasm": (with_angle(17, "p(x) a;", LONG_ANGLE), "operations so far need about"),
+    "passed.qasm": (with_angle(22, "", LONG_ANGLE), "operations so far need about"),
+    "sum.qasm": (with_angle(17, f"p({'+'.join('x' * 500)}) a;", "w"), "so far need about"),
+    "many.qasm": (with_many_angles(22, "1"), "more than 20000000 operations"),
+    "many_long.qasm": (with_many_angles(12, LONG_ANGLE), "operations so far need about"),
     "angles.qasm": (INPUT + f"p({LONG_ANGLE}) q;" * 1500, "operations so far need about"),
     "late.qasm": (doubling(18, "h a;") + "g18 q;" * 6, "operations so far need about"),
     "registers.qasm": (QASM + "qreg r[60];" + "reset r; h r;" * 50000, "so far need about"),
@@ -83,3 +96,10 @@ def test_expressions(tmp_path, cause):
     inputs = ",".join(["a.npy"] * min(expr.count(",") + 1, 7))
     words = ["run", "Contract-CPU", f"--in={inputs}", "--out=c.npy", f"expr={expr}"]
     assert_refused(tmp_path, cause, *words)
+
+
+def test_a_register_does_not_multiply_a_calls_angles(tmp_path):
+    gate = f"gate g({','.join(f'x{i}' for i in range(1000))}) a {{ h a; }}"
+    calls = f"g({','.join('1' * 1000)}) r;" * 500
+    (tmp_path / "a.qasm").write_text(f"{QASM} qreg r[60]; {gate} {calls}")
+    assert_refused(tmp_path, "62 qubits in complex128 need", "simulate", "a.qasm")

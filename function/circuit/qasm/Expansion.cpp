@@ -17,7 +17,6 @@ void Expansion::count(const Token& word, const GateDefinition* gate, size_t repe
 
 void Expansion::add(Call call, size_t repeats) {
   if (call.gate->standard != nullptr && repeats == 1) return expand(call);
-  for (const Angle& angle : call.angles) call.word.locate([&] { keep(0, angle.ops().size()); });
   held_.push_back(std::move(call));
 }
 
@@ -48,7 +47,12 @@ void Expansion::expand(const Call& call) {
     for (size_t at = before; at < gates.size(); ++at) angleOps += gates[at].angle.ops().size();
     keep(std::max(static_cast<double>(gates.size() - before) - gate.parts, 0.0), angleOps);
   };
-  call.word.locate([&] { call.gate->expand(call.qubits, call.angles, write); });
+  // Each level of a definition copies its angles, which its work counted only as they are written.
+  const auto pass = [&](const Angle& angle) {
+    constexpr size_t kLong = 32;
+    if (angle.ops().size() > kLong) keep(0, angle.ops().size());
+  };
+  call.word.locate([&] { call.gate->expand(call.qubits, *call.angles, write, pass); });
   out_.instructions[call.instruction] = {Instruction::kGates, first, 0, gates.size()};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 
 #include "paddle/function/circuit/qasm/GateDefinition.h"
 #include "paddle/function/circuit/qasm/Listing.h"
@@ -16,7 +17,8 @@ class Expansion {
     Token word;
     const GateDefinition* gate;
     std::vector<int> qubits;
-    std::vector<Angle> angles;
+    /// The calls of one statement share them.
+    std::shared_ptr<const std::vector<Angle>> angles;
     /// The listing's instruction that will hold its gates.
     size_t instruction;
   };

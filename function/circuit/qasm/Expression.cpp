@@ -159,13 +159,13 @@ Angle evaluate(const Expression& expression, const std::vector<Angle>& values) {
       if (!std::isfinite(op.number)) throw Exception("the expression is not a finite number");
       stack.push_back(op.kind == AngleOp::kNumber ? op.number : values[op.parameter]);
     } else if (op.kind < AngleOp::kAdd) {
-      stack.back() = Angle::apply(op.kind, stack.back());
+      stack.back() = Angle::apply(op.kind, std::move(stack.back()));
     } else {
-      stack.end()[-2] = Angle::apply(op.kind, stack.end()[-2], stack.back());
+      stack.end()[-2] = Angle::apply(op.kind, std::move(stack.end()[-2]), stack.back());
       stack.pop_back();
     }
   }
-  return stack.back();
+  return std::move(stack.back());
 }
 
 bool isMathWord(std::string_view word, int version) {

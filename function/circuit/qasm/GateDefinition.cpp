@@ -17,18 +17,20 @@ void GateDefinition::makeStandard(const StandardGate& gate) {
 }
 
 void GateDefinition::addCall(Call call) {
-  // Long expressions are evaluated at every call, so they count too.
+  // Angles are evaluated at every call, so many or long ones count too.
   constexpr double kOpsPerCall = 32;
-  work += call.gate->work;
-  parts += call.gate->parts;
+  constexpr double kOpsPerAngle = 3;
+  double ops = 0;
   for (const Expression& angle : call.angles)
-    work += std::floor(static_cast<double>(angle.size()) / kOpsPerCall);
+    ops += kOpsPerAngle + static_cast<double>(angle.size());
+  work += call.gate->work + std::floor(ops / kOpsPerCall);
+  parts += call.gate->parts;
   depth = std::max(depth, call.gate->depth + 1);
   body.push_back(std::move(call));
 }
 
 void GateDefinition::expand(const std::vector<int>& onQubits, const std::vector<Angle>& withAngles,
-                            const Visit& visit) const {
+                            const Visit& visit, const VisitAngle& visitAngle) const {
   if (standard != nullptr) {
     if (name == "u0" && withAngles[0].number() != std::trunc(withAngles[0].number())) {
       fail("u0 takes a whole number of idle cycles, not {}", withAngles[0].number());
@@ -44,8 +46,9 @@ void GateDefinition::expand(const std::vector<int>& onQubits, const std::vector<
     innerQubits.clear();
     innerAngles.clear();
     for (const int qubit : call.qubits) innerQubits.push_back(onQubits[qubit]);
-    for (const Expression& angle : call.angles) innerAngles.push_back(evaluate(angle, withAngles));
-    call.gate->expand(innerQubits, innerAngles, visit);
+    for (const Expression& angle : call.angles)
+      visitAngle(innerAngles.emplace_back(evaluate(angle, withAngles)));
+    call.gate->expand(innerQubits, innerAngles, visit, visitAngle);
   }
 }
 

@@ -19,6 +19,7 @@ struct GateDefinition {
   using Visit =
       std::function<void(const GateDefinition& standardOne, const std::vector<int>& qubits,
                          const std::vector<Angle>& angles)>;
+  using VisitAngle = std::function<void(const Angle&)>;
 
   std::string_view name;
   size_t angles = 0;
@@ -34,9 +35,9 @@ struct GateDefinition {
 
   void makeStandard(const StandardGate& gate);
   void addCall(Call call);
-  /// Visits the standard gates that it stands for, in order.
+  /// Visits the standard gates that it stands for, in order, and each angle that it passes on.
   void expand(const std::vector<int>& onQubits, const std::vector<Angle>& withAngles,
-              const Visit& visit) const;
+              const Visit& visit, const VisitAngle& visitAngle) const;
 };
 
 }  // namespace paddle::qasm

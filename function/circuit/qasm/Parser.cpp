@@ -280,12 +280,12 @@ class Parser {
       });
     }
     const GateDefinition& gate = gateNamed(word);
-    std::vector<Angle> angles;
+    const auto angles = std::make_shared<std::vector<Angle>>();
     for (const Expression& angle : parseAngles(lexer, symbols_.parameters())) {
-      word.locate([&] { angles.push_back(evaluate(angle, parameters_)); });
+      word.locate([&] { angles->push_back(evaluate(angle, parameters_)); });
     }
     parseList(lexer, ";", [&] { operands.push_back(operand(lexer, true)); });
-    checkCounts(word, gate, angles.size(), operands.size());
+    checkCounts(word, gate, angles->size(), operands.size());
     if (gate.qubits == 0) operands.clear();
     repeat(&gate, [&](size_t turn) {
       expansion_.add({word, &gate, qubitsAt(word, operands, turn), angles, emit({})},
