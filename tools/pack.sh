@@ -47,7 +47,9 @@ find "$pack/lib" -maxdepth 1 -regextype egrep -regex '.*/lib(mpi|open-|pmix|hwlo
 # The Python module runs only under the version of Python that it was built for.
 [[ ! -d $build/python ]] || cp -r --dereference "$build/python" "$pack/"
 if [[ -x $build/faults/paddle_like_shared_test ]]; then
-  cp -r "$build/faults" "$pack/"
+  # A fault from before the library's last build could crash for that reason, and pass for caught.
+  rm -rf "$pack/faults" && mkdir "$pack/faults"
+  find -H "$build/faults" -type f -newer "$build/libpaddle_like.so" -exec cp -t "$pack/faults" {} +
   cp --no-dereference "$build"/libpaddle_like.so.* "$pack/lib/"
 fi
 

@@ -8,6 +8,7 @@ loads one at a time over the shared library. Both end in the device whose faults
 import json
 import os
 import shlex
+import signal
 import subprocess
 import sys
 import tempfile
@@ -20,6 +21,8 @@ import tomllib
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BUILD_DIR", ROOT / "build"))
 FAULTS = list(tomllib.loads(Path(__file__).with_name("faults.toml").read_text()).items())
+# A fault can cause these. Any other signal comes from outside, as when memory runs out.
+CRASHES = (signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT, signal.SIGFPE, signal.SIGILL)
 
 
 def device_of(fault: dict[str, Any]) -> str:
@@ -66,8 +69,8 @@ def sweep(folder: Path, fault: dict[str, Any], library: Path | None) -> tuple[bo
             return True, "no GPU"
         if done.returncode != 0:
             failed = [line for line in done.stdout.splitlines() if line.startswith("FAILED")]
-            if not failed and done.returncode > 0:
-                raise SystemExit(f"the tests did not start: {done.stderr}")
+            if not failed and -done.returncode not in CRASHES:
+                raise SystemExit(f"no verdict: status {done.returncode} in {tests}: {done.stderr}")
             return False, failed[0] if failed else f"signal {-done.returncode} in {tests}"
     return True, ""
 
