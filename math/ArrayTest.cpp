@@ -106,6 +106,26 @@ TEST(Array, ViewsShareAndKeepTheMemory) {
   EXPECT_EQ(reinterpret_cast<uintptr_t>(base.data()) % 64, 0U);
 }
 
+TEST(Array, TransposesEveryTypeAcrossTheEdgesOfTiles) {
+  Random random(testSeed());
+  for (const ValueType type : kValueTypes) {
+    for (const int64_t step : {1, -1, 2, -2}) {
+      const Array source = random.array(type, {150, 2, 134}, 1, 100);
+      const Array from = source.slice(2, 0, 134, step).permute({2, 1, 0});
+      const Array to(type, from.shape());
+      to.copyFrom(from);
+      const size_t bytes = sizeOfValuType(type);
+      size_t at = 0;
+      for (const ptrdiff_t offset : byteOffsets(from, source)) {
+        ASSERT_EQ(std::memcmp(static_cast<char*>(to.data()) + bytes * at++,
+                              static_cast<char*>(source.data()) + offset, bytes),
+                  0)
+            << from.toString() << " at " << at - 1;
+      }
+    }
+  }
+}
+
 TEST(Array, BroadcastsASourceButNotADestination) {
   const int seven = 7;
   const Array repeated = Array::view(&seven, {2, 2}, {0, 0});

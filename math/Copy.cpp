@@ -99,7 +99,8 @@ void copyOnHost(char* to, const char* from, Loops loops) {
   const bool transposes = findTransposition(loops, inner);
   const Loop outer = takeInnermost(loops);
   constexpr size_t kHeight = kTileEdge<kBytes>;
-  const size_t width = isRun(inner) || outer.extent == 1 ? size_t{1} << 16 : kHeight;
+  const bool whole = !transposes && (isRun(inner) || outer.extent == 1);
+  const size_t width = whole ? size_t{1} << 16 : kHeight;
   const size_t across = (inner.extent + width - 1) / width;
   const size_t down = (outer.extent + kHeight - 1) / kHeight;
 
