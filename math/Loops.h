@@ -50,13 +50,17 @@ inline size_t loopCount(const Loops& loops) {
   return count;
 }
 
+inline void turnLoop(LoopOffsets& offsets, const Loop& loop, size_t turns = 1) {
+  for (size_t i = 0; i < offsets.size(); ++i)
+    offsets[i] += static_cast<int64_t>(turns) * loop.strides[i];
+}
+
 /// Where each array stands at `step`, which is below `loopCount(loops)`.
 inline LoopOffsets loopOffsets(const Loops& loops, size_t step) {
   LoopOffsets offsets{};
   for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
-    const auto index = static_cast<int64_t>(step % loop->extent);
+    turnLoop(offsets, *loop, step % loop->extent);
     step /= loop->extent;
-    for (size_t i = 0; i < offsets.size(); ++i) offsets[i] += index * loop->strides[i];
   }
   return offsets;
 }
@@ -65,12 +69,22 @@ inline LoopOffsets loopOffsets(const Loops& loops, size_t step) {
 template <class Visit>
 void forEachStep(const Loops& loops, size_t begin, size_t end, const Visit& visit) {
   const Loop inner = loops.empty() ? Loop() : loops.back();
+  const Loop outer = loops.size() < 2 ? Loop() : loops.end()[-2];
+  // These two turn without divisions, which would dominate where `inner` is short.
   while (begin < end) {
-    LoopOffsets offsets = loopOffsets(loops, begin);
-    for (const size_t stop = std::min(end, (begin / inner.extent + 1) * inner.extent); begin < stop;
-         ++begin) {
-      visit(offsets);
-      for (size_t i = 0; i < offsets.size(); ++i) offsets[i] += inner.strides[i];
+    size_t skipped = begin % inner.extent;
+    LoopOffsets line = loopOffsets(loops, begin - skipped);
+    for (size_t turn = begin / inner.extent % outer.extent; turn < outer.extent && begin < end;
+         ++turn) {
+      LoopOffsets offsets = line;
+      turnLoop(offsets, inner, skipped);
+      for (const size_t stop = std::min(end, begin + inner.extent - skipped); begin < stop;
+           ++begin) {
+        visit(offsets);
+        turnLoop(offsets, inner);
+      }
+      skipped = 0;
+      turnLoop(line, outer);
     }
   }
 }

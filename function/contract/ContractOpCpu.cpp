@@ -18,7 +18,7 @@ size_t splitsOnCpu(const Nest& nest, ValueType /*type*/) {
                             std::max<size_t>(kWanted / tasks, 1));
 }
 
-constexpr Target kCpu{size_t{256} << 10, 128, 512, splitsOnCpu};
+constexpr Target kCpu{size_t{256} << 10, 128, 512, splitsOnCpu, 4};
 
 // A prime extent leaves an inner loop of one turn, which would cost divisions at every element.
 Nest rejoined(Nest nest) {

@@ -14,9 +14,9 @@ bool isTinyProduct(const Step& step) {
          step.leastSide() < 16;
 }
 
-bool fillsTiles(const Nest& nest) {
-  return nest.inputs() == 2 && loopCount(nest.rows) >= 16 && loopCount(nest.cols) >= 4 &&
-         loopCount(nest.sums) >= 4;
+bool fillsTiles(const Nest& nest, const Target& target) {
+  return nest.inputs() == 2 && loopCount(nest.rows) >= target.tiledRows &&
+         loopCount(nest.cols) >= 4 && loopCount(nest.sums) >= 4;
 }
 
 class Scheduler {
@@ -49,7 +49,7 @@ class Scheduler {
       for (const Nest& part : parts) addNest(part);
       if (!parts.empty()) return;
     }
-    addNest(fillsTiles(nest) ? nest : plain(nest));
+    addNest(fillsTiles(nest, target_) ? nest : plain(nest));
   }
 
   void addNest(Nest nest) {

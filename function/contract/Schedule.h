@@ -18,6 +18,8 @@ struct Target {
   double copiedLibrarySide;
   /// Into how many parts to cut a nest's sums, so that the whole device has work.
   size_t (*splitsOf)(const Nest&, ValueType);
+  /// The least rows of a tiled product.
+  size_t tiledRows = 16;
 };
 
 using Task = std::variant<Chain, Nest>;

@@ -62,6 +62,11 @@ struct Packet {
     hn::Store(high, Tag(), lanes.parts + kVector);
   }
 
+  HWY_INLINE void add(const Packet& other) {
+    low = hn::Add(low, other.low);
+    high = hn::Add(high, other.high);
+  }
+
   HWY_INLINE void addProduct(const Packet& a, const Packet& b) {
     if constexpr (kIsComplex<T>) {
       low = hn::NegMulAdd(a.high, b.high, hn::MulAdd(a.low, b.low, low));
@@ -83,14 +88,18 @@ HWY_INLINE void multiplyLanes(size_t terms, const Left& left, const Right& right
                               bool adds) {
   Packet<T> sums[kWidth];
 #pragma GCC unroll 6
-  for (size_t j = 0; j < kWidth; ++j) sums[j] = adds ? Packet<T>::of(out(j)) : Packet<T>::of(T());
+  for (size_t j = 0; j < kWidth; ++j) sums[j] = Packet<T>::of(T());
   for (size_t k = 0; k < terms; ++k) {
     const Packet<T> a = Packet<T>::of(left(k));
 #pragma GCC unroll 6
     for (size_t j = 0; j < kWidth; ++j) sums[j].addProduct(a, Packet<T>::of(right(k, j)));
   }
 #pragma GCC unroll 6
-  for (size_t j = 0; j < kWidth; ++j) sums[j].store(out(j));
+  for (size_t j = 0; j < kWidth; ++j) {
+    // Added last, so that the rounding of a long sum grows with its rounds and not its terms.
+    if (adds) sums[j].add(Packet<T>::of(out(j)));
+    sums[j].store(out(j));
+  }
 }
 
 }  // namespace paddle::contract::HWY_NAMESPACE

@@ -1,11 +1,20 @@
 // A thread takes a run of outputs through the sums, one run of terms at a time. Tables of offsets
 // make every layout the same. The sums are in double precision.
+#include <numeric>
+
 #include "paddle/function/contract/cpu/Tasks.h"
 #include "paddle/math/Arithmetic.h"
 #include "paddle/math/Parallel.h"
 
 namespace paddle::contract {
 namespace {
+
+// Whether each sum is over one run of neighbours in every input, long enough for vector code.
+bool sumsAreRuns(const Nest& nest) {
+  if (nest.sums.size() != 1 || nest.sums[0].extent < 16) return false;
+  const LoopOffsets& strides = nest.sums[0].strides;
+  return strides[kLeft] == 1 && (nest.inputs() == 1 || strides[kRight] == 1);
+}
 
 template <class T, size_t kInputs>
 class PlainRunner {
@@ -31,10 +40,19 @@ class PlainRunner {
   }
 
  private:
+  // GCC would copy a whole complex128 through the stack, which stalls.
+  static Wide widened(const T& value) {
+    if constexpr (kIsComplex<T>) {
+      return {value.real(), value.imag()};
+    } else {
+      return value;
+    }
+  }
+
   Wide term(const LoopOffsets& row, const LoopOffsets& at) const {
     if constexpr (kInputs == 0) return 1;
-    const Wide left = left_[row[kLeft] + at[kLeft]];
-    return kInputs == 1 ? left : times(left, Wide(right_[row[kRight] + at[kRight]]));
+    const Wide left = widened(left_[row[kLeft] + at[kLeft]]);
+    return kInputs == 1 ? left : times(left, widened(right_[row[kRight] + at[kRight]]));
   }
 
   void runOne(size_t first, size_t part) const {
@@ -49,9 +67,14 @@ class PlainRunner {
         storeResult(out[rows[i][kOut]], T(term(rows[i], {})), scale, accumulate);
       return;
     }
+    const auto [begin, end] = termsOf(nest_, part);
+    if (sumsAreRuns(nest_)) {
+      for (size_t i = 0; i < count; ++i)
+        storeResult(out[rows[i][kOut]], T(sumOfRun(rows[i], begin, end)), scale, accumulate);
+      return;
+    }
     Wide sums[kCpuRun];
     std::fill_n(sums, count, 0);
-    const auto [begin, end] = termsOf(nest_, part);
     // Few enough terms that their memory stays in the first cache while each output reads it.
     const size_t step = alongSums_ ? kCpuRun : std::clamp<size_t>(1024 / count, 8, kCpuRun);
     for (size_t at = begin; at < end; at += step) {
@@ -64,6 +87,22 @@ class PlainRunner {
     }
     for (size_t i = 0; i < count; ++i)
       storeResult(out[rows[i][kOut]], T(sums[i]), scale, accumulate);
+  }
+
+  // Needs no table, so the compiler makes vectors of the chains of additions.
+  Wide sumOfRun(const LoopOffsets& row, int64_t begin, int64_t end) const {
+    constexpr int64_t kWays = 64 / sizeof(Wide);
+    constexpr int64_t kAhead = 2048 / sizeof(T);
+    Wide parts[kWays] = {};
+    int64_t k = begin;
+    for (; k + kWays <= end; k += kWays) {
+      __builtin_prefetch(left_ + row[kLeft] + k + kAhead);
+      if (kInputs > 1) __builtin_prefetch(right_ + row[kRight] + k + kAhead);
+      for (int64_t j = 0; j < kWays; ++j) parts[j] += term(row, {0, k + j, k + j});
+    }
+    Wide rest = 0;
+    for (; k < end; ++k) rest += term(row, {0, k, k});
+    return std::accumulate(parts, parts + kWays, rest);
   }
 
   // Keeps four chains of additions going, over several outputs or over one output's terms.

@@ -103,7 +103,7 @@ class TiledRunner {
     for (size_t at = begin; at < end || at == begin; at += kTerms) {
       const size_t terms = std::min(kTerms, end - at);
       listOffsets(nest_.sums, at, terms, s.terms);
-      gatherLeft(s, first(kLeft, item), panels, terms);
+      gatherLeft(s, first(kLeft, item), rows, terms);
       gatherRight(s, first(kRight, item), strips, terms);
       const Round round{terms, at > begin, at + terms >= end ? out : nullptr};
       // The tile goes out in bands along the output's lines, each as soon as it is complete.
@@ -173,7 +173,9 @@ class TiledRunner {
     }
   }
 
-  void gatherLeft(Scratch& s, const T* left, size_t panels, size_t terms) const {
+  void gatherLeft(Scratch& s, const T* left, size_t rows, size_t terms) const {
+    if (rows < kLanes) return gatherFewRows(s, left, rows, terms);
+    const size_t panels = partsOf(rows, kLanes);
     const auto gather = [&](size_t panel, size_t k) {
       const T* from = left + s.terms[k][kLeft];
       if (!kIsComplex<T> && s.adjacent[panel][kLeft]) {
@@ -200,6 +202,14 @@ class TiledRunner {
         __builtin_prefetch(ahead + s.rows[panel * kLanes + panel % kLanes][kLeft]);
         gather(panel, k);
       }
+    }
+  }
+
+  static void gatherFewRows(Scratch& s, const T* left, size_t rows, size_t terms) {
+    for (size_t k = 0; k < terms; ++k) {
+      const T* from = left + s.terms[k][kLeft];
+      Packet<T>::of(T()).store(s.left[0][k]);
+      for (size_t row = 0; row < rows; ++row) s.left[0][k].set(row, from[s.rows[row][kLeft]]);
     }
   }
 
