@@ -14,10 +14,12 @@ CASES = Path(__file__).parents[1] / "function/contract/cases"
 CASE_FILES = {"contract": "contractions.json", "contract_other": "others.json"}
 
 
-def median_ms(action: Callable[[], object], wait: Callable[[], object] = lambda: None) -> float:
+def median_ms(
+    action: Callable[[], object], wait: Callable[[], object] = lambda: None, long_s: float = 5
+) -> float:
     """Of nine calls after a first one, or of three if they are slow.
 
-    A first call of more than five seconds counts alone. `wait` lets a device finish.
+    A first call of more than `long_s` seconds counts alone. `wait` lets a device finish.
     """
     times: list[float] = []
     while len(times) < 10 and (len(times) < 4 or sum(times) < 0.5):
@@ -25,7 +27,7 @@ def median_ms(action: Callable[[], object], wait: Callable[[], object] = lambda:
         action()
         wait()
         times.append(time.perf_counter() - start)
-        if times[0] > 5:
+        if times[0] > long_s:
             return 1e3 * times[0]
     return 1e3 * statistics.median(times[1:])
 

@@ -5,8 +5,8 @@ python3 tools/time_torch.py gpu.json
 python3 tools/time_custatevec.py gpu.json
 python3 tools/report_speed.py gpu.json
 
-A table stays as it is unless the files have all of its rows, and so does the chart. To drop a row,
-delete its line from the page first. It needs matplotlib.
+A table stays as it is unless the files have all of its rows and their peers, and so does the chart.
+To drop a row, delete its line from the page first. It needs matplotlib.
 """
 
 import csv
@@ -54,8 +54,8 @@ def read_rows(paths: list[str]) -> dict[str, Row]:
 
 
 def covers(rows: dict[str, Row], names: Iterable[str], what: str) -> bool:
-    if absent := [name for name in names if name not in rows]:
-        print(f"{what} is left as it is, since the files lack {absent[0]}")
+    if absent := [name for name in names if "peer_ms" not in rows.get(name, {})]:
+        print(f"{what} is left as it is, since the files lack {absent[0]} or its peer")
     return not absent
 
 
@@ -109,7 +109,8 @@ def main() -> None:
         pattern, lambda m: m[1] + table(rows, m[2], m[3]) + m[4], page.read_text(), flags=re.S
     )
     page.write_text(text)
-    if covers(rows, RECORDED, "the chart"):
+    doubles = [name.replace("/", "_c128/", 1) for name in RECORDED if name.startswith("circuit/")]
+    if covers(rows, [*RECORDED, *doubles], "the chart"):
         draw(rows)
 
 

@@ -6,20 +6,25 @@ The peers get their order of contraction beforehand, and may return a transposed
 lone operand. They allocate their results, as in users' code. OMP_NUM_THREADS sets their threads.
 """
 
+import math
+from functools import partial
+
 import numpy
 import opt_einsum
 from peer_timing import Contraction, add_times, median_ms
+
+warm_ms = partial(median_ms, long_s=math.inf)
 
 
 def time_contraction(case: Contraction) -> float:
     random = numpy.random.default_rng(1)
     operands = case.operands(lambda shape: random.uniform(-1, 1, shape))
     if len(operands) == 1:
-        return median_ms(lambda: numpy.ascontiguousarray(numpy.einsum(case.expr, *operands)))
+        return warm_ms(lambda: numpy.ascontiguousarray(numpy.einsum(case.expr, *operands)))
     compiled = opt_einsum.contract_expression(case.expr, *case.shapes, optimize="dp")
     return min(
-        median_ms(lambda: numpy.einsum(case.expr, *operands, optimize=case.path)),
-        median_ms(lambda: compiled(*operands)),
+        warm_ms(lambda: numpy.einsum(case.expr, *operands, optimize=case.path)),
+        warm_ms(lambda: compiled(*operands)),
     )
 
 
