@@ -1,6 +1,4 @@
 // A thread takes as many items as a vector has lanes through a whole chain.
-#include <utility>
-
 #include "paddle/function/contract/cpu/ChainTables.h"
 #include "paddle/math/Parallel.h"
 
@@ -66,7 +64,8 @@ class ChainRunner {
     const T* ahead = item(source, first + kLanes);
     Lanes<T>* to = local(op, kOut);
     for (const LoopOffsets& at : op.rows) {
-      __builtin_prefetch(std::exchange(ahead, ahead + kLanes), 0, 2);
+      for (size_t lane = 0; lane < kLanes; lane += kLine<T>) __builtin_prefetch(ahead + lane, 0, 2);
+      ahead += kLanes;
       for (size_t lane = 0; lane < kLanes; ++lane) to[at[kOut]].set(lane, from[lane][at[kLeft]]);
     }
   }

@@ -40,6 +40,10 @@ struct Lanes {
   }
 };
 
+/// The elements in a cache line. With AVX-512 a set of lanes spans two lines.
+template <class T>
+constexpr size_t kLine = 64 / sizeof(T);
+
 /// Lanes in registers.
 template <class T>
 struct Packet {

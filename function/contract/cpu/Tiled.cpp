@@ -151,8 +151,10 @@ class TiledRunner {
   void finishStrip(const Scratch& s, const Round& round, size_t strip, Sums* sums, size_t rows,
                    size_t cols) const {
     for (size_t panel = 0; panel * kLanes < rows; ++panel) {
-      for (size_t j = 0; j < kWidth && round.out != nullptr; ++j)
-        __builtin_prefetch(element(s, round, panel * kLanes, strip * kWidth + j), 1, 2);
+      for (size_t j = 0; j < kWidth && round.out != nullptr; ++j) {
+        for (size_t lane = 0; lane < kLanes; lane += kLine<T>)
+          __builtin_prefetch(element(s, round, panel * kLanes + lane, strip * kWidth + j), 1, 2);
+      }
       multiply(s, round, panel, strip, sums[panel]);
     }
     const double scale = nest_.scale;
@@ -189,17 +191,21 @@ class TiledRunner {
       for (size_t panel = 0; panel < panels; ++panel) {
         const LoopOffsets* next = s.rows + std::min(panel + 1, panels - 1) * kLanes;
         for (size_t k = 0; k < terms; ++k) {
-          __builtin_prefetch(left + s.terms[k][kLeft] + next[k % kLanes][kLeft]);
+          for (size_t lane = 0; lane < kLanes; lane += kLine<T>)
+            __builtin_prefetch(left + s.terms[k][kLeft] + next[(k + lane) % kLanes][kLeft]);
           gather(panel, k);
         }
       }
       return;
     }
     constexpr size_t kAhead = 4;
+    constexpr size_t kStep = std::min(kLanes, kLine<T>);
     for (size_t k = 0; k < terms; ++k) {
       const T* ahead = left + s.terms[std::min(k + kAhead, terms - 1)][kLeft];
       for (size_t panel = 0; panel < panels; ++panel) {
-        __builtin_prefetch(ahead + s.rows[panel * kLanes + panel % kLanes][kLeft]);
+        // A patch's diagonal touches each of its lines, whichever way they run.
+        for (size_t row = panel * kLanes; row < (panel + 1) * kLanes; row += kStep)
+          __builtin_prefetch(ahead + s.rows[row + row / kStep % kStep][kLeft]);
         gather(panel, k);
       }
     }
