@@ -1,17 +1,11 @@
 #include "paddle/math/Machine.h"
 
-#include <cblas.h>
-
-#include <omp.h>
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <fstream>
 
 #include "paddle/math/Fail.h"
-#include "paddle/math/Simd.h"
-
-#include <hwy/highway.h>
 
 namespace paddle {
 namespace {
@@ -55,13 +49,6 @@ size_t processFreeBytes() {
     free = std::min(free, limit.rlim_cur - std::min(limit.rlim_cur, used));
   }
   return free;
-}
-
-CpuInfo cpuInfo() {
-  // Highway gives better instruction sets lower bits.
-  const int64_t usable = hwy::SupportedTargets() & HWY_TARGETS;
-  return {openblas_get_corename(), openblas_get_config(), hwy::TargetName(usable & -usable),
-          omp_get_max_threads()};
 }
 
 const char* libraryVersion() { return PADDLE_LIKE_VERSION; }
