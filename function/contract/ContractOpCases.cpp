@@ -110,7 +110,7 @@ std::vector<Case> ContractOp::cases() {
   // The expressions are part of the cases, so they do not depend on the sweep's seed.
   Random random(1);
   std::vector<Case> cases;
-  for (const Named& named : namedExpressions()) {
+  const auto addNamed = [&](const Named& named) {
     for (const ValueType type : kTypes) {
       const auto anyLayout = [&] { return kLayouts[1 + random.below(kLayouts.size() - 1)]; };
       cases.push_back(caseOf(
@@ -119,9 +119,13 @@ std::vector<Case> ContractOp::cases() {
       cases.push_back(caseOf(std::string(named.name) + "_addedViews", named.expr, named.extents,
                              type, anyLayout, ADD_TO));
     }
-  }
+  };
+  for (const Named& named : namedExpressions()) addNamed(named);
   for (int number = 0; number < 160; ++number)
     cases.push_back(randomCase(number, number % 8 < 4, random));
+  // Fewer rows than a CPU's vectors have lanes: in a sum that is split, and in a last tile.
+  addNamed({"narrow", "ni,nj->ij", {{'n', 9001}, {'i', 5}, {'j', 4}}});
+  addNamed({"lastRow", "ij,kj->ik", {{'i', 193}, {'j', 37}, {'k', 29}}});
   return cases;
 }
 

@@ -20,7 +20,7 @@ size_t splitsOnCpu(const Nest& nest, ValueType /*type*/) {
 
 constexpr Target kCpu{size_t{256} << 10, 128, 512, splitsOnCpu, 4};
 
-// A prime extent leaves an inner loop of one turn, which would cost divisions at every element.
+// A prime extent leaves inner loops of one turn, which would cost divisions at every element.
 Nest rejoined(Nest nest) {
   for (Loops* group : {&nest.batch, &nest.rows, &nest.cols, &nest.sums}) *group = joined(*group);
   return nest;

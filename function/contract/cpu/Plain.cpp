@@ -1,5 +1,5 @@
 // A thread takes a run of outputs through the sums, one run of terms at a time. Tables of offsets
-// make every layout the same. The sums are in double precision.
+// serve every layout, and a sum over neighbours needs none. The sums are in double precision.
 #include <numeric>
 
 #include "paddle/function/contract/cpu/Tasks.h"
