@@ -17,6 +17,10 @@ void Expansion::count(const Token& word, const GateDefinition* gate, size_t repe
 
 void Expansion::add(Call call, size_t repeats) {
   if (call.gate->standard != nullptr && repeats == 1) return expand(call);
+  if (held_.empty() || held_.back().angles != call.angles) {
+    for (const Angle& angle : *call.angles)
+      call.word.locate([&] { keep(0, std::max<size_t>(angle.ops().size(), 1)); });
+  }
   held_.push_back(std::move(call));
 }
 
@@ -31,8 +35,10 @@ void Expansion::keep(double operations, size_t angleOps) {
   operations_ += operations;
   bytes_ += operations * kBytesEach + static_cast<double>(angleOps) * kBytesEachAngleOp;
   if (bytes_ > static_cast<double>(freeBytes_)) {
-    fail("the {:.0f} operations so far need about {:.0f} bytes, but the host has {} available",
-         operations_, bytes_, freeBytes_);
+    fail(
+        "the {:.0f} operations so far need about {:.0f} bytes with their angles, but the host has "
+        "{} available",
+        operations_, bytes_, freeBytes_);
   }
 }
 
