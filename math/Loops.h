@@ -100,8 +100,7 @@ void forEachRun(Loops loops, size_t most, const Visit& visit) {
       const Loop run{std::min(most, left), all.strides};
       visit(run, offsets);
       left -= run.extent;
-      for (size_t i = 0; i < offsets.size(); ++i)
-        offsets[i] += static_cast<int64_t>(run.extent) * run.strides[i];
+      turnLoop(offsets, run, run.extent);
     }
   }
 }
