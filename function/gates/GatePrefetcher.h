@@ -5,45 +5,48 @@
 
 namespace paddle {
 
-/// Asks for the cache lines that a vector kernel will need soon. Where a target's two streams lie
-/// in one page, it asks for them in the order of memory: taken in turns, they defeat the
-/// processor's own prefetcher, and the gate takes up to twice as long.
+/// Asks for the cache lines that a vector kernel will need soon. Where a target's two streams are
+/// near, it asks for them in the order of memory: taken in turns, they defeat the processor's own
+/// prefetcher, and the gate takes up to twice as long. Streams that stay apart share their cache
+/// sets, so their lines go to the second cache only, and each stream is a little further ahead.
 template <class T, int kVectors>
 class Prefetcher {
  public:
-  Prefetcher(const GroupRun<T>& run, const GateLanes& plan) : ahead_(run) {
+  Prefetcher(const GroupRun<T>& run, const GateLanes& plan) {
     uint64_t targets = 0;
     for (int v = 0; v < kVectors; ++v) targets |= plan.offsets[v] ^ plan.offsets[0];
     // Swap and fSim skip some values of their targets, so their streams stay apart.
     const bool everyValue = 1 << __builtin_popcountll(targets) == kVectors;
-    const uint64_t near = everyValue ? targets & (kPageBytes / sizeof(T) - 1) : 0;
-    for (int v = 0; v < kVectors; ++v) {
-      if ((plan.offsets[v] & near) == 0) starts_[streams_++] = run.state + plan.offsets[v];
-    }
+    const uint64_t near = everyValue ? targets & (kNearBytes / sizeof(T) - 1) : 0;
     const uint64_t skip = (run.skipMask & ~near) | (kLineBytes / sizeof(T) - 1);
-    ahead_.skipMask = skip;
-    ahead_.index = ((run.index | skip) + spreadBits(kDistanceBytes / kLineBytes, skip)) & ~skip;
+    size_t bytes = (near == targets ? kDistanceBytes : kDistanceBytes / 2) + near * sizeof(T);
+    for (int v = 0; v < kVectors; ++v) {
+      if ((plan.offsets[v] & near) != 0) continue;
+      const uint64_t index = ((run.index | skip) + spreadBits(bytes / kLineBytes, skip)) & ~skip;
+      ahead_[streams_++] = {run.state + plan.offsets[v], index, run.count, skip};
+      bytes += kStaggerBytes;
+    }
   }
 
   /// Call it whenever the kernel has loaded this much more from each vector's stream.
   template <size_t kBytes>
   void advance() {
-    for (size_t line = 0; line < kVectors * kBytes / kLineBytes; line += streams_) {
-      const uint64_t index = ahead_.next();
-      for (int s = 0; s < kVectors; ++s) {
-        if (s < streams_) __builtin_prefetch(starts_[s] + index, 1);
+    for (int done = 0; done < kVectors; done += streams_) {
+      for (int s = 0; s < kVectors && s < streams_; ++s) {
+        for (size_t line = 0; line < kBytes / kLineBytes; ++line)
+          __builtin_prefetch(ahead_[s].state + ahead_[s].next(), 1, 2);
       }
     }
   }
 
  private:
   static constexpr size_t kLineBytes = 64;
-  static constexpr size_t kPageBytes = 4096;
+  static constexpr size_t kNearBytes = 32768;
+  static constexpr size_t kStaggerBytes = 512;
   static constexpr size_t kDistanceBytes = 6144;
 
-  GroupRun<T> ahead_;
   int streams_ = 0;
-  std::array<const T*, kVectors> starts_{};
+  std::array<GroupRun<T>, kVectors> ahead_{};
 };
 
 }  // namespace paddle

@@ -117,9 +117,9 @@ class VectorGate {
   // Replaces the changing lanes of each step's vectors by what `change(old, result)` gives.
   template <int kVectors, class Change>
   HWY_INLINE void stream(GroupRun<T> run, const Change& change) const {
-    // Whole cache lines are loaded before any store. On AMD's processors, lines that are 256 MB
-    // apart evict each other from the first cache.
-    constexpr int kSteps = (kVectors <= 2 ? 128 : 64) / sizeof(Vec);
+    // Several whole cache lines are loaded before any store. On AMD's processors, lines that are
+    // 256 MB apart evict each other from the first cache.
+    constexpr int kSteps = kVectors <= 2 ? std::max<int>(4, 128 / sizeof(Vec)) : 64 / sizeof(Vec);
     Prefetcher<T, kVectors> prefetcher(run, plan_);
     R* starts[kVectors];
     Mask changing[kVectors];
