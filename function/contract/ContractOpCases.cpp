@@ -126,6 +126,9 @@ std::vector<Case> ContractOp::cases() {
   // Fewer rows than a CPU's vectors have lanes: in a sum that is split, and in a last tile.
   addNamed({"narrow", "ni,nj->ij", {{'n', 9001}, {'i', 5}, {'j', 4}}});
   addNamed({"lastRow", "ij,kj->ik", {{'i', 193}, {'j', 37}, {'k', 29}}});
+  // Items that are neighbours in memory, with a scale and an old value.
+  addNamed(
+      {"batchLastTaken", "C_i_k_n -= A_i_j_n B_j_k_n", {{'n', 75}, {'i', 3}, {'j', 2}, {'k', 3}}});
   return cases;
 }
 

@@ -51,18 +51,26 @@ class ChainRunner {
   template <int kForWriting>
   HWY_INLINE void prefetchStreams(const Op& op, Side side, size_t first) const {
     const T* ahead = item(slot(op, side), std::min(first + 4 * kLanes, tables_.chain.items - 1));
-    for (const LoopOffsets& at : op.rows) __builtin_prefetch(ahead + at[side], kForWriting, 2);
+    for (const LoopOffsets& at : op.rows) {
+      for (size_t lane = 0; lane < kLanes; lane += kLine<T>)
+        __builtin_prefetch(ahead + at[side] + lane, kForWriting, 2);
+    }
   }
 
   // Lanes past the end repeat the last item.
   void gather(const Op& op, size_t first, size_t count) const {
     const Slot& source = slot(op, kLeft);
-    if (source.itemStride == 1) prefetchStreams<0>(op, kLeft, first);
+    Lanes<T>* to = local(op, kOut);
+    if (source.itemStride == 1 && count == kLanes) {
+      prefetchStreams<0>(op, kLeft, first);
+      const T* from = item(source, first);
+      for (const LoopOffsets& at : op.rows) to[at[kOut]].load(from + at[kLeft]);
+      return;
+    }
     const T* from[kLanes];
     for (size_t lane = 0; lane < kLanes; ++lane)
       from[lane] = item(source, first + std::min(lane, count - 1));
     const T* ahead = item(source, first + kLanes);
-    Lanes<T>* to = local(op, kOut);
     for (const LoopOffsets& at : op.rows) {
       for (size_t lane = 0; lane < kLanes; lane += kLine<T>) __builtin_prefetch(ahead + lane, 0, 2);
       ahead += kLanes;
@@ -74,7 +82,13 @@ class ChainRunner {
     const double scale = op.scale;
     const bool accumulate = op.accumulate;
     const Lanes<T>* from = op.slots[kLeft] >= 0 ? local(op, kLeft) : nullptr;
-    if (slot(op, kOut).itemStride == 1) prefetchStreams<1>(op, kOut, first);
+    if (slot(op, kOut).itemStride == 1 && count == kLanes && from != nullptr) {
+      prefetchStreams<1>(op, kOut, first);
+      T* to = item(slot(op, kOut), first);
+      for (const LoopOffsets& at : op.rows)
+        from[at[kLeft]].storeResults(to + at[kOut], scale, accumulate);
+      return;
+    }
     for (size_t lane = 0; lane < count; ++lane) {
       T* to = item(slot(op, kOut), first + lane);
       for (const LoopOffsets& at : op.rows)

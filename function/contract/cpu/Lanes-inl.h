@@ -9,7 +9,9 @@
 
 #include <hwy/highway.h>
 
-#include "paddle/math/ValueType.h"
+#include <cstring>
+
+#include "paddle/function/contract/cpu/Tasks.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace paddle::contract::HWY_NAMESPACE {
@@ -37,6 +39,22 @@ struct Lanes {
   void set(size_t lane, T value) {
     parts[lane] = std::real(value);
     if constexpr (kIsComplex<T>) parts[kVector + lane] = value.imag();
+  }
+
+  /// These two take lanes that are neighbours in memory.
+  HWY_INLINE void load(const T* from) {
+    if constexpr (kIsComplex<T>) {
+      for (size_t lane = 0; lane < kCount; ++lane) set(lane, from[lane]);
+    } else {
+      std::memcpy(parts, from, sizeof(parts));
+    }
+  }
+
+  HWY_INLINE void storeResults(T* to, double scale, bool accumulate) const {
+    // Unlike the original, a copy cannot overlap `to`, so the compiler makes vector code.
+    const Lanes copy = *this;
+    for (size_t lane = 0; lane < kCount; ++lane)
+      storeResult(to[lane], copy.get(lane), scale, accumulate);
   }
 };
 

@@ -92,12 +92,12 @@ class PlainRunner {
   // Needs no table, so the compiler makes vectors of the chains of additions.
   Wide sumOfRun(const LoopOffsets& row, int64_t begin, int64_t end) const {
     constexpr int64_t kWays = 64 / sizeof(Wide);
-    constexpr int64_t kAhead = 2048 / sizeof(T);
+    constexpr int64_t kAhead = 4096 / sizeof(T);
     Wide parts[kWays] = {};
     int64_t k = begin;
     for (; k + kWays <= end; k += kWays) {
-      __builtin_prefetch(left_ + row[kLeft] + k + kAhead);
-      if (kInputs > 1) __builtin_prefetch(right_ + row[kRight] + k + kAhead);
+      __builtin_prefetch(left_ + row[kLeft] + k + kAhead, 0, 2);
+      if (kInputs > 1) __builtin_prefetch(right_ + row[kRight] + k + kAhead, 0, 2);
       for (int64_t j = 0; j < kWays; ++j) parts[j] += term(row, {0, k + j, k + j});
     }
     Wide rest = 0;

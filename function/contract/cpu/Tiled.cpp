@@ -1,7 +1,5 @@
 // A thread takes one tile of the output. For each run of terms it gathers both factors into compact
 // panels, and after the last it scatters the tile. So no operand is ever transposed as a whole.
-#include <cstring>
-
 #include "paddle/function/contract/cpu/Tasks.h"
 #include "paddle/math/Parallel.h"
 
@@ -51,7 +49,11 @@ class TiledRunner {
       : nest_(nest),
         data_(data),
         leftAlongSums_(nest.runsAlong(kLeft, nest.sums)),
-        outAlongCols_(nest.runsAlong(kOut, nest.cols)) {}
+        outAlongCols_(nest.runsAlong(kOut, nest.cols)) {
+    if (!nest.batch.empty() && loopCount(nest.rows) <= kCpuTileRows &&
+        loopCount(nest.cols) <= kCpuTileCols && loopCount(nest.sums) <= kTerms)
+      nextItem_ = nest.batch.back().strides;
+  }
 
   void run(Workspace& workspace) const {
     const size_t rowTiles = partsOf(loopCount(nest_.rows), kCpuTileRows);
@@ -161,11 +163,9 @@ class TiledRunner {
     const bool accumulate = nest_.accumulate;
     for (size_t j = 0; j < std::min(kWidth, cols - strip * kWidth) && round.out != nullptr; ++j) {
       for (size_t row = 0; row < rows; row += kLanes) {
-        const Lanes<T> results = sums[row / kLanes][j];
-        T* to = element(s, round, row, strip * kWidth + j);
+        const Lanes<T>& results = sums[row / kLanes][j];
         if (s.adjacent[row / kLanes][kOut]) {
-          for (size_t lane = 0; lane < kLanes; ++lane)
-            storeResult(to[lane], results.get(lane), scale, accumulate);
+          results.storeResults(element(s, round, row, strip * kWidth + j), scale, accumulate);
           continue;
         }
         for (size_t lane = 0; lane < std::min(kLanes, rows - row); ++lane)
@@ -180,19 +180,19 @@ class TiledRunner {
     const size_t panels = partsOf(rows, kLanes);
     const auto gather = [&](size_t panel, size_t k) {
       const T* from = left + s.terms[k][kLeft];
-      if (!kIsComplex<T> && s.adjacent[panel][kLeft]) {
-        std::memcpy(&s.left[panel][k], from + s.rows[panel * kLanes][kLeft], sizeof(Lanes<T>));
-        return;
-      }
+      if (s.adjacent[panel][kLeft])
+        return s.left[panel][k].load(from + s.rows[panel * kLanes][kLeft]);
       for (size_t lane = 0; lane < kLanes; ++lane)
         s.left[panel][k].set(lane, from[s.rows[panel * kLanes + lane][kLeft]]);
     };
     if (leftAlongSums_) {
       for (size_t panel = 0; panel < panels; ++panel) {
-        const LoopOffsets* next = s.rows + std::min(panel + 1, panels - 1) * kLanes;
+        const bool last = panel + 1 == panels;
+        const T* ahead = left + (last ? nextItem_[kLeft] : 0);
+        const LoopOffsets* next = s.rows + (last ? 0 : panel + 1) * kLanes;
         for (size_t k = 0; k < terms; ++k) {
           for (size_t lane = 0; lane < kLanes; lane += kLine<T>)
-            __builtin_prefetch(left + s.terms[k][kLeft] + next[(k + lane) % kLanes][kLeft]);
+            __builtin_prefetch(ahead + s.terms[k][kLeft] + next[(k + lane) % kLanes][kLeft]);
           gather(panel, k);
         }
       }
@@ -219,9 +219,13 @@ class TiledRunner {
     }
   }
 
-  static void gatherRight(Scratch& s, const T* right, size_t strips, size_t terms) {
+  void gatherRight(Scratch& s, const T* right, size_t strips, size_t terms) const {
+    const T* ahead = right + nextItem_[kRight];
     for (size_t strip = 0; strip < strips; ++strip) {
       for (size_t k = 0; k < terms; ++k) {
+        if (ahead != right)
+          __builtin_prefetch(ahead + s.terms[k][kRight] +
+                             s.cols[strip * kWidth + k % kWidth][kRight]);
         for (size_t j = 0; j < kWidth; ++j)
           s.right[strip][k][j] = right[s.terms[k][kRight] + s.cols[strip * kWidth + j][kRight]];
       }
@@ -232,6 +236,8 @@ class TiledRunner {
   const std::vector<void*>& data_;
   bool leftAlongSums_;
   bool outAlongCols_;
+  /// Where an item is one round of one tile, the way to the next, which is fetched meanwhile.
+  LoopOffsets nextItem_{};
 };
 
 template <class T>
