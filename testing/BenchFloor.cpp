@@ -42,8 +42,10 @@ Rates measureCpu() {
 Rates ratesOf(DeviceType device, ValueType type) {
   if (device == DEVICE_TYPE_GPU) return {3e12, 60e12};
   static const Rates cpu = measureCpu();
-  const bool single = type == VALUE_TYPE_FLOAT || type == VALUE_TYPE_COMPLEX64;
-  return {cpu.bytes, (single ? 2 : 1) * cpu.operations};
+  // A vector instruction's products, over those in float64. VNNI takes bytes as they are, while
+  // float16 is widened first.
+  const bool wide = type == VALUE_TYPE_DOUBLE || type == VALUE_TYPE_COMPLEX128;
+  return {cpu.bytes, (wide ? 1 : type == VALUE_TYPE_BYTE ? 8 : 2) * cpu.operations};
 }
 
 }  // namespace

@@ -139,7 +139,8 @@ Measurement timeTinyGate() {
   state.copyFrom(Array::of<complex64>({2}, {1, 0}));
   call();
   requireAgreement(hadamard().slice(0, 0, 1).reshape({2}), state, Tolerance::exact());
-  return {seconds / kCalls};
+  return {seconds / kCalls,
+          {roofline(DEVICE_TYPE_CPU, 2 * state.bytes(), call.ops(), state.valueType())}};
 }
 
 [[maybe_unused]] const bool kRegistered = [] {

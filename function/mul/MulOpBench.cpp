@@ -2,6 +2,7 @@
 #include <cblas.h>
 #include <fmt/format.h>
 
+#include "paddle/testing/BenchFloor.h"
 #include "paddle/testing/BenchRunner.h"
 
 namespace paddle {
@@ -30,12 +31,14 @@ Measurement timeDense(size_t size, int calls, int rounds) {
   };
   const std::vector<double> times = medianSeconds(DEVICE_TYPE_CPU, rounds, {throughCalc, directly});
   requireAgreement(peers, ours, Tolerance::of(VALUE_TYPE_FLOAT));
+  const auto floor = roofline(DEVICE_TYPE_CPU, 3 * ours.bytes(), call.ops(), VALUE_TYPE_FLOAT);
   if (calls > 1) {
-    return {
-        times[0] / calls,
-        {{"peer_ns", 1e9 * times[1] / calls}, {"added_ns", 1e9 * (times[0] - times[1]) / calls}}};
+    return {times[0] / calls,
+            {{"peer_ns", 1e9 * times[1] / calls},
+             {"added_ns", 1e9 * (times[0] - times[1]) / calls},
+             floor}};
   }
-  return {times[0], {{"peer_ms", 1e3 * times[1]}, {"ratio", times[0] / times[1]}}};
+  return {times[0], {{"peer_ms", 1e3 * times[1]}, {"ratio", times[0] / times[1]}, floor}};
 }
 
 [[maybe_unused]] const bool kRegistered = [] {

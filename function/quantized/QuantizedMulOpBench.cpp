@@ -1,4 +1,5 @@
 // Square products in 8 and 16 bits on the CPU, beside float32.
+#include "paddle/testing/BenchFloor.h"
 #include "paddle/testing/SquareProduct.h"
 
 namespace paddle {
@@ -11,7 +12,10 @@ Measurement timeProduct(ValueType type, size_t size) {
   const std::array<double, 2> times = {medianSeconds(DEVICE_TYPE_CPU, 31, {product.call()})[0],
                                        medianSeconds(DEVICE_TYPE_CPU, 31, {single.call()})[0]};
   product.checkCorner();
-  return {times[0], {{"f32_ms", 1e3 * times[1]}, {"ratio", times[0] / times[1]}}};
+  return {times[0],
+          {{"f32_ms", 1e3 * times[1]},
+           {"ratio", times[0] / times[1]},
+           roofline(DEVICE_TYPE_CPU, 3 * product.c.bytes(), product.call().ops(), type)}};
 }
 
 [[maybe_unused]] const bool kRegistered = [] {
