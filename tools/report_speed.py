@@ -11,6 +11,7 @@ To drop a row, delete its line from the page first. It needs matplotlib.
 
 import csv
 import json
+import math
 import re
 import sys
 from collections.abc import Iterable
@@ -31,7 +32,7 @@ def number(value: float | None) -> str:
 
 
 def read_rows(paths: list[str]) -> dict[str, Row]:
-    """A later file replaces a row. A peer of the same run goes before a recorded one."""
+    """A later file replaces a row. A peer of the same rounds goes first, and else the faster."""
     rows: dict[str, Row] = {}
     for path in paths:
         for run in json.loads(Path(path).read_text())["benchmarks"]:
@@ -40,7 +41,7 @@ def read_rows(paths: list[str]) -> dict[str, Row]:
             name = run["name"].partition("/iterations")[0]
             known = {key: float(value) for key, value in RECORDED.get(name, {}).items() if value}
             if "apart_ms" in run:
-                known["peer_ms"] = run["apart_ms"]
+                known["peer_ms"] = min(run["apart_ms"], known.get("peer_ms", math.inf))
             row = known | run | {"apart": "peer_ms" in known and "peer_ms" not in run}
             if "roofline_ms" in run and "floor_ms" not in known:
                 row["floor_ms"] = max(run["roofline_ms"], run.get("floor_ms", 0))

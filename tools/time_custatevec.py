@@ -1,4 +1,4 @@
-"""Adds cuStateVec's times to the rows on quantum states, other than `circuit/*`:
+"""Adds cuStateVec's times to the rows on quantum states:
 
 python3 tools/time_custatevec.py gpu.json
 
@@ -167,6 +167,9 @@ def main() -> None:
             case ["gate", name, qubits]:
                 dtype = torch.complex128 if name.endswith("_c128") else torch.complex64
                 return State(handle, int(qubits), dtype).time_slowest(name)
+            case ["circuit", family, qubits]:
+                state = State(handle, int(qubits), torch.complex64)
+                return state.time_circuit(family, range(4, 7))
             case ["circuit_c128", family, qubits]:
                 state = State(handle, int(qubits), torch.complex128)
                 return state.time_circuit(family, range(5, 7))
