@@ -184,6 +184,19 @@ SimulationResult Simulator::run(const Program& program) const {
   return result;
 }
 
+void Simulator::checkRoom(int qubits) const {
+  const Team team(options_.ranks.get());
+  const Program blank{Circuit(qubits)};
+  // Asking a GPU would start it, so that waits until the host has no room.
+  if (team.size() > 1 ||
+      bytesNeeded(blank, options_, 1, DEVICE_TYPE_CPU) <= static_cast<double>(hostFreeBytes()))
+    return;
+  checkOptions(blank, options_);
+  const bool anyDevice = options_.device == DEVICE_TYPE_UNSPECIFIED;
+  choosePlace(blank, options_, team,
+              anyDevice ? gpuCount() > 0 : options_.device == DEVICE_TYPE_GPU);
+}
+
 std::string Simulator::describePlan(const Program& program, std::optional<int> ranks) const {
   checkOptions(program, options_);
   const int given = ranks.value_or(Team(options_.ranks.get()).size());

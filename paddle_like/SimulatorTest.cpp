@@ -157,5 +157,11 @@ TEST_P(Simulate, RefusesBeforeItAllocates) {
                  "depends on a measurement");
 }
 
+TEST(Simulator, ChecksRoomForAReader) {
+  const QubitCheck check = [](int qubits) { Simulator().checkRoom(qubits); };
+  EXPECT_EQ(parseQasm("qreg q[10]; qreg r[2];", "a", check).qubits, 12);
+  EXPECT_REFUSED(parseQasm("qreg q[10]; qreg r[40];", "a", check), "50 qubits in complex128 need");
+}
+
 }  // namespace
 }  // namespace paddle

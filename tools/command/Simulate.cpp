@@ -109,8 +109,12 @@ int simulate(const std::vector<std::string>& operands) {
   const auto readInput = [] {
     return printsResults() ? std::string(std::istreambuf_iterator<char>(std::cin), {}) : "";
   };
-  const Program program = operands[0] == "-" ? parseQasm(team.broadcast(readInput()), "<stdin>")
-                                             : readQasm(operands[0]);
+  const QubitCheck check = [&](int qubits) {
+    if (!FLAGS_plan_only && !isGiven("ranks")) Simulator(options).checkRoom(qubits);
+  };
+  const Program program = operands[0] == "-"
+                              ? parseQasm(team.broadcast(readInput()), "<stdin>", check)
+                              : readQasm(operands[0], check);
   const int ranks = isGiven("ranks") ? FLAGS_ranks : team.size();
   if (FLAGS_plan_only) {
     if (FLAGS_json) fail("--plan_only prints text, so it cannot go with --json");

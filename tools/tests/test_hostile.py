@@ -8,7 +8,7 @@ import pytest
 
 MTX = "%%MatrixMarket matrix "
 QASM = 'OPENQASM 2.0; include "qelib1.inc"; qreg q[2];'
-INPUT = 'OPENQASM 3; include "stdgates.inc"; input float w; qubit[60] q;'
+INPUT = 'OPENQASM 3; include "stdgates.inc"; input float w; qubit[20] q;'
 LONG_ANGLE = "+".join("w" * 500)
 
 
@@ -48,11 +48,12 @@ FILES = {
     "bits.qasm": ("qreg q[1]; creg c[4000000000];", "limit of 100000"),
     "doubling.qasm": (doubling(100, "x a;"), "more than 20000000 operations"),
     "empty.qasm": (doubling(100, ""), "more than 20000000 operations"),
-    "gates.qasm": (doubling(21, "h a;"), "4194304 operations so far need about"),
-    "parts.qasm": (doubling(20, "rz(1) a;"), "4194304 operations so far need about"),
+    "gates.qasm": (doubling(21, "h a;"), "operations so far need about 1803550720"),
+    "parts.qasm": (doubling(20, "rz(1) a;"), "operations so far need about 1803550720"),
     "parameter.qasm": (with_angle(20, "U(x,x,x) a;", "w"), "operations so far need about"),
     "angle.qasm": (with_angle(17, "p(x) a;", LONG_ANGLE), "operations so far need about"),
     "passed.qasm": (with_angle(22, "", LONG_ANGLE), "operations so far need about"),
+    "state_first.qasm": (with_angle(22, "", LONG_ANGLE) + "qubit[40] r;", "60 qubits in"),
     "sum.qasm": (with_angle(17, f"p({'+'.join('x' * 500)}) a;", "w"), "so far need about"),
     "many.qasm": (with_many_angles(22, "1"), "more than 20000000 operations"),
     "many_long.qasm": (with_many_angles(12, LONG_ANGLE), "operations so far need about"),

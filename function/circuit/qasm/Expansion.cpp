@@ -32,13 +32,12 @@ void Expansion::keep(double operations, size_t angleOps) {
   // Measured from reading a file to the end of its run.
   constexpr double kBytesEach = 430;
   constexpr double kBytesEachAngleOp = 4 * sizeof(AngleOp);
-  operations_ += operations;
   bytes_ += operations * kBytesEach + static_cast<double>(angleOps) * kBytesEachAngleOp;
   if (bytes_ > static_cast<double>(freeBytes_)) {
     fail(
-        "the {:.0f} operations so far need about {:.0f} bytes with their angles, but the host has "
-        "{} available",
-        operations_, bytes_, freeBytes_);
+        "the operations so far need about {:.0f} bytes with their angles, but the host has {} "
+        "available",
+        bytes_, freeBytes_);
   }
 }
 

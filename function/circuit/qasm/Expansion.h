@@ -38,7 +38,6 @@ class Expansion {
   Listing& out_;
   std::deque<Call> held_;
   double work_ = 0;
-  double operations_ = 0;
   double bytes_ = 0;
   size_t freeBytes_ = processFreeBytes();
 };

@@ -25,7 +25,7 @@ std::string contentsOf(const std::string& path) {
 
 class Parser {
  public:
-  Listing parse(Source source) {
+  Listing parse(Source source, const QubitCheck& check) {
     Lexer lexer(sources_.emplace_back(std::move(source)), version_);
     if (lexer.peek().kind == Token::kEnd) lexer.peek().refuse("the file has no statement");
     version_ = 2;
@@ -40,6 +40,7 @@ class Parser {
       lexer.expect(";");
     }
     while (lexer.peek().kind != Token::kEnd) statement(lexer);
+    if (check) check(out_.qubits);
     expansion_.finish();
     return std::move(out_);
   }
@@ -339,10 +340,12 @@ class Parser {
 }  // namespace
 }  // namespace qasm
 
-Program parseQasm(std::string text, const std::string& name) {
-  return qasm::arrange(qasm::Parser().parse({name, std::move(text)}));
+Program parseQasm(std::string text, const std::string& name, const QubitCheck& check) {
+  return qasm::arrange(qasm::Parser().parse({name, std::move(text)}, check));
 }
 
-Program readQasm(const std::string& path) { return parseQasm(qasm::contentsOf(path), path); }
+Program readQasm(const std::string& path, const QubitCheck& check) {
+  return parseQasm(qasm::contentsOf(path), path, check);
+}
 
 }  // namespace paddle

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -53,8 +54,12 @@ struct Program : Declarations {
   explicit Program(const Circuit& circuit, bool measureAll = false);
 };
 
+/// Gets a file's number of qubits before its own gates are expanded, and may throw.
+using QubitCheck = std::function<void(int)>;
+
 /// OpenQASM 2 or 3. Errors start with `name`, and includes are looked for beside it.
-Program parseQasm(std::string text, const std::string& name = "<text>");
-Program readQasm(const std::string& path);
+Program parseQasm(std::string text, const std::string& name = "<text>",
+                  const QubitCheck& check = {});
+Program readQasm(const std::string& path, const QubitCheck& check = {});
 
 }  // namespace paddle
