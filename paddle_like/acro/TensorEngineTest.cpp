@@ -130,6 +130,7 @@ TEST_P(AcroEngine, BindsByPositionAndSeesOldValues) {
   Tensor b = tensorOf({2}, {10, 20});
   engine_("A_i -= B_i B_i", a, a, b);
   EXPECT_EQ(a.IsOnGPU(), GetParam() == "GPU");
+  EXPECT_EQ(TensorEngine::IsGPUAvailable(), paddle::gpuCount() > 0);
   EXPECT_EQ(valuesOf(a), Doubles({-9, -38}));
   EXPECT_TRUE(paddle::mentions(engine_.GetImplementation("A_i = B_i", a, b),
                                {GetParam() == "GPU" ? "__global__" : "Interpreted\n"}));

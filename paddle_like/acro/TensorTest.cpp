@@ -27,6 +27,8 @@ TEST(AcroTensor, BorrowsAndRetargets) {
   double second[2] = {3, 4};
   Tensor t(2, first, first);
   EXPECT_TRUE(t.IsMappedToGPU() && !t.IsOnGPU());
+  EXPECT_EQ(t.GetCurrentData(), first);
+  EXPECT_EQ(Tensor(2, first, second, true).GetCurrentData(), second);
   t.Retarget(second, second);
   EXPECT_EQ(t(1), 4);
   EXPECT_REFUSED(Tensor(2).Retarget(first), "owns");

@@ -54,6 +54,9 @@ TEST(Arguments, AliasTheirMatricesAndVectors) {
   args.addArg(CpuMatrix(nullptr, 0, 3));
   EXPECT_EQ(Function<DEVICE_TYPE_CPU>(args), 4U);
   EXPECT_EQ(args[0].getArgType(), ADD_TO);
+  BufferArg changed(*matrix, ADD_TO);
+  changed.setArgType(ASSIGN_TO);
+  EXPECT_EQ(changed.getArgType(), ASSIGN_TO);
   EXPECT_EQ(args[1].data(), matrix->getData());
   EXPECT_EQ(args[1].shape().ndims(), 3U);
   EXPECT_EQ((args[2].vector<int, DEVICE_TYPE_CPU>().getData()), vector.getData());
@@ -81,9 +84,16 @@ TEST(Arguments, StaySparseThroughABaseReference) {
     EXPECT_EQ(args[i].shape(), TensorShape({20, 30}));
     EXPECT_EQ(args[i].numElements(), 5U);
     EXPECT_EQ(args[i].sparse().dataFormat(), T_SPARSE_CSC);
+    EXPECT_EQ(args[i].sparse().getRowBuf(), sparse.getRows());
     EXPECT_EQ(args[i].sparse().getColBuf(), sparse.getCols());
     EXPECT_EQ(args[i].sparse().SparseMatrix<DEVICE_TYPE_CPU>().getValue(), sparse.getValue());
   }
+}
+
+TEST(Memory, AllocatesAtLeastItsSize) {
+  const MemoryHandle handle(100, Place::cpu());
+  EXPECT_EQ(handle.getSize(), 100U);
+  EXPECT_GE(handle.getAllocSize(), 100U);
 }
 
 void compareProducts(FunctionPair&& test, SparseFormat format) {
@@ -109,6 +119,8 @@ TEST(Harness, CallsBackAndReportsADifference) {
   Compare2Function<DEVICE_TYPE_CPU, DEVICE_TYPE_CPU> test("Shift-CPU", "Shift-CPU",
                                                           FuncConfig().set("step", 1));
   EXPECT_EQ(test.getFunction1()->getNumInputs(), 1);
+  EXPECT_EQ(test.getCpuFunction(), test.getFunction1());
+  EXPECT_EQ(test.getGpuFunction(), test.getFunction2());
   test.addInputs(BufferArg(VALUE_TYPE_FLOAT, TensorShape{3}));
   test.addOutputs(BufferArg(VALUE_TYPE_FLOAT, TensorShape{3}));
   test.registerInitCallback([](BufferArg& arg, size_t index) { arg.data<real>()[index] = 40; });
