@@ -1,4 +1,4 @@
-"""Adds PyTorch's times to the rows `contract_other/*` and `qr_between/*` of a benchmark's output:
+"""Adds PyTorch's times to the GPU's contraction and QR rows of a benchmark's output:
 
 python3 tools/time_torch.py gpu.json
 
@@ -36,9 +36,9 @@ def time_qr(shape: list[int]) -> float:
 
 def time_row(words: list[str]) -> float | None:
     match words:
-        case ["contract_other", name]:
-            return time_contraction(Contraction("contract_other", name))
-        case ["qr_between", shape]:
+        case ["contract" | "contract_other" as family, name]:
+            return time_contraction(Contraction(family, name))
+        case ["qr" | "qr_between", shape]:
             return time_qr([int(extent) for extent in shape.split("x")])
     return None
 
