@@ -7,8 +7,8 @@ namespace paddle {
 
 /// Asks for the cache lines that a vector kernel will need soon. Where a target's two streams are
 /// near, it asks for them in the order of memory: taken in turns, they defeat the processor's own
-/// prefetcher, and the gate takes up to twice as long. Streams that stay apart share their cache
-/// sets, so their lines go to the second cache only, and each stream is a little further ahead.
+/// prefetcher, and the gate takes up to twice as long. Streams share their cache sets, so lines go
+/// to the second cache only, and each stream that stays apart is a little further ahead.
 template <class T, int kVectors>
 class Prefetcher {
  public:

@@ -236,7 +236,7 @@ class TiledRunner {
   const std::vector<void*>& data_;
   bool leftAlongSums_;
   bool outAlongCols_;
-  /// Where an item is one round of one tile, the way to the next, which is fetched meanwhile.
+  /// Where an item is one round of one tile, the way to the next, for prefetching.
   LoopOffsets nextItem_{};
 };
 
