@@ -9,9 +9,9 @@ const Loops kLoops = {{2, {35, -1, 0}}, {7, {5, 2, 0}}, {5, {1, 14, 3}}};
 
 // The offsets of every step of kLoops, in order.
 std::vector<LoopOffsets> allSteps() {
-  std::vector<LoopOffsets> steps;
+  std::vector<LoopOffsets> steps(70);
   for (int64_t i = 0; i < 70; ++i)
-    steps.push_back({i, -(i / 35) + 2 * (i / 5 % 7) + 14 * (i % 5), 3 * (i % 5)});
+    steps[i] = {i, -(i / 35) + 2 * (i / 5 % 7) + 14 * (i % 5), 3 * (i % 5)};
   return steps;
 }
 
