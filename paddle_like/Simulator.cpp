@@ -99,16 +99,21 @@ bool wantsGpu(const Program& program, const SimulatorOptions& options) {
   return program.qubits >= 16 && std::ldexp(gates, program.qubits) >= kWorkForGpu && gpuCount() > 0;
 }
 
+int ranksOnHost(const Team& team) { return team.size() > 1 ? team.ranks().localSize : 1; }
+
 // The GPU if every rank wants it and has room there, and else the CPU. Throws if the state does not
-// fit.
+// fit. Each of several ranks works on its own GPU while `ownGpu` lives.
 Place choosePlace(const Program& program, const SimulatorOptions& options, const Team& team,
-                  bool wanted) {
+                  bool wanted, std::optional<GpuScope>& ownGpu) {
+  if (team.size() > 1 && wanted) {
+    requireGpu();
+    ownGpu.emplace(team.ranks().localRank % gpuCount());
+  }
   const std::vector<size_t> gpus = team.gather<size_t>(
       wanted && team.size() > 1 ? std::hash<std::string>()(gpuInfo(Place::gpu().id).uuid) : 0);
   const auto shortage = [&](Place place) -> std::string {
-    const auto sharers = place.isGpu()     ? std::count(gpus.begin(), gpus.end(), gpus[team.rank()])
-                         : team.size() > 1 ? team.ranks().localSize
-                                           : 1;
+    const auto sharers =
+        place.isGpu() ? std::count(gpus.begin(), gpus.end(), gpus[team.rank()]) : ranksOnHost(team);
     const double needed =
         static_cast<double>(sharers) * bytesNeeded(program, options, team.size(), place.type);
     const size_t available = place.isGpu() ? gpuFreeBytes() : hostFreeBytes();
@@ -132,12 +137,7 @@ SimulationResult simulate(const Program& program, const SimulatorOptions& option
   const std::vector<double> parameters = parameterValues(program, options.parameters);
   const size_t shots = shotsOf(program, options);
   std::optional<GpuScope> ownGpu;
-  const bool wanted = wantsGpu(program, options);
-  if (team.size() > 1 && wanted) {
-    requireGpu();
-    ownGpu.emplace(team.ranks().localRank % gpuCount());
-  }
-  const Place place = choosePlace(program, options, team, wanted);
+  const Place place = choosePlace(program, options, team, wantsGpu(program, options), ownGpu);
   // Opened first, so that a bad path does not cost a whole run.
   std::optional<OutputFile> file;
   if (!options.stateFile.empty() && team.rank() == 0) file.emplace(options.stateFile);
@@ -186,15 +186,20 @@ SimulationResult Simulator::run(const Program& program) const {
 
 void Simulator::checkRoom(int qubits) const {
   const Team team(options_.ranks.get());
-  const Program blank{Circuit(qubits)};
-  // Asking a GPU would start it, so that waits until the host has no room.
-  if (team.size() > 1 ||
-      bytesNeeded(blank, options_, 1, DEVICE_TYPE_CPU) <= static_cast<double>(hostFreeBytes()))
-    return;
-  checkOptions(blank, options_);
-  const bool anyDevice = options_.device == DEVICE_TYPE_UNSPECIFIED;
-  choosePlace(blank, options_, team,
-              anyDevice ? gpuCount() > 0 : options_.device == DEVICE_TYPE_GPU);
+  team.together([&] {
+    const Program blank{Circuit(qubits)};
+    const bool hostLacks =
+        ranksInUse(blank, team.size()) == team.size() &&
+        ranksOnHost(team) * bytesNeeded(blank, options_, team.size(), DEVICE_TYPE_CPU) >
+            static_cast<double>(hostFreeBytes());
+    // Asking a GPU would start it, so that waits until a host has no room.
+    if (team.sum({hostLacks ? 1.0 : 0.0})[0] == 0) return;
+    checkOptions(blank, options_);
+    const bool anyDevice = options_.device == DEVICE_TYPE_UNSPECIFIED;
+    std::optional<GpuScope> ownGpu;
+    choosePlace(blank, options_, team,
+                anyDevice ? gpuCount() > 0 : options_.device == DEVICE_TYPE_GPU, ownGpu);
+  });
 }
 
 std::string Simulator::describePlan(const Program& program, std::optional<int> ranks) const {

@@ -56,7 +56,7 @@ class Simulator {
   SimulationResult run(const Program& program) const;
   SimulationResult run(const Circuit& circuit) const { return run(Program(circuit)); }
   /// Throws what `run` would if a state of this size fits no device. As a reader's QubitCheck, it
-  /// saves expanding a file that cannot run. Several ranks leave the question to `run`.
+  /// saves expanding a file that cannot run. All ranks must call it together.
   void checkRoom(int qubits) const;
   /// The memory, passes and exchanges that a run on this many ranks would take, or by default on
   /// those of the options. It allocates no state, and needs no GPU and no other rank.

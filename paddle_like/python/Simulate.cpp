@@ -30,6 +30,12 @@ SimulatorOptions makeOptions(int device, bool single, std::optional<size_t> shot
           std::string(stateFile.c_str(), stateFile.size())};
 }
 
+// A circuit that is only planned has no `run`, and needs no room.
+QubitCheck roomCheck(const SimulatorOptions* run) {
+  if (run == nullptr) return {};
+  return [run](int qubits) { Simulator(*run).checkRoom(qubits); };
+}
+
 using MatrixGate = std::tuple<std::vector<complex128>, std::vector<int>, std::vector<int>>;
 
 // Gates as (matrix, targets, controls), and then each register's measured qubits.
@@ -78,12 +84,19 @@ void bindSimulator(nb::module_& module) {
   const nb::class_<Program> program(module, "Program");
   const nb::class_<SimulatorOptions> options(module, "Options");
   module.def(
-      "parse", [](std::string text) { return parseQasm(std::move(text)); }, WithoutGil());
-  module.def("read", [](const nb::bytes& path) {
-    const std::string name(path.c_str(), path.size());
-    const nb::gil_scoped_release release;
-    return readQasm(name);
-  });
+      "parse",
+      [](std::string text, const SimulatorOptions* run) {
+        return parseQasm(std::move(text), "<text>", roomCheck(run));
+      },
+      nb::arg(), nb::arg().none(), WithoutGil());
+  module.def(
+      "read",
+      [](const nb::bytes& path, const SimulatorOptions* run) {
+        const std::string name(path.c_str(), path.size());
+        const nb::gil_scoped_release release;
+        return readQasm(name, roomCheck(run));
+      },
+      nb::arg(), nb::arg().none());
   module.def("options", makeOptions, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
              nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg());
   module.def("program_of", programOf);

@@ -91,6 +91,12 @@ def test_a_failure_gives_one_message(mpi, tmp_path):
     )
 
 
+def test_a_state_is_refused_before_gates_are_expanded(mpi):
+    gates = "gate g(x) a { U(1/x,0,0) a; } g(0) q;"
+    assert_one_message(simulate(2, "-", text="qreg q[60];" + gates), "60 qubits in complex128 need")
+    assert_one_message(simulate(2, "-", text="qreg q[10];" + gates), "division by zero")
+
+
 @pytest.mark.parametrize(
     ("name", "most"), [("qft", 2), ("variational", 2), ("qaoa", 2), ("grid", 3), ("volume", 10)]
 )

@@ -76,9 +76,10 @@ def simulate(
         bool(state) and not path,
         path,
     )
-    program = _core.read(os.fsencode(circuit)) if is_path(circuit) else convert(circuit)
+    run = None if plan_only else options
+    program = _core.read(os.fsencode(circuit), run) if is_path(circuit) else convert(circuit)
     if isinstance(program, str):
-        program = _core.parse(program)
+        program = _core.parse(program, run)
     if plan_only:
         return Result(plan=_core.describe_plan(program, options, ranks))
     fields = _core.simulate(program, options)

@@ -49,6 +49,17 @@ def test_mistakes_are_exceptions(error, words, circuit, flags):
         pl.simulate(circuit, **flags)
 
 
+def test_a_state_is_refused_before_gates_are_expanded(tmp_path):
+    text = "qreg q[60]; gate g(x) a { U(1/x,0,0) a; } g(0) q;"
+    path = tmp_path / "large.qasm"
+    path.write_text(text)
+    for circuit in (text, path):
+        with pytest.raises(pl.Error, match="60 qubits in complex128 need"):
+            pl.simulate(circuit)
+        with pytest.raises(pl.Error, match="division by zero"):
+            pl.simulate(circuit, plan_only=True)
+
+
 def test_qiskit():
     qiskit = pytest.importorskip("qiskit")
     info = pytest.importorskip("qiskit.quantum_info")
