@@ -17,6 +17,18 @@ std::vector<int> someQubits(int qubits, int variant, Random& random) {
   return all;
 }
 
+// Makes the first state all zeros, and leaves the others few amplitudes, as after a measurement.
+void thinOut(CaseArg& states, size_t length) {
+  states.generate = [length, dense = states.generate](Random& source) {
+    const Array all = std::get<Array>(dense(source));
+    std::vector<complex128> values = all.convert(VALUE_TYPE_COMPLEX128).toVector<complex128>();
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (i < length || source.below(64) > 0) values[i] = 0;
+    }
+    return Array::of(all.shape(), values).convert(all.valueType());
+  };
+}
+
 // Without `resultType` the function changes the state in place.
 std::vector<Case> casesWith(MakeSettings make, std::optional<ValueType> resultType) {
   Random random(1);
@@ -57,6 +69,12 @@ std::vector<Case> casesWith(MakeSettings make, std::optional<ValueType> resultTy
   // seed keeps those terms when the cases above change.
   random = Random(2);
   add("manyTiles", VALUE_TYPE_COMPLEX64, 13, 10, {1025}, Layout::kRowMajor);
+  for (const ValueType type : {VALUE_TYPE_COMPLEX64, VALUE_TYPE_COMPLEX128}) {
+    for (int variant = 0; variant < 4; ++variant) {
+      add("zeros", type, 9, variant, {4}, Layout::kRowMajor);
+      thinOut((resultType ? cases.back().inputs : cases.back().outputs)[0], bit(9));
+    }
+  }
   return cases;
 }
 
