@@ -27,7 +27,7 @@ TEST(AcroTensor, BorrowsAndRetargets) {
   double second[2] = {3, 4};
   Tensor t(2, first, first);
   EXPECT_TRUE(t.IsMappedToGPU() && !t.IsOnGPU());
-  EXPECT_EQ(t.GetCurrentData(), first);
+  EXPECT_EQ(Tensor(2, first, second).GetCurrentData(), first);
   EXPECT_EQ(Tensor(2, first, second, true).GetCurrentData(), second);
   t.Retarget(second, second);
   EXPECT_EQ(t(1), 4);
