@@ -99,45 +99,69 @@ bool wantsGpu(const Program& program, const SimulatorOptions& options) {
   return program.qubits >= 16 && std::ldexp(gates, program.qubits) >= kWorkForGpu && gpuCount() > 0;
 }
 
-int ranksOnHost(const Team& team) { return team.size() > 1 ? team.ranks().localSize : 1; }
+// Memory of which `sharers` ranks each need a piece.
+struct Room {
+  DeviceType device;
+  std::string owner;
+  size_t bytes;
+  ptrdiff_t sharers;
+};
+
+// Empty if the pieces fit.
+std::string shortage(const Program& program, const SimulatorOptions& options, const Team& team,
+                     const Room& room) {
+  const double needed =
+      static_cast<double>(room.sharers) * bytesNeeded(program, options, team.size(), room.device);
+  if (needed <= static_cast<double>(room.bytes)) return "";
+  return fmt::format(
+      "{} qubits in {} need {:.0f} bytes{}, but {} has {} available", program.qubits,
+      valueTypeName(options.precision), needed,
+      team.size() > 1 ? fmt::format(" for {} of {} ranks", room.sharers, team.size()) : "",
+      room.owner, room.bytes);
+}
+
+std::string hostShortage(const Program& program, const SimulatorOptions& options,
+                         const Team& team) {
+  const Room host{DEVICE_TYPE_CPU, Place::cpu().toString(), hostFreeBytes(),
+                  team.size() > 1 ? team.ranks().localSize : 1};
+  const Room process{DEVICE_TYPE_CPU, "the process, within its ulimit,", processFreeBytes(), 1};
+  const std::string lack = shortage(program, options, team, host);
+  return lack.empty() ? shortage(program, options, team, process) : lack;
+}
+
+int ownGpu(const Team& team) {
+  requireGpu();
+  return team.size() > 1 ? team.ranks().localRank % gpuCount() : Place::gpu().id;
+}
 
 // The GPU if every rank wants it and has room there, and else the CPU. Throws if the state does not
-// fit. Each of several ranks works on its own GPU while `ownGpu` lives.
+// fit. A rank that wants its GPU gives the bytes that it counts on there.
 Place choosePlace(const Program& program, const SimulatorOptions& options, const Team& team,
-                  bool wanted, std::optional<GpuScope>& ownGpu) {
-  if (team.size() > 1 && wanted) {
-    requireGpu();
-    ownGpu.emplace(team.ranks().localRank % gpuCount());
-  }
+                  std::optional<size_t> gpuBytes) {
+  const Place gpu = gpuBytes ? Place::gpu(ownGpu(team)) : Place();
   const std::vector<size_t> gpus = team.gather<size_t>(
-      wanted && team.size() > 1 ? std::hash<std::string>()(gpuInfo(Place::gpu().id).uuid) : 0);
-  const auto shortage = [&](Place place) -> std::string {
-    const auto sharers =
-        place.isGpu() ? std::count(gpus.begin(), gpus.end(), gpus[team.rank()]) : ranksOnHost(team);
-    const double needed =
-        static_cast<double>(sharers) * bytesNeeded(program, options, team.size(), place.type);
-    const size_t available = place.isGpu() ? gpuFreeBytes() : hostFreeBytes();
-    if (needed <= static_cast<double>(available)) return "";
-    return fmt::format(
-        "{} qubits in {} need {:.0f} bytes{}, but {} has {} available", program.qubits,
-        valueTypeName(options.precision), needed,
-        team.size() > 1 ? fmt::format(" for {} of {} ranks", sharers, team.size()) : "",
-        place.toString(), available);
-  };
-  const bool takesGpu =
-      wanted && (options.device == DEVICE_TYPE_GPU || shortage(Place::gpu()).empty());
+      gpuBytes && team.size() > 1 ? std::hash<std::string>()(gpuInfo(gpu.id).uuid) : 0);
+  const auto sharers = std::count(gpus.begin(), gpus.end(), gpus[team.rank()]);
+  const std::string gpuLack =
+      gpuBytes
+          ? shortage(program, options, team, {DEVICE_TYPE_GPU, gpu.toString(), *gpuBytes, sharers})
+          : "";
+  const bool takesGpu = gpuBytes && (options.device == DEVICE_TYPE_GPU || gpuLack.empty());
   const std::vector<int> votes = team.gather(takesGpu ? 1 : 0);
-  const Place place = std::count(votes.begin(), votes.end(), 0) == 0 ? Place::gpu() : Place::cpu();
-  if (const std::string lack = shortage(place); !lack.empty()) throw Exception(lack);
-  return place;
+  const bool onGpu = std::count(votes.begin(), votes.end(), 0) == 0;
+  const std::string lack = onGpu ? gpuLack : hostShortage(program, options, team);
+  if (!lack.empty()) throw Exception(lack);
+  return onGpu ? gpu : Place::cpu();
 }
 
 SimulationResult simulate(const Program& program, const SimulatorOptions& options,
                           const Team& team) {
   const std::vector<double> parameters = parameterValues(program, options.parameters);
   const size_t shots = shotsOf(program, options);
-  std::optional<GpuScope> ownGpu;
-  const Place place = choosePlace(program, options, team, wantsGpu(program, options), ownGpu);
+  std::optional<GpuScope> scope;
+  if (wantsGpu(program, options)) scope.emplace(ownGpu(team));
+  const Place place =
+      choosePlace(program, options, team, scope ? std::optional(gpuFreeBytes()) : std::nullopt);
   // Opened first, so that a bad path does not cost a whole run.
   std::optional<OutputFile> file;
   if (!options.stateFile.empty() && team.rank() == 0) file.emplace(options.stateFile);
@@ -188,17 +212,18 @@ void Simulator::checkRoom(int qubits) const {
   const Team team(options_.ranks.get());
   team.together([&] {
     const Program blank{Circuit(qubits)};
-    const bool hostLacks =
-        ranksInUse(blank, team.size()) == team.size() &&
-        ranksOnHost(team) * bytesNeeded(blank, options_, team.size(), DEVICE_TYPE_CPU) >
-            static_cast<double>(hostFreeBytes());
-    // Asking a GPU would start it, so that waits until a host has no room.
-    if (team.sum({hostLacks ? 1.0 : 0.0})[0] == 0) return;
+    const bool onlyGpu = options_.device == DEVICE_TYPE_GPU;
+    // Asking for a GPU starts the driver, so that waits until no host will do.
+    const bool looksFurther = ranksInUse(blank, team.size()) == team.size() &&
+                              (onlyGpu || !hostShortage(blank, options_, team).empty());
+    if (team.sum({looksFurther ? 1.0 : 0.0})[0] == 0) return;
     checkOptions(blank, options_);
-    const bool anyDevice = options_.device == DEVICE_TYPE_UNSPECIFIED;
-    std::optional<GpuScope> ownGpu;
-    choosePlace(blank, options_, team,
-                anyDevice ? gpuCount() > 0 : options_.device == DEVICE_TYPE_GPU, ownGpu);
+    // To learn what is free, a rank would have to select its GPU, and selecting the former one
+    // again would take memory there for a context.
+    std::optional<size_t> gpuBytes;
+    if (onlyGpu || (options_.device == DEVICE_TYPE_UNSPECIFIED && gpuCount() > 0))
+      gpuBytes = gpuInfo(ownGpu(team)).memoryBytes;
+    choosePlace(blank, options_, team, gpuBytes);
   });
 }
 

@@ -55,8 +55,8 @@ class Simulator {
 
   SimulationResult run(const Program& program) const;
   SimulationResult run(const Circuit& circuit) const { return run(Program(circuit)); }
-  /// Throws what `run` would if a state of this size fits no device. As a reader's QubitCheck, it
-  /// saves expanding a file that cannot run. All ranks must call it together.
+  /// Throws if a state of this size cannot fit, even on an empty GPU. Called from a reader's
+  /// QubitCheck, it saves expanding a file that cannot run. All ranks must call it together.
   void checkRoom(int qubits) const;
   /// The memory, passes and exchanges that a run on this many ranks would take, or by default on
   /// those of the options. It allocates no state, and needs no GPU and no other rank.

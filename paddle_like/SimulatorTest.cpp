@@ -157,10 +157,12 @@ TEST_P(Simulate, RefusesBeforeItAllocates) {
                  "depends on a measurement");
 }
 
-TEST(Simulator, ChecksRoomForAReader) {
-  const QubitCheck check = [](int qubits) { Simulator().checkRoom(qubits); };
+TEST_P(Simulate, ChecksRoomForAReader) {
+  const QubitCheck check = [&](int qubits) { Simulator(options(0)).checkRoom(qubits); };
   EXPECT_EQ(parseQasm("qreg q[10]; qreg r[2];", "a", check).qubits, 12);
-  EXPECT_REFUSED(parseQasm("qreg q[10]; qreg r[40];", "a", check), "50 qubits in complex128 need");
+  EXPECT_REFUSED(parseQasm("qreg q[10]; qreg r[40];", "a", check), "50 qubits in complex128 need",
+                 place().toString());
+  EXPECT_REFUSED(Simulator().checkRoom(50), "50 qubits in complex128 need", "the host");
 }
 
 }  // namespace

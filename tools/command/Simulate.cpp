@@ -104,29 +104,29 @@ void printText(const SimulationResult& result) {
 int simulate(const std::vector<std::string>& operands) {
   if (operands.size() != 1) fail("simulate takes one OpenQASM file, or - for standard input");
   SimulatorOptions options = optionsFromFlags();
-  // Only rank 0 has standard input.
   const Team team(options.ranks.get());
+  const int ranks = isGiven("ranks") ? FLAGS_ranks : team.size();
+  if (FLAGS_plan_only && FLAGS_json) fail("--plan_only prints text, so it cannot go with --json");
+  if (!FLAGS_plan_only && ranks != team.size())
+    fail("--ranks goes with --plan_only; `mpirun -n {} paddle_like simulate` runs on that many",
+         ranks);
+  // Only rank 0 has standard input.
   const auto readInput = [] {
     return printsResults() ? std::string(std::istreambuf_iterator<char>(std::cin), {}) : "";
   };
   const QubitCheck check = [&](int qubits) {
-    if (!FLAGS_plan_only && !isGiven("ranks")) Simulator(options).checkRoom(qubits);
+    if (!FLAGS_plan_only) Simulator(options).checkRoom(qubits);
   };
   const Program program = operands[0] == "-"
                               ? parseQasm(team.broadcast(readInput()), "<stdin>", check)
                               : readQasm(operands[0], check);
-  const int ranks = isGiven("ranks") ? FLAGS_ranks : team.size();
   if (FLAGS_plan_only) {
-    if (FLAGS_json) fail("--plan_only prints text, so it cannot go with --json");
     if (!printsResults()) return 0;
     fmt::print("{}", Simulator(options).describePlan(program, ranks));
     if (!isGiven("device") && ranks > 1)
       fmt::print("--device=gpu or cpu plans for that device on any machine\n");
     return 0;
   }
-  if (ranks != team.size())
-    fail("--ranks goes with --plan_only; `mpirun -n {} paddle_like simulate` runs on that many",
-         ranks);
   if (!options.shots && !program.measures() && options.top == 0 && options.observables.empty() &&
       FLAGS_state.empty() && !FLAGS_json) {
     options.top = 8;

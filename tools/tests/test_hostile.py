@@ -99,6 +99,11 @@ def test_expressions(tmp_path, cause):
     assert_refused(tmp_path, cause, *words)
 
 
+def test_a_state_past_the_cap_is_refused_before_gates_are_expanded(tmp_path):
+    (tmp_path / "a.qasm").write_text("qreg q[26]; gate g(x) a { U(1/x,0,0) a; } g(0) q;")
+    assert_refused(tmp_path, "within its ulimit", "simulate", "a.qasm", "--device=cpu")
+
+
 def test_a_register_does_not_multiply_a_calls_angles(tmp_path):
     gate = f"gate g({','.join(f'x{i}' for i in range(1000))}) a {{ h a; }}"
     calls = f"g({','.join('1' * 1000)}) r;" * 500

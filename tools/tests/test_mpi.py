@@ -86,14 +86,16 @@ def test_a_failure_gives_one_message(mpi, tmp_path):
     own = [COMMAND, "simulate", "--device=cpu", path]
     # OpenBLAS waits forever unless it gets a buffer for each thread.
     limited = ["sh", "-c", 'ulimit -d 1500000; OMP_NUM_THREADS=2 exec "$@"', "sh", *own]
-    assert_one_message(
-        run([*MPIRUN, "-n", 1, *own, ":", "-n", 1, *limited]), "rank 1: out of memory"
-    )
+    beside_one = [*MPIRUN, "-n", 1, *own, ":", "-n", 1]
+    assert_one_message(run([*beside_one, *limited]), "rank 1: 28 qubits in complex128 need")
+    assert_one_message(run([*beside_one, *own[:-1], tmp_path / "absent"]), "rank 1: cannot read")
 
 
 def test_a_state_is_refused_before_gates_are_expanded(mpi):
     gates = "gate g(x) a { U(1/x,0,0) a; } g(0) q;"
-    assert_one_message(simulate(2, "-", text="qreg q[60];" + gates), "60 qubits in complex128 need")
+    for flags in ([], ["--ranks=2"]):
+        done = simulate(2, "-", *flags, text="qreg q[60];" + gates)
+        assert_one_message(done, "60 qubits in complex128 need")
     assert_one_message(simulate(2, "-", text="qreg q[10];" + gates), "division by zero")
 
 
