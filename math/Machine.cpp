@@ -1,5 +1,6 @@
 #include "paddle/math/Machine.h"
 
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -45,7 +46,9 @@ size_t processFreeBytes() {
   for (const auto& [kind, key] : {std::pair{RLIMIT_DATA, "VmData:"}, {RLIMIT_AS, "VmSize:"}}) {
     rlimit limit{};
     if (getrlimit(kind, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) continue;
-    const size_t used = bytesListed("/proc/self/status", key, 0);
+    const size_t mapped = bytesListed("/proc/self/status", key, 0);
+    // What malloc holds free, it can hand out again.
+    const size_t used = mapped - std::min(mapped, mallinfo2().fordblks);
     free = std::min(free, limit.rlim_cur - std::min(limit.rlim_cur, used));
   }
   return free;

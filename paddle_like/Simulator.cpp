@@ -124,9 +124,12 @@ std::string hostShortage(const Program& program, const SimulatorOptions& options
                          const Team& team) {
   const Room host{DEVICE_TYPE_CPU, Place::cpu().toString(), hostFreeBytes(),
                   team.size() > 1 ? team.ranks().localSize : 1};
-  const Room process{DEVICE_TYPE_CPU, "the process, within its ulimit,", processFreeBytes(), 1};
-  const std::string lack = shortage(program, options, team, host);
-  return lack.empty() ? shortage(program, options, team, process) : lack;
+  if (std::string lack = shortage(program, options, team, host); !lack.empty()) return lack;
+  // Shots may need less than is reckoned, and past a ulimit an allocation fails cleanly.
+  SimulatorOptions stateAlone = options;
+  stateAlone.shots = 0;
+  return shortage(program, stateAlone, team,
+                  {DEVICE_TYPE_CPU, "the process, within its ulimit,", processFreeBytes(), 1});
 }
 
 int ownGpu(const Team& team) {

@@ -99,9 +99,18 @@ def test_expressions(tmp_path, cause):
     assert_refused(tmp_path, cause, *words)
 
 
-def test_a_state_past_the_cap_is_refused_before_gates_are_expanded(tmp_path):
-    (tmp_path / "a.qasm").write_text("qreg q[26]; gate g(x) a { U(1/x,0,0) a; } g(0) q;")
-    assert_refused(tmp_path, "within its ulimit", "simulate", "a.qasm", "--device=cpu")
+@pytest.mark.parametrize(
+    ("qubits", "flag", "cause"),
+    [
+        (26, "--device=cpu", "within its ulimit"),
+        (10, "--device=gpu", "no GPU"),
+        (10, "--shots=130000000", "division by zero"),
+    ],
+)
+def test_only_a_hopeless_state_is_refused_unexpanded(tmp_path, monkeypatch, qubits, flag, cause):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    (tmp_path / "a.qasm").write_text(f"qreg q[{qubits}]; gate g(x) a {{ U(1/x,0,0) a; }} g(0) q;")
+    assert_refused(tmp_path, cause, "simulate", "a.qasm", flag)
 
 
 def test_a_register_does_not_multiply_a_calls_angles(tmp_path):
