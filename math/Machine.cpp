@@ -41,8 +41,8 @@ size_t hostFreeBytes() {
   return free;
 }
 
-size_t processFreeBytes() {
-  size_t free = hostFreeBytes();
+size_t ulimitFreeBytes() {
+  size_t free = SIZE_MAX;
   for (const auto& [kind, key] : {std::pair{RLIMIT_DATA, "VmData:"}, {RLIMIT_AS, "VmSize:"}}) {
     rlimit limit{};
     if (getrlimit(kind, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) continue;

@@ -27,8 +27,8 @@ size_t gpuFreeBytes();
 
 /// Bytes that the host can give without swapping, within this process's control group.
 size_t hostFreeBytes();
-/// The same within `ulimit`, which holds for each process alone.
-size_t processFreeBytes();
+/// Bytes that `ulimit` leaves this process, or SIZE_MAX if it sets no limit.
+size_t ulimitFreeBytes();
 
 struct CpuInfo {
   std::string blasCore;

@@ -129,7 +129,7 @@ std::string hostShortage(const Program& program, const SimulatorOptions& options
   SimulatorOptions stateAlone = options;
   stateAlone.shots = 0;
   return shortage(program, stateAlone, team,
-                  {DEVICE_TYPE_CPU, "the process, within its ulimit,", processFreeBytes(), 1});
+                  {DEVICE_TYPE_CPU, "the process, within its ulimit,", ulimitFreeBytes(), 1});
 }
 
 int ownGpu(const Team& team) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <memory>
 
@@ -39,7 +40,7 @@ class Expansion {
   std::deque<Call> held_;
   double work_ = 0;
   double bytes_ = 0;
-  size_t freeBytes_ = processFreeBytes();
+  size_t freeBytes_ = std::min(hostFreeBytes(), ulimitFreeBytes());
 };
 
 }  // namespace paddle::qasm
