@@ -1,6 +1,6 @@
 #include "paddle/function/ConfigValue.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace paddle {
 

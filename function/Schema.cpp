@@ -1,5 +1,7 @@
 #include "paddle/function/Schema.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 

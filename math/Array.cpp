@@ -1,5 +1,7 @@
 #include "paddle/math/Array.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <numeric>
 

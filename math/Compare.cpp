@@ -1,5 +1,7 @@
 #include "paddle/math/Compare.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 

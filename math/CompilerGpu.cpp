@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <glog/logging.h>
 #include <nvrtc.h>
 

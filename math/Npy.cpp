@@ -1,5 +1,7 @@
 #include "paddle/math/Npy.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <charconv>
 #include <numeric>

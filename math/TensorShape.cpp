@@ -1,5 +1,7 @@
 #include "paddle/math/TensorShape.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cstdint>
 

@@ -1,6 +1,6 @@
 #include "paddle/function/circuit/Plan.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,5 +1,7 @@
 #include "paddle/function/contract/Binding.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "paddle/function/contract/ContractOp.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 

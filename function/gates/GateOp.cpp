@@ -1,5 +1,7 @@
 #include "paddle/function/gates/GateOp.h"
 
+#include <fmt/ranges.h>
+
 #include <set>
 
 #include "paddle/function/Twins.h"

@@ -1,5 +1,7 @@
 #include "paddle/function/measure/MeasureOps.h"
 
+#include <fmt/ranges.h>
+
 #include "paddle/function/Twins.h"
 #include "paddle/function/measure/Observables.h"
 #include "paddle/math/Bits.h"

@@ -1,5 +1,7 @@
 #include "paddle_like/acro/IndexMapping.h"
 
+#include <fmt/ranges.h>
+
 #include <climits>
 #include <iostream>
 #include <numeric>

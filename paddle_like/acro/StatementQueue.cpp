@@ -1,6 +1,6 @@
 #include "paddle_like/acro/StatementQueue.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,5 +1,7 @@
 #include "paddle_like/acro/Tensor.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <climits>
 #include <iostream>

@@ -1,6 +1,6 @@
 #include "paddle_like/ranks/SplitState.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

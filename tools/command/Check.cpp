@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <gflags/gflags.h>
 
 #include <algorithm>
