@@ -141,6 +141,24 @@ TEST_P(Contract, ReadsZeroStrides) {
             Doubles({5, 10}));
 }
 
+TEST_P(Contract, TakesAnyCharacterOutsideAsciiAsAnIndex) {
+  const Array a = placed<double>({2, 2}, {0, 1, 2, 3});
+  EXPECT_EQ(result("Àb,bÁ->ÀÁ", {a, a}).toVector<double>(), Doubles({2, 3, 6, 11}));
+  EXPECT_EQ(result("𝛼×, ×中", {a, a}).toVector<double>(), Doubles({2, 6, 3, 11}));
+  EXPECT_REFUSED(result("αβ,β1", {a, a}), "character 5", "\n  αβ,β1\n      ^");
+  EXPECT_REFUSED(result("αβ->γ", {a}), "the output's index γ");
+  EXPECT_REFUSED(result("i\xC3", {a}), "character 2", "i?");
+}
+
+TEST_P(Contract, TakesMoreIndicesThanAsciiHasLetters) {
+  std::string text;
+  for (int i = 0; i < 60; ++i) text += {'\xC3', static_cast<char>(0x80 + i)};
+  std::vector<size_t> dims(60, 1);
+  dims.front() = dims.back() = 2;
+  const Array a = placed<double>(TensorShape(dims), {0, 1, 2, 3});
+  EXPECT_EQ(result(text + "->û", {a}).toVector<double>(), Doubles({2, 4}));
+}
+
 TEST_P(Contract, NamesTheFault) {
   const Array m = zeros({3, 4});
   const Array v = zeros({5});

@@ -13,6 +13,16 @@ bool isLower(char c) { return c >= 'a' && c <= 'z'; }
 bool isLowerOrDigit(char c) { return isLower(c) || (c >= '0' && c <= '9'); }
 bool isBlank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
+// The bytes of the UTF-8 character at `at`, or 0 if it is ASCII or malformed.
+size_t wideLength(const std::string& text, size_t at) {
+  const auto lead = static_cast<unsigned char>(text[at]);
+  const size_t length = lead < 0xC2 || lead > 0xF4 ? 0 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
+  for (size_t i = 1; i < length; ++i) {
+    if ((text[at + i] & 0xC0) != 0x80) return 0;
+  }
+  return length;
+}
+
 bool has(const Term& term, const std::string& label) {
   return std::count(term.labels.begin(), term.labels.end(), label) > 0;
 }
@@ -66,8 +76,7 @@ class Parser {
   // An input's labels, or those of the output of `statement`.
   Term letters(const Statement* statement) {
     Term term;
-    while (isUpper(next()) || isLower(next()) || next() == '.') {
-      const std::string label = next() == '.' ? kEllipsis : std::string(1, next());
+    for (std::string label; !(label = nextLabel()).empty();) {
       if (label == kEllipsis) {
         if (has(term, label)) refuse("a term may have only one ellipsis");
       } else if (statement != nullptr) {
@@ -81,6 +90,12 @@ class Parser {
       term.labels.push_back(label);
     }
     return term;
+  }
+
+  // Past Z, opt_einsum names indices by counting through Unicode, letters or not.
+  std::string nextLabel() const {
+    if (next() == '.') return kEllipsis;
+    return text_.substr(at_, isUpper(next()) || isLower(next()) ? 1 : wideLength(text_, at_));
   }
 
   static Term implicitOutput(const Statement& statement) {
@@ -135,10 +150,21 @@ class Parser {
 
   [[noreturn]] void refuse(const std::string& cause) const {
     constexpr size_t kShown = 40;
-    const size_t first = at_ - std::min(at_, kShown);
-    std::string shown = text_.substr(first, 2 * kShown);
-    for (char& c : shown) c = isBlank(c) ? ' ' : c < ' ' || c > '~' ? '?' : c;
-    fail("expr, character {}: {}\n  {}\n  {:>{}}", at_ + 1, cause, shown, '^', at_ - first + 1);
+    std::vector<std::string> characters;
+    size_t before = 0;
+    for (size_t at = 0; at < text_.size() && characters.size() < before + kShown;) {
+      const char c = text_[at];
+      const char plain = isBlank(c) ? ' ' : c < ' ' || c > '~' ? '?' : c;
+      const size_t wide = wideLength(text_, at);
+      characters.push_back(wide > 0 ? text_.substr(at, wide) : std::string(1, plain));
+      before += at < at_ ? 1 : 0;
+      at += characters.back().size();
+    }
+    const size_t first = before - std::min(before, kShown);
+    std::string shown;
+    for (size_t i = first; i < characters.size(); ++i) shown += characters[i];
+    fail("expr, character {}: {}\n  {}\n  {:>{}}", before + 1, cause, shown, '^',
+         before - first + 1);
   }
 
   const std::string& text_;
