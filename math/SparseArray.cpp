@@ -1,9 +1,12 @@
 #include "paddle/math/SparseArray.h"
 
 #include <algorithm>
+#include <atomic>
 #include <climits>
+#include <utility>
 
 #include "paddle/math/Fail.h"
+#include "paddle/math/LockFree.h"
 
 namespace paddle {
 namespace {
@@ -31,9 +34,59 @@ void checkPart(const char* name, const Array& part, ValueType type, size_t count
 
 }  // namespace
 
+// It has no lock, which a fork could leave held. So a pattern that is forgotten while a thread may
+// be copying its pointer stays until the next one is forgotten.
 struct SparseArray::Cache {
-  std::mutex mutex;
-  std::shared_ptr<const SparsePattern> pattern;
+ public:
+  using Pattern = std::shared_ptr<const SparsePattern>;
+
+  // The child of a fork may count readers that it does not have.
+  ~Cache() {
+    readers_ = 0;
+    forget();
+  }
+
+  template <class Make>
+  Pattern get(const Make& make) {
+    const Reader reader(readers_);
+    return madeOnce(current_, [&] { return Entry{make()}; }).pattern;
+  }
+
+  void forget() {
+    Entry* unused = retired_.exchange(nullptr);
+    if (Entry* last = current_.exchange(nullptr)) {
+      last->next = unused;
+      unused = last;
+    }
+    const bool inUse = readers_ > 0;
+    while (unused != nullptr) {
+      Entry* entry = std::exchange(unused, unused->next);
+      inUse ? retire(entry) : delete entry;
+    }
+  }
+
+ private:
+  struct Entry {
+    Pattern pattern;
+    Entry* next = nullptr;
+  };
+
+  struct Reader {
+    explicit Reader(std::atomic<int>& readers) : count(readers) { ++count; }
+    ~Reader() { --count; }
+
+    std::atomic<int>& count;
+  };
+
+  void retire(Entry* entry) {
+    entry->next = retired_.load();
+    while (!retired_.compare_exchange_weak(entry->next, entry)) {
+    }
+  }
+
+  std::atomic<Entry*> current_{nullptr};
+  std::atomic<Entry*> retired_{nullptr};
+  std::atomic<int> readers_{0};
 };
 
 SparseArray::SparseArray(ValueType type, size_t height, size_t width, size_t nnz,
@@ -84,10 +137,7 @@ std::shared_ptr<const SparsePattern> SparseArray::checkedPattern() const {
   const auto check = [this] {
     return std::make_shared<const SparsePattern>(offsets_, indices_, lineLength(), format_);
   };
-  if (!cache_) return check();
-  const std::lock_guard<std::mutex> lock(cache_->mutex);
-  if (!cache_->pattern) cache_->pattern = check();
-  return cache_->pattern;
+  return cache_ ? cache_->get(check) : check();
 }
 
 void SparseArray::checkPattern() const {
@@ -95,9 +145,7 @@ void SparseArray::checkPattern() const {
 }
 
 void SparseArray::patternChanged() const {
-  if (!cache_) return;
-  const std::lock_guard<std::mutex> lock(cache_->mutex);
-  cache_->pattern = nullptr;
+  if (cache_) cache_->forget();
 }
 
 void SparseArray::prepareCopy(const SparseArray& source) const {

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "paddle/math/Fail.h"
+#include "paddle/math/LockFree.h"
 
 namespace paddle {
 namespace {
@@ -113,11 +114,11 @@ SparsePattern::SparsePattern(const Array& offsets, const Array& indices, size_t 
   analyse(host, stored_);
 }
 
+SparsePattern::~SparsePattern() { delete transposed_.load(); }
+
 const SparseLines& SparsePattern::lines(SparseFormat format) const {
   if (format == format_) return stored_;
-  const std::lock_guard<std::mutex> lock(mutex_);
-  if (!transposed_) transposed_ = transpose(stored_, lineLength_);
-  return *transposed_;
+  return madeOnce(transposed_, [this] { return transpose(stored_, lineLength_); });
 }
 
 }  // namespace paddle

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <mutex>
-#include <optional>
+#include <atomic>
 
 #include "paddle/math/Array.h"
 
@@ -37,6 +36,7 @@ class SparsePattern {
   /// Throws unless the offsets rise from 0 to the number of indices and each index is below
   /// `lineLength`. It reads the pattern on the host, so on a GPU it synchronises.
   SparsePattern(const Array& offsets, const Array& indices, size_t lineLength, SparseFormat format);
+  ~SparsePattern();
 
   /// The rows for SPARSE_CSR and the columns for SPARSE_CSC. The first request for the form that
   /// is not stored builds it, which synchronises.
@@ -46,8 +46,8 @@ class SparsePattern {
   SparseFormat format_;
   size_t lineLength_;
   SparseLines stored_;
-  mutable std::mutex mutex_;
-  mutable std::optional<SparseLines> transposed_;
+  /// Owned, and null until it is asked for.
+  mutable std::atomic<const SparseLines*> transposed_{nullptr};
 };
 
 }  // namespace paddle
