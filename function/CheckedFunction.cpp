@@ -30,6 +30,7 @@ class CheckedFunction final : public FunctionBase {
         checkSignature(inputs, outputs);
         schema_->checkMemory(inputs, outputs, place);
       }
+      if (!inner_->checksInCalc()) inner_->check(inputs, outputs);
       VLOG(1) << name_ << " " << inputs.toString() << " -> " << outputs.toString() << " "
               << config_.toString();
       const auto work = [&] {
@@ -56,6 +57,7 @@ class CheckedFunction final : public FunctionBase {
     return count;
   }
 
+  bool checksInCalc() const override { return true; }
   const FunctionSchema* schema() const override { return schema_; }
 
  private:

@@ -49,12 +49,14 @@ class FunctionBase {
   virtual void init(const FuncConfig& /*config*/) {}
   /// On a GPU it is asynchronous, on the current stream (see GpuScope).
   virtual void calc(const BufferArgs& /*inputs*/, const BufferArgs& /*outputs*/) {}
-  /// Throws if the types or shapes do not fit. The arguments need no data.
+  /// Throws if the types or shapes do not fit. The arguments need no data. The registry calls it
+  /// before each `calc`, unless `checksInCalc` says that `calc` does the same itself.
   virtual void check(const BufferArgs& /*inputs*/, const BufferArgs& /*outputs*/) {}
+  virtual bool checksInCalc() const { return false; }
   /// The floating-point operations of a call. The arguments need no data.
   virtual size_t ops(const BufferArgs& /*inputs*/, const BufferArgs& /*outputs*/) { return 0; }
-  /// A function without a schema gets no checks. It must outlive the function, and `init` may
-  /// change its arguments.
+  /// A function without a schema gets only its own `check`. The schema must outlive the function,
+  /// and `init` may change its arguments.
   virtual const FunctionSchema* schema() const { return nullptr; }
 
   int getNumInputs() const { return static_cast<int>(numInputs_); }

@@ -72,6 +72,12 @@ struct CrossCheckRules {
   Question<std::vector<int64_t>> scratch;
   /// The reference's operations, where they can be many more than `ops`.
   Question<double> referenceOps;
+  /// Where keys weight the terms of a sum, and so can make them cancel: for each element of the
+  /// first output, in row-major order, the sum of its terms' sizes.
+  Question<std::vector<double>> termSizes;
+  /// Whether a method may carry a NaN from one element of an output to all others along the last
+  /// dimension, as a product with the zeros of a fused matrix does.
+  bool mixesRows = false;
 };
 
 struct FunctionSchema {
@@ -84,6 +90,9 @@ struct FunctionSchema {
   /// Null for a function that the sweep does not cover.
   std::function<std::vector<Case>()> cases;
   CrossCheckRules crossCheck;
+  /// The integer key that seeds the function's random draws, if it makes any. Where the caller
+  /// leaves it out, the registry gives `init` a new one before each call.
+  std::string seedKey;
 
   /// Throws for an unknown key, and suggests the nearest.
   const KeySchema& key(const std::string& name) const;

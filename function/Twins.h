@@ -33,6 +33,8 @@ class TwinFunction final : public FunctionBase {
     op_.validate(inputs, outputs);
   }
 
+  bool checksInCalc() const override { return true; }
+
   size_t ops(const BufferArgs& inputs, const BufferArgs& outputs) override {
     return Op::ops(op_.validate(inputs, outputs));
   }

@@ -37,7 +37,6 @@ void RowDot::check(const BufferArgs& inputs, const BufferArgs& outputs) {
 template <class Sum>
 class RowDotOnHost : public RowDot {
   void calc(const BufferArgs& inputs, const BufferArgs& outputs) override {
-    check(inputs, outputs);
     const size_t n = inputs[0].shape()[1];
     for (size_t row = 0; row < outputs[0].numElements(); ++row) {
       Sum sum = 0;

@@ -11,7 +11,6 @@ __global__ void rowDot(const float* a, const float* b, float* out, size_t n) {
 
 class RowDotOnGpu : public RowDot {
   void calc(const paddle::BufferArgs& inputs, const paddle::BufferArgs& outputs) override {
-    check(inputs, outputs);
     if (outputs[0].numElements() == 0) return;
     rowDot<<<outputs[0].numElements(), 32, 0, paddle::Stream().handle()>>>(
         inputs[0].data<float>(), inputs[1].data<float>(), outputs[0].data<float>(),
