@@ -37,12 +37,15 @@ def microseconds(timers: list[Callable[[], float]], wait: Callable[[], object]) 
     return [statistics.median(own) for own in samples]
 
 
-def calc_seconds(native: _core.Function, inputs: list[Any], outputs: list[Any]) -> float:
+def calc_seconds(
+    native: _core.Function, config: dict[str, str], inputs: list[Any], outputs: list[Any]
+) -> float:
     library = library_of(type(inputs[0]))
     gpu = library.gpu(inputs[0])
     return native.time_calc(
-        [library.export(array, False, None) for array in inputs],
-        [library.export(array, True, None) for array in outputs],
+        config,
+        [library.export(array, False) for array in inputs],
+        [library.export(array, True) for array in outputs],
         CALLS,
         gpu,
         0 if gpu == HOST else library.stream(gpu),
@@ -65,8 +68,9 @@ def report(module: Any, a: Any, wait: Callable[[], object]) -> None:
     ]
     for name, config, count, ours, peer in rows:
         native = _core.Function(name + ("-CPU" if gpu == HOST else "-GPU"))
-        native.configure(config)
-        calc = partial(calc_seconds, native, [a] * count, ours() if name == "QR" else [ours()])
+        calc = partial(
+            calc_seconds, native, config, [a] * count, ours() if name == "QR" else [ours()]
+        )
         timers = [partial(seconds, ours), calc, partial(seconds, peer)]
         whole, inner, other = microseconds(list(timers), wait)
         print(

@@ -4,9 +4,13 @@
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
+#include <atomic>
+#include <cstring>
 
 #include "paddle/math/Fail.h"
 #include "paddle/math/Machine.h"
+#include "paddle/math/Parallel.h"
+#include "paddle/math/Runtime.h"
 #include "paddle_like/python/Module.h"
 
 namespace paddle::python {
@@ -58,6 +62,66 @@ Sparse sparse(std::pair<size_t, size_t> shape, bool byRow, nb::handle offsets, n
   return {matrix, owners};
 }
 
+bool hasRepeats(Sparse& sparse, int gpu, uintptr_t stream) {
+  const SparseArray& matrix = sparse.matrix;
+  const auto search = [&] {
+    const WithoutGil released;
+    const DeviceScope scope(gpu, stream);
+    if (matrix.checkedPattern()->lines(matrix.format()).canonical) return false;
+    const std::vector<int> offsets = matrix.offsets().toVector<int>();
+    std::vector<int> indices = matrix.indices().toVector<int>();
+    for (size_t line = 0; line + 1 < offsets.size(); ++line) {
+      const auto begin = indices.begin() + offsets[line];
+      const auto end = indices.begin() + offsets[line + 1];
+      std::sort(begin, end);
+      if (std::adjacent_find(begin, end) != end) return true;
+    }
+    return false;
+  };
+  if (!sparse.repeats) sparse.repeats = search();
+  return *sparse.repeats;
+}
+
+// Whether two arrays on the host have the same type, shape and bits.
+bool equal(nb::handle first, nb::handle second) {
+  Owners owners;
+  const Array a = viewOf(first, false, owners);
+  const Array b = viewOf(second, false, owners);
+  if (a.valueType() != b.valueType() || a.shape() != b.shape()) return false;
+  const WithoutGil released;
+  const Array left = a.hostContiguous();
+  const Array right = b.hostContiguous();
+  std::atomic<bool> same = true;
+  parallelRanges(a.bytes(), a.bytes() / 16, [&](size_t begin, size_t end) {
+    if (begin < end && std::memcmp(static_cast<char*>(left.data()) + begin,
+                                   static_cast<char*>(right.data()) + begin, end - begin) != 0)
+      same = false;
+  });
+  return same;
+}
+
+// A copy between the host and `gpu`, on its default stream. It is complete on return.
+nb::object transfer(nb::handle source, int gpu, bool toHost) {
+  Owners owners;
+  Array array = viewOf(source, false, owners);
+  {
+    const WithoutGil released;
+    const DeviceScope scope(gpu, 0);
+    array = array.to(toHost ? Place::cpu() : Place::gpu());
+  }
+  return exportArray(array);
+}
+
+// Later work on `second` waits for the work that `first` has now.
+void orderStreams(int gpu, uintptr_t first, uintptr_t second) {
+  if (first == second) return;
+  const DeviceScope earlier(gpu, first);
+  const std::shared_ptr<CUevent_st> event = runtime::createEvent();
+  runtime::record(event.get(), Stream().handle());
+  const DeviceScope later(gpu, second);
+  runtime::wait(Stream().handle(), event.get());
+}
+
 nb::object allocate(const std::vector<size_t>& shape, const std::string& typeName, int gpu,
                     bool zeros) {
   const DeviceScope scope(gpu, 0);
@@ -73,19 +137,19 @@ nb::object allocate(const std::vector<size_t>& shape, const std::string& typeNam
 
 }  // namespace
 
-Array viewOf(nb::handle source, bool writable, Owners& owners) {
+std::optional<Array> tryViewOf(nb::handle source, bool writable, Owners& owners) {
   nb::ndarray<nb::ro>& owner = owners.emplace_back();
   if (nb::ndarray<> output; writable && nb::try_cast(source, output, false)) {
     owner = nb::ndarray<nb::ro>(output);
   } else if (!nb::try_cast(source, owner, false)) {
-    refuse(source);
+    return std::nullopt;
   } else if (writable) {
     throw nb::value_error("an output is read-only");
   }
   const auto* type = std::find_if(kValueTypes.begin(), kValueTypes.end(), [&](ValueType known) {
     return dlpackType(known) == owner.dtype();
   });
-  if (type == kValueTypes.end()) refuse(source);
+  if (type == kValueTypes.end()) return std::nullopt;
   Array array = Array::view(
       const_cast<void*>(owner.data()), *type,
       TensorShape(std::vector<size_t>(owner.shape_ptr(), owner.shape_ptr() + owner.ndim())),
@@ -99,6 +163,12 @@ Array viewOf(nb::handle source, bool writable, Owners& owners) {
   return array;
 }
 
+Array viewOf(nb::handle source, bool writable, Owners& owners) {
+  std::optional<Array> array = tryViewOf(source, writable, owners);
+  if (!array) refuse(source);
+  return *std::move(array);
+}
+
 nb::object exportArray(const Array& array) {
   const nb::capsule owner(new Array(array),
                           [](void* kept) noexcept { delete static_cast<Array*>(kept); });
@@ -109,16 +179,27 @@ nb::object exportArray(const Array& array) {
 }
 
 void bindArguments(nb::module_& module) {
-  const nb::class_<Sparse> matrix(module, "Sparse");
+  nb::class_<Sparse>(module, "Sparse").def("has_repeats", hasRepeats);
   module.def("check_writable", [](nb::handle source) {
     Owners owners;
     viewOf(source, true, owners);
   });
+  module.def("type_of", [](nb::handle source) {
+    Owners owners;
+    return valueTypeName(viewOf(source, false, owners).valueType());
+  });
   module.def("sparse", sparse);
+  module.def("equal", equal);
+  module.def("transfer", transfer, nb::call_guard<CallScope>());
   module.def("allocate", allocate);
-  module.def("synchronize", [](int gpu) {
-    const nb::gil_scoped_release release;
-    const DeviceScope scope(gpu, 0);
+  module.def("order_streams", orderStreams);
+  module.def("is_capturing", [](int gpu, uintptr_t stream) {
+    const DeviceScope scope(gpu, stream);
+    return runtime::isCapturing(Stream().handle());
+  });
+  module.def("synchronize", [](int gpu, uintptr_t stream) {
+    const WithoutGil released;
+    const DeviceScope scope(gpu, stream);
     Stream().synchronize();
   });
 }

@@ -3,7 +3,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include <mutex>
+#include <algorithm>
 
 #include "paddle/function/Function.h"
 #include "paddle/function/ProgressScope.h"
@@ -29,53 +29,79 @@ bool setAs(FuncConfig& config, const std::string& key, nb::handle source) {
 
 // Arguments from Python, with what keeps them alive.
 struct Arguments {
-  void add(nb::handle item, ArgType argType) {
-    if (nb::isinstance<Sparse>(item))
-      return list.addArg(nb::cast<const Sparse&>(item).matrix, argType);
-    list.addArg(viewOf(item, argType != UNSPECIFIED, owners), argType);
+  // Unless it `insists`, it returns false for an array that it cannot read.
+  bool add(nb::handle item, ArgType argType, bool insists = true) {
+    if (nb::isinstance<Sparse>(item)) {
+      list.addArg(nb::cast<const Sparse&>(item).matrix, argType);
+      return true;
+    }
+    const bool writable = argType != UNSPECIFIED;
+    const std::optional<Array> array =
+        insists ? viewOf(item, writable, owners) : tryViewOf(item, writable, owners);
+    if (array) list.addArg(*array, argType);
+    return array.has_value();
   }
 
   Owners owners;
   BufferArgs list;
 };
 
+// The types that argument `i` may have. The last may repeat.
+const std::vector<ValueType>& typesOf(const std::vector<ArgSchema>& args, size_t i) {
+  static const std::vector<ValueType> none;
+  return args.empty() ? none : args[std::min(i, args.size() - 1)].types;
+}
+
+// Whether each input has a type that it may have, and shares it with the arguments that have the
+// same choice.
+bool typesAgree(const FunctionSchema& schema, const BufferArgs& inputs, const BufferArgs& outputs) {
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const ValueType type = inputs[i].valueType();
+    const std::vector<ValueType>& choice = typesOf(schema.inputs, i);
+    const auto differs = [&](const BufferArgs& others, const std::vector<ArgSchema>& schemas) {
+      for (size_t k = 0; k < others.size(); ++k) {
+        if (others[k].valueType() != type && typesOf(schemas, k) == choice) return true;
+      }
+      return false;
+    };
+    if (std::count(choice.begin(), choice.end(), type) == 0 || differs(inputs, schema.inputs) ||
+        differs(outputs, schema.outputs))
+      return false;
+  }
+  return true;
+}
+
+// A function of the registry, for any number of calls at once: from other threads, from a signal's
+// handler, or in the child of a fork. Each call brings its keys, and borrows an instance that no
+// other is using. So none waits for another, and the GIL is the only lock.
 class Function {
  public:
-  explicit Function(const std::string& name)
-      : name_(name), function_(FunctionBase::funcRegistrar_.createByType(name)) {}
+  explicit Function(std::string name) : name_(std::move(name)) {}
+  Function(const Function&) = delete;
+  Function& operator=(const Function&) = delete;
 
-  void configure(const nb::dict& keys) {
-    FuncConfig config;
-    for (const auto& [name, value] : keys) {
-      const auto key = nb::cast<std::string>(name);
-      if (nb::isinstance<Program>(value)) {
-        config.set(key, nb::cast<const Program&>(value).circuits.at(0));
-      } else if (!setAs<bool, int64_t, uint64_t, double, complex128, std::string,
-                        std::vector<int64_t>>(config, key, value)) {
-        fail(
-            "{}: the key {} is {}, but must be a number of up to 64 bits, text or a list of "
-            "integers",
-            name_, key, nb::repr(value).c_str());
-      }
-    }
-    withoutGil([&] { function_->init(config); });
-    config_ = config;
-    newOutputs_.reset();
-  }
+  void configure(const nb::dict& keys) { const Loan loan(*this, configOf(keys)); }
 
-  // `arrays` has the inputs, and then the outputs. If there are none, `library` makes them.
-  nb::list call(const nb::list& arrays, size_t inputCount, nb::handle library, bool addTo, int gpu,
-                uintptr_t stream) {
-    const DeviceScope device(gpu, stream);
+  // `arrays` has the inputs, and then the outputs. If there are none, `library` makes them. Unless
+  // the inputs are `promoted`, it returns None, having done nothing, if their types do not fit.
+  nb::object call(const nb::dict& keys, const nb::list& arrays, size_t inputCount, bool promoted,
+                  nb::handle library, bool addTo, int gpu, uintptr_t stream) {
+    const Loan loan(*this, configOf(keys));
     const ArgType argType = addTo ? ADD_TO : ASSIGN_TO;
     Arguments inputs;
     Arguments outputs;
     for (const nb::handle item : arrays) {
-      inputs.list.size() < inputCount ? inputs.add(item, UNSPECIFIED) : outputs.add(item, argType);
+      if (inputs.list.size() == inputCount) {
+        outputs.add(item, argType);
+      } else if (!inputs.add(item, UNSPECIFIED, promoted)) {
+        return nb::none();
+      }
     }
+    if (!promoted && !typesAgree(loan.schema(), inputs.list, outputs.list)) return nb::none();
     nb::list results;
     if (outputs.list.size() == 0) {
-      const std::shared_ptr<const NewOutputs> fresh = newOutputs(inputs.list, library, addTo, gpu);
+      const std::shared_ptr<const NewOutputs> fresh =
+          newOutputs(loan, inputs.list, library, addTo, gpu);
       for (const auto& [spec, allocate] : fresh->each) {
         const nb::object result = allocate();
         results.append(result);
@@ -88,28 +114,47 @@ class Function {
         }
       }
     }
-    withoutGil([&] {
+    {
+      const WithoutGil released;
+      // Not earlier: a library that allocates may change the current GPU.
+      const DeviceScope device(gpu, stream);
       std::optional<ProgressScope> progress;
       if (gpu < 0 || (outputs.list[0].numElements() >= kElementsToListen &&
                       !runtime::isCapturing(Stream().handle())))
         progress.emplace(SignalListener());
-      function_->calc(inputs.list, outputs.list);
-    });
-    return results;
+      loan.function().calc(inputs.list, outputs.list);
+    }
+    return std::move(results);
+  }
+
+  // For each input and then each output of a call, the names of the types that it may have.
+  nb::tuple choicesOfType(const nb::dict& keys, size_t inputCount, size_t outputCount) {
+    const Loan loan(*this, configOf(keys));
+    nb::list choices;
+    for (size_t i = 0; i < inputCount + outputCount; ++i) {
+      nb::list names;
+      for (const ValueType type : i < inputCount ? typesOf(loan.schema().inputs, i)
+                                                 : typesOf(loan.schema().outputs, i - inputCount))
+        names.append(valueTypeName(type));
+      choices.append(nb::tuple(names));
+    }
+    return nb::tuple(choices);
   }
 
   // The seconds of one `calc` in C++, which a benchmark takes from those of a whole call.
-  double timeCalc(const nb::list& inputList, const nb::list& outputList, int calls, int gpu,
-                  uintptr_t stream) {
+  double timeCalc(const nb::dict& keys, const nb::list& inputList, const nb::list& outputList,
+                  int calls, int gpu, uintptr_t stream) {
+    const Loan loan(*this, configOf(keys));
     Arguments inputs;
     Arguments outputs;
     for (const nb::handle item : inputList) inputs.add(item, UNSPECIFIED);
     for (const nb::handle item : outputList) outputs.add(item, ASSIGN_TO);
     const DeviceScope device(gpu, stream);
     const auto start = std::chrono::steady_clock::now();
-    withoutGil([&] {
-      for (int i = 0; i < calls; ++i) function_->calc(inputs.list, outputs.list);
-    });
+    {
+      const WithoutGil released;
+      for (int i = 0; i < calls; ++i) loan.function().calc(inputs.list, outputs.list);
+    }
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls;
   }
 
@@ -120,9 +165,72 @@ class Function {
     std::vector<std::pair<OutputSpec, nb::object>> each;
   };
 
-  // Kept for the last kind of call. Another thread may replace it while an output is allocated.
-  std::shared_ptr<const NewOutputs> newOutputs(const BufferArgs& inputs, nb::handle library,
-                                               bool addTo, int gpu) {
+  struct Config {
+    nb::dict keys;
+    FuncConfig values;
+    // For the last kind of call. Another thread may replace it while an output is allocated.
+    std::shared_ptr<const NewOutputs> newOutputs;
+  };
+
+  struct Instance {
+    std::unique_ptr<FunctionBase> function;
+    std::shared_ptr<Config> config;
+  };
+
+  // An instance with the given config, which goes back when the call ends.
+  class Loan {
+   public:
+    Loan(Function& owner, std::shared_ptr<Config> config) : idle_(owner.idle_) {
+      if (idle_.empty()) idle_.push_back({FunctionBase::funcRegistrar_.createByType(owner.name_)});
+      instance_ = std::move(idle_.back());
+      idle_.pop_back();
+      if (instance_.config == config) return;
+      try {
+        const WithoutGil released;
+        function().init(config->values);
+      } catch (...) {
+        instance_.config = nullptr;
+        idle_.push_back(std::move(instance_));
+        throw;
+      }
+      instance_.config = std::move(config);
+    }
+    ~Loan() { idle_.push_back(std::move(instance_)); }
+    Loan(const Loan&) = delete;
+    Loan& operator=(const Loan&) = delete;
+
+    FunctionBase& function() const { return *instance_.function; }
+    // The module has only the built-in functions, and each of those has one.
+    const FunctionSchema& schema() const { return *function().schema(); }
+    Config& config() const { return *instance_.config; }
+
+   private:
+    std::vector<Instance>& idle_;
+    Instance instance_;
+  };
+
+  // The keys must not change afterwards.
+  std::shared_ptr<Config> configOf(const nb::dict& keys) {
+    std::shared_ptr<Config> config = lastConfig_;
+    if (config && (keys.is(config->keys) || keys.equal(config->keys))) return config;
+    FuncConfig values;
+    for (const auto& [name, value] : keys) {
+      const auto key = nb::cast<std::string>(name);
+      if (nb::isinstance<Program>(value)) {
+        values.set(key, nb::cast<const Program&>(value).circuits.at(0));
+      } else if (!setAs<bool, int64_t, uint64_t, double, complex128, std::string,
+                        std::vector<int64_t>>(values, key, value)) {
+        fail(
+            "{}: the key {} is {}, but must be a number of up to 64 bits, text or a list of "
+            "integers",
+            name_, key, nb::repr(value).c_str());
+      }
+    }
+    return lastConfig_ = std::make_shared<Config>(Config{keys, std::move(values)});
+  }
+
+  std::shared_ptr<const NewOutputs> newOutputs(const Loan& loan, const BufferArgs& inputs,
+                                               nb::handle library, bool addTo, int gpu) const {
     std::vector<size_t> signature;
     signature.reserve(8 * (1 + inputs.size()));
     signature = {reinterpret_cast<size_t>(library.ptr()), addTo ? 1U : 0U,
@@ -133,41 +241,33 @@ class Function {
                        {inputs[i].bufferType(), inputs[i].valueType(), dims.size()});
       signature.insert(signature.end(), dims.begin(), dims.end());
     }
-    if (newOutputs_ && signature == newOutputs_->signature) return newOutputs_;
+    std::shared_ptr<const NewOutputs>& last = loan.config().newOutputs;
+    if (last && signature == last->signature) return last;
     NewOutputs fresh{std::move(signature), library.attr("address")};
-    for (const OutputSpec& spec : askSchema(inputs)) {
+    for (const OutputSpec& spec : askSchema(loan, inputs)) {
       fresh.each.emplace_back(
           spec, library.attr("allocator")(nb::tuple(nb::cast(spec.shape.dims())),
                                           valueTypeName(spec.type), gpu, addTo || spec.isRead));
     }
-    return newOutputs_ = std::make_shared<NewOutputs>(std::move(fresh));
+    auto made = std::make_shared<const NewOutputs>(std::move(fresh));
+    last = made;
+    return made;
   }
 
-  std::vector<OutputSpec> askSchema(const BufferArgs& inputs) const {
-    const FunctionSchema* schema = function_->schema();
-    if (schema == nullptr || !schema->outputSpecs)
-      fail("{} changes its output in place, so the call needs out=", name_);
+  std::vector<OutputSpec> askSchema(const Loan& loan, const BufferArgs& inputs) const {
+    const FunctionSchema& schema = loan.schema();
+    if (!schema.outputSpecs) fail("{} changes its output in place, so the call needs out=", name_);
     try {
-      schema->checkInputs(inputs);
-      return schema->outputSpecs(config_, inputs);
+      schema.checkInputs(inputs);
+      return schema.outputSpecs(loan.config().values, inputs);
     } catch (const Exception& error) {
       fail("{}: {}", name_, error.what());
     }
   }
 
-  // Python threads that share a function take turns.
-  template <class Work>
-  void withoutGil(const Work& work) {
-    const nb::gil_scoped_release release;
-    const std::lock_guard<std::mutex> lock(mutex_);
-    work();
-  }
-
   std::string name_;
-  std::unique_ptr<FunctionBase> function_;
-  std::mutex mutex_;
-  FuncConfig config_;
-  std::shared_ptr<const NewOutputs> newOutputs_;
+  std::vector<Instance> idle_;
+  std::shared_ptr<Config> lastConfig_;
 };
 
 std::vector<std::string> names() {
@@ -181,10 +281,11 @@ std::vector<std::string> names() {
 void bindFunctions(nb::module_& module) {
   module.def("functions", names);
   nb::class_<Function>(module, "Function")
-      .def(nb::init<const std::string&>())
+      .def(nb::init<std::string>())
       .def("configure", &Function::configure)
-      .def("call", &Function::call)
-      .def("time_calc", &Function::timeCalc);
+      .def("call", &Function::call, nb::call_guard<CallScope>())
+      .def("choices_of_type", &Function::choicesOfType)
+      .def("time_calc", &Function::timeCalc, nb::call_guard<CallScope>());
 }
 
 }  // namespace paddle::python

@@ -19,9 +19,15 @@ using Owners = std::vector<nb::ndarray<nb::ro>>;
 struct Sparse {
   SparseArray matrix;
   Owners owners;
+  /// Whether a position is stored twice, once that has been asked.
+  std::optional<bool> repeats;
 };
 
-/// Views an object that DLPack can read, and adds it to `owners`. Throws for any other.
+/// Views an object that DLPack can read and whose type we have, and adds it to `owners`. Returns
+/// nothing for any other.
+std::optional<Array> tryViewOf(nb::handle source, bool writable, Owners& owners);
+
+/// The same, but it throws for any other.
 Array viewOf(nb::handle source, bool writable, Owners& owners);
 
 /// A GpuScope, unless `gpu` is -1, which stands for the host.
@@ -36,15 +42,39 @@ class DeviceScope {
   std::optional<GpuScope> scope_;
 };
 
-/// A listener for progress, without the GIL. It throws what a signal's handler raises.
+/// Marks a call from Python that may give up the GIL, if only by running Python code.
+///
+/// An ending interpreter kills each daemon thread that asks for the GIL, which C++ frames do not
+/// survive, and then the process destroys what such a thread computes with. So the exit lets the
+/// marked calls end first, and their threads go to sleep for good.
+class CallScope {
+ public:
+  CallScope();
+  ~CallScope();
+  CallScope(const CallScope&) = delete;
+  CallScope& operator=(const CallScope&) = delete;
+};
+
+/// Releases the GIL while it lives, also as an `nb::call_guard`. Unlike `nb::gil_scoped_release`,
+/// it is safe at exit. A fork waits for it, so that no child inherits a lock that is held: never
+/// wait inside it for a thread that needs the GIL.
+class WithoutGil {
+ public:
+  WithoutGil();
+  ~WithoutGil();
+  WithoutGil(const WithoutGil&) = delete;
+  WithoutGil& operator=(const WithoutGil&) = delete;
+
+ private:
+  CallScope call_;
+  PyThreadState* state_ = nullptr;
+};
+
+/// A listener for progress, within `WithoutGil`. It throws what a signal's handler raises. An exit
+/// or a fork waits only until its next call.
 class SignalListener {
  public:
-  void operator()(double /*share*/) {
-    if (Clock::now() < next_) return;
-    const nb::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    next_ = Clock::now() + kInterval;
-  }
+  void operator()(double share);
 
  private:
   using Clock = std::chrono::steady_clock;

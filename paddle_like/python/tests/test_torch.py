@@ -18,6 +18,28 @@ def test_lazy_conjugates_and_gradients():
         torch.testing.assert_close(pl.matmul(a, a.T), a @ a.T)
 
 
+def test_promotion_of_lazy_views_and_bfloat16():
+    a = torch.tensor([[1 + 2j, 3j]])
+    column = torch.tensor([1.0, 2], dtype=torch.float64)
+    assert pl.matmul(a.conj(), column).item() == 1 - 8j
+    assert pl.matmul(a.conj().imag, column).item() == -8
+    product = pl.matmul(column.bfloat16(), column.half())
+    assert product.dtype == torch.float32 and product.item() == 5
+    with pytest.raises(ValueError, match="detach"):
+        pl.matmul(a, column.requires_grad_())
+
+
+def test_a_kept_matrix_whose_values_are_a_lazy_view():
+    values = torch.tensor([1 + 2j])
+    for view in (values.conj(), values.conj().imag):
+        matrix = torch.sparse_csr_tensor([0, 1], [0], view, (1, 1))
+        kept = pl.SparseMatrix(matrix)
+        for inference in (True, False):
+            values *= 2
+            with torch.inference_mode(inference):
+                assert pl.matmul(kept, torch.ones(1)) == matrix.values()
+
+
 def test_an_overwritten_tensor_fails_the_backward_pass():
     a, weights = torch.ones(2, 2), torch.ones(2, 2, requires_grad=True)
     total = (weights * a).sum()
