@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "paddle/math/ControlGroup.h"
 #include "paddle/math/Fail.h"
 
 namespace paddle {
@@ -27,18 +28,7 @@ void requireGpu() {
 }
 
 size_t hostFreeBytes() {
-  size_t free = bytesListed("/proc/meminfo", "MemAvailable:", SIZE_MAX);
-  // A batch system or a container limits a group, or one of its parents.
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    if (line.rfind("0::", 0) != 0) continue;
-    for (std::string path = line.substr(3) + '/'; !path.empty(); path.pop_back()) {
-      size_t limit = 0;
-      if (path.back() == '/' && std::ifstream("/sys/fs/cgroup" + path + "memory.max") >> limit)
-        free = std::min(free, limit);
-    }
-  }
-  return free;
+  return groupFreeBytes(bytesListed("/proc/meminfo", "MemAvailable:", SIZE_MAX));
 }
 
 size_t ulimitFreeBytes() {
