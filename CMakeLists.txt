@@ -48,6 +48,7 @@ find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(PkgConfig REQUIRED)
+find_package(ZLIB REQUIRED)
 pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
 
 # Includes are spelled paddle/math/Matrix.h, so that they cannot collide with a host's own math/.
@@ -64,7 +65,8 @@ list(FILTER library_sources EXCLUDE REGEX "/paddle_like/(python/[^/]*|ranks/Mpi.
 # Sampling needs the same rounding on every processor.
 set_source_files_properties(function/measure/MeasureOpsCpu.cpp function/measure/MeasureOpsRef.cpp
   PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
-set(private_libraries fmt::fmt hwy::hwy OpenMP::OpenMP_CXX PkgConfig::OpenBLAS ${cuda_libraries} ${CMAKE_DL_LIBS})
+set(private_libraries fmt::fmt hwy::hwy OpenMP::OpenMP_CXX PkgConfig::OpenBLAS ZLIB::ZLIB
+  ${cuda_libraries} ${CMAKE_DL_LIBS})
 add_library(paddle_like_objects OBJECT ${library_sources})
 target_include_directories(paddle_like_objects PRIVATE "${include_root}")
 target_compile_definitions(paddle_like_objects PRIVATE

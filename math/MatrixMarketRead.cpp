@@ -20,11 +20,16 @@ struct Header {
   /// 0 for a pattern, 1 for real or integer, 2 for complex.
   size_t valueWords = 1;
   bool integer = false;
+  /// SciPy's addition to the format.
+  bool isUnsigned = false;
   Symmetry symmetry = Symmetry::kGeneral;
   size_t rows = 0;
   size_t cols = 0;
   /// Lines of data that must follow.
   size_t entries = 0;
+  /// Lines that may follow as well, all or none: SciPy's older writer gives a complex
+  /// skew-symmetric array its diagonal.
+  size_t spareEntries = 0;
 };
 
 std::string lowered(std::string_view word) {
@@ -56,10 +61,11 @@ void readBanner(WordReader& reader, Header& header) {
   }
   choose(words[1], "object", {"matrix"});
   header.coordinate = choose(words[2], "format", {"array", "coordinate"}) == 1;
-  const size_t field =
-      choose(words[3], "field", {"pattern", "real", "complex", "integer", "double"});
+  const size_t field = choose(
+      words[3], "field", {"pattern", "real", "complex", "double", "integer", "unsigned-integer"});
   header.valueWords = field <= 2 ? field : 1;
-  header.integer = field == 3;
+  header.integer = field >= 4;
+  header.isUnsigned = field == 5;
   header.symmetry = static_cast<Symmetry>(
       choose(words[4], "symmetry", {"general", "symmetric", "skew-symmetric", "hermitian"}));
   if (header.valueWords == 0 && !header.coordinate) fail("an array file cannot be a pattern");
@@ -92,6 +98,8 @@ Header readHeader(WordReader& reader) {
   } else {
     header.entries = header.rows * (header.rows + 1) / 2;
     if (header.symmetry == Symmetry::kSkew) header.entries -= header.rows;
+    if (header.symmetry == Symmetry::kSkew && header.valueWords == 2)
+      header.spareEntries = header.rows;
   }
   return header;
 }
@@ -101,11 +109,12 @@ Header readHeader(WordReader& reader) {
 template <class T, class Take>
 void readEntries(WordReader& reader, const Header& header, const Take& take) {
   const size_t first = header.coordinate ? 2 : 0;
-  for (size_t entry = 0; entry < header.entries; ++entry) {
-    if (!reader.next('%')) {
-      fail("the file is truncated: it ends after {} of the {} entries that its header claims",
-           entry, header.entries);
-    }
+  const auto refuseSurplus = [&] {
+    fail("there are more entries than the header's {}", header.entries);
+  };
+  size_t count = 0;
+  for (; reader.next('%'); ++count) {
+    if (count == header.entries + header.spareEntries) refuseSurplus();
     if (reader.words().size() != first + header.valueWords) {
       fail("an entry of this file has {} numbers, but the line has {}", first + header.valueWords,
            reader.words().size());
@@ -115,9 +124,19 @@ void readEntries(WordReader& reader, const Header& header, const Take& take) {
     if (header.integer && value.real() != std::trunc(value.real())) {
       fail("the value {} is not an integer, as the header says it is", value.real());
     }
+    if (header.isUnsigned && value.real() < 0)
+      fail("the value {} is negative, but the header says that it is unsigned", value.real());
+    // SciPy finds this symmetry where negation wraps around, and does not write at which width.
+    if (header.isUnsigned && header.symmetry == Symmetry::kSkew && value != 0.0)
+      fail("the unsigned value {} has no negative to mirror it; save the matrix as general",
+           value.real());
     take(narrowValue<T>(value));
   }
-  if (reader.next('%')) fail("there are more entries than the header's {}", header.entries);
+  if (count < header.entries) {
+    fail("the file is truncated: it ends after {} of the {} entries that its header claims", count,
+         header.entries);
+  }
+  if (count > header.entries && count < header.entries + header.spareEntries) refuseSurplus();
 }
 
 template <class T>
@@ -155,9 +174,11 @@ Array readDense(WordReader& reader, const Header& header) {
   const size_t n = header.rows;
   Array matrix(DataType<T>::value, {n, n});
   T* elements = matrix.data<T>();
+  const bool hasDiagonal = header.symmetry != Symmetry::kSkew || values.size() > header.entries;
   auto value = values.begin();
   for (size_t col = 0; col < n; ++col) {
-    elements[col * n + col] = header.symmetry == Symmetry::kSkew ? T() : *value++;
+    elements[col * n + col] = hasDiagonal ? *value++ : T();
+    checkDiagonal(elements[col * n + col], col, header.symmetry);
     for (size_t row = col + 1; row < n; ++row, ++value) {
       elements[row * n + col] = *value;
       elements[col * n + row] = mirrored(*value, header.symmetry);
@@ -233,8 +254,8 @@ std::vector<Entry<T>> readCoordinates(WordReader& reader, const Header& header) 
 }  // namespace
 
 AnyArray readMatrixMarket(const std::string& path) {
-  std::ifstream stream = openFile(path);
-  WordReader reader(stream);
+  const std::unique_ptr<std::streambuf> source = openUnzipped(path);
+  WordReader reader(*source);
   bool atLine = true;
   try {
     const Header header = readHeader(reader);

@@ -65,6 +65,36 @@ TEST_F(MatrixMarket, ReadsAFileAsPeopleSaveIt) {
   EXPECT_EQ(elements("array real general\n2 1\n1e-400\n4.9e-324\n"), Doubles({0, 4.9e-324}));
 }
 
+TEST_F(MatrixMarket, ReadsSciPysUnsignedIntegers) {
+  EXPECT_EQ(elements("array unsigned-integer general\n2 1\n7\n18446744073709551615\n"),
+            Doubles({7, 0x1p64}));
+  EXPECT_REFUSED(parse("array unsigned-integer general\n1 1\n-1\n"), "line 3", "negative");
+  EXPECT_REFUSED(parse("array unsigned-integer skew-symmetric\n2 2\n255\n"), "255", "general");
+}
+
+TEST_F(MatrixMarket, ReadsSciPysSkewArrayWithItsDiagonal) {
+  const std::string start = "array complex skew-symmetric\n2 2\n";
+  for (const char* entries : {"2 1\n", "0 0\n2 1\n0 0\n"}) {
+    EXPECT_EQ(densified(parse(start + entries)).toVector<complex128>(),
+              std::vector<complex128>({0, {-2, -1}, {2, 1}, 0}));
+  }
+  EXPECT_REFUSED(parse(start + "0 0\n2 1\n"), "more entries");
+  EXPECT_REFUSED(parse(start + "0 0\n2 1\n3 0\n"), "diagonal", "(2, 2)");
+}
+
+TEST_F(MatrixMarket, CompressesByNameAndRefusesDamage) {
+  const Array matrix = Array::of<double>({2, 2}, {1, 2, 3, 4.5});
+  writeMatrixMarket(path("m.mtx.gz"), matrix);
+  TensorCheckEqual(matrix, densified(readMatrixMarket(path("m.mtx.gz"))));
+  std::string whole = read("m.mtx.gz");
+  EXPECT_EQ(whole.substr(0, 2), "\x1f\x8b");
+  for (size_t length = 2; length < whole.size(); ++length)
+    EXPECT_REFUSED(readMatrixMarket(write("cut.mtx.gz", whole.substr(0, length))), "truncated");
+  // The checksum is the last field but one.
+  whole[whole.size() - 5] ^= 1;
+  EXPECT_REFUSED(readMatrixMarket(write("bad.mtx.gz", whole)), "bad.mtx.gz", "damaged");
+}
+
 TEST_F(MatrixMarket, NamesTheLineOfAFault) {
   const std::string start = "coordinate real general\n% note\n2 2 2\n1 1 1\n";
   EXPECT_REFUSED(parse(start), "m.mtx: line 4", "truncated", "1 of the 2");

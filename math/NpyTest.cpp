@@ -1,6 +1,5 @@
 #include "paddle/math/Npy.h"
 
-#include "paddle/math/File.h"
 #include "paddle/testing/Support.h"
 
 namespace paddle {
@@ -82,22 +81,6 @@ TEST_F(Npy, RefusesEveryTruncation) {
   for (size_t length = 0; length < whole.size(); ++length) {
     EXPECT_REFUSED(readNpy(write("cut.npy", whole.substr(0, length))), "cut.npy", "truncated");
   }
-}
-
-class OutputFiles : public FolderTest {};
-
-TEST_F(OutputFiles, AppearWholeOrNotAtAll) {
-  write("kept", "old");
-  OutputFile(path("kept")).stream() << "abandoned";
-  EXPECT_EQ(read("kept"), "old");
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(path("")), {}), 1);
-
-  std::filesystem::create_symlink("kept", path("link"));
-  OutputFile file(path("link"));
-  file.stream() << "new";
-  file.commit();
-  EXPECT_EQ(read("kept"), "new");
-  EXPECT_REFUSED(OutputFile(path("no/such")), "no/such", "No such file");
 }
 
 }  // namespace

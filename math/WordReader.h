@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <istream>
+#include <streambuf>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,7 +14,7 @@ class WordReader {
  public:
   static constexpr size_t kMaxLineBytes = size_t{1} << 20;
 
-  explicit WordReader(std::istream& stream) : source_(*stream.rdbuf()) {}
+  explicit WordReader(std::streambuf& source) : source_(source) {}
 
   /// Moves to the next line that has a word. Returns false at the end of the file.
   bool next();

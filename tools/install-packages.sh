@@ -6,7 +6,7 @@ set -euo pipefail
 packages=(
   g++ cmake ninja-build pkg-config
   libopenblas-openmp-dev liblapacke-dev libgoogle-glog-dev libgflags-dev libhwy-dev libfmt-dev
-  libgtest-dev libbenchmark-dev libeigen3-dev nlohmann-json3-dev
+  libgtest-dev libbenchmark-dev libeigen3-dev nlohmann-json3-dev zlib1g-dev
   "$@"
 )
 

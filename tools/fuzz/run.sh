@@ -17,7 +17,7 @@ find "$root"/function/circuit/{qasm,{Angle,Circuit,Fusion,OpWriter,Plan,Staging,
 
 fuzz() {
   "clang++-$version" "${flags[@]}" "$root/tools/fuzz/$1.cpp" ./*.o "$build/libpaddle_like.a" \
-    -lglog -lfmt -lhwy -lopenblas -l:libgomp.so.1 -o "$1" || return 1
+    -lglog -lfmt -lhwy -lopenblas -lz -l:libgomp.so.1 -o "$1" || return 1
   mkdir -p "$1-corpus"
   # A request for more memory than the limit must end in a refusal.
   ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=1000 "./$1" -max_total_time="$2" -max_len=1024 \
