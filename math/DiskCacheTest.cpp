@@ -35,6 +35,31 @@ TEST_F(DiskCache, AFolderThatCannotBeWrittenIsNoError) {
   EXPECT_EQ(readCached(folder, "key"), std::nullopt);
 }
 
+TEST_F(DiskCache, DropsWhatWasUsedLongestAgo) {
+  namespace fs = std::filesystem;
+  const std::string folder = path("");
+  const std::string value(10000, 'v');
+  const auto age = [&] {
+    for (const fs::directory_entry& file : fs::directory_iterator(folder))
+      fs::last_write_time(file, file.last_write_time() - std::chrono::hours(10));
+  };
+  write("notes.cache", value);
+  write(".paddle_like-abandoned", value);
+  for (const char* key : {"a", "b", "c"}) {
+    writeCached(folder, key, value, 40000);
+    age();
+  }
+  write(".paddle_like-in-progress", value);
+  EXPECT_TRUE(readCached(folder, "a"));
+  writeCached(folder, "d", value, 40000);
+  writeCached(folder, "too large", value, 5000);
+  for (const std::string key : {"a", "b", "c", "d", "too large"})
+    EXPECT_EQ(readCached(folder, key).has_value(), key != "b" && key != "too large") << key;
+  EXPECT_TRUE(fs::exists(path("notes.cache")));
+  EXPECT_TRUE(fs::exists(path(".paddle_like-in-progress")));
+  EXPECT_FALSE(fs::exists(path(".paddle_like-abandoned")));
+}
+
 TEST_F(DiskCache, AReaderNeverMeetsHalfOfAWrite) {
   const std::string value(100000, 'v');
   writeCached(path(""), "key", value);
