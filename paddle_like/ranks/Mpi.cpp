@@ -4,11 +4,31 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <cstring>
+#include <string_view>
 
 #include "paddle/math/Exception.h"
 
 namespace paddle {
 namespace {
+
+// A wrong yes is a crash inside MPI, so it cannot be tried out. A wrong no only costs a copy.
+bool transportTakesGpuMemory() {
+  if (const char* told = std::getenv("PADDLE_LIKE_MPI_CUDA")) return std::strcmp(told, "1") == 0;
+  // The library that runs may not be the one that was built against.
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> version{};
+  int length = 0;
+  MPI_Get_library_version(version.data(), &length);
+  // Before version 5, Open MPI answers whether it was built with CUDA, whatever carries messages.
+  constexpr std::string_view kOpenMpi = "Open MPI v";
+  if (std::string_view(version.data()).rfind(kOpenMpi, 0) == 0 &&
+      std::strtol(&version[kOpenMpi.size()], nullptr, 10) < 5) {
+    return false;
+  }
+  const auto query = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support"));
+  return query != nullptr && query() != 0;
+}
 
 class MpiRanks final : public Ranks {
  public:
@@ -23,10 +43,7 @@ class MpiRanks final : public Ranks {
     MPI_Comm_rank(machine, &localRank);
     MPI_Comm_size(machine, &localSize);
     MPI_Comm_free(&machine);
-    // Open MPI's and MPICH's query is an extension, and the library that runs may not be the one
-    // that was built against.
-    const auto query = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support"));
-    takesGpuMemory = query != nullptr && query() != 0;
+    takesGpuMemory = transportTakesGpuMemory();
   }
 
   ~MpiRanks() override {

@@ -1,10 +1,8 @@
 #include "paddle/tools/command/Files.h"
 
-#include <strings.h>
-
 #include <algorithm>
 #include <deque>
-#include <filesystem>
+#include <optional>
 
 #include "paddle/math/Fail.h"
 #include "paddle/math/File.h"
@@ -14,12 +12,18 @@
 namespace paddle {
 namespace {
 
-bool isNpy(const std::string& path) {
-  const std::string extension = std::filesystem::path(path).extension();
-  if (strcasecmp(extension.c_str(), ".npy") == 0) return true;
-  if (strcasecmp(extension.c_str(), ".mtx") == 0) return false;
-  fail("cannot tell the format of {:?}: its name must end in .npy or .mtx", path);
+enum class Format { kNpy, kMtx, kCompressedMtx };
+
+Format formatOf(const std::string& path) {
+  if (hasExtension(path, ".npy")) return Format::kNpy;
+  if (hasExtension(path, ".mtx")) return Format::kMtx;
+  if (hasExtension(path, ".mtx.gz")) return Format::kCompressedMtx;
+  fail("cannot tell the format of {:?}: its name must end in .npy or .mtx, or be a .mtx.gz", path);
 }
+
+bool isNpy(const std::string& path) { return formatOf(path) == Format::kNpy; }
+
+bool isSparse(const AnyArray& array) { return std::holds_alternative<SparseArray>(array); }
 
 ValueType floatType(size_t partBytes, bool complex) {
   if (partBytes == sizeof(double)) return complex ? VALUE_TYPE_COMPLEX128 : VALUE_TYPE_DOUBLE;
@@ -27,30 +31,73 @@ ValueType floatType(size_t partBytes, bool complex) {
   return partBytes == sizeof(float) ? VALUE_TYPE_FLOAT : VALUE_TYPE_FLOAT16;
 }
 
-size_t countInfinities(const Array& array) {
+struct Extremes {
+  size_t infinities = 0;
+  size_t zeros = 0;
+};
+
+Extremes countExtremes(const Array& array) {
   const Array host = array.hostContiguous();
-  return visitType(host.valueType(), [&](auto zero) -> size_t {
-    using Part = PartOf<decltype(zero)>;
-    const auto* parts = static_cast<const Part*>(host.data());
-    return std::count_if(parts, parts + host.size() * (kIsComplex<decltype(zero)> ? 2 : 1),
-                         [](Part part) { return std::isinf(static_cast<double>(part)); });
+  Extremes counts;
+  visitType(host.valueType(), [&](auto zero) {
+    using T = decltype(zero);
+    const auto* parts = static_cast<const PartOf<T>*>(host.data());
+    for (size_t i = 0; i < host.size(); ++i) {
+      const auto real = static_cast<double>(*parts++);
+      const double imaginary = kIsComplex<T> ? static_cast<double>(*parts++) : 0;
+      counts.infinities += (std::isinf(real) ? 1 : 0) + (std::isinf(imaginary) ? 1 : 0);
+      counts.zeros += real == 0 && imaginary == 0 ? 1 : 0;
+    }
   });
+  return counts;
 }
 
 AnyArray converted(const std::string& path, const AnyArray& array, ValueType type) {
   const Array& values = valuesOf(array);
   if (values.valueType() == type) return array;
   const Array result = values.convert(type);
-  if (countInfinities(result) > countInfinities(values)) {
-    fail("{} has values too large for {}, the precision of the .npy files", path,
-         valueTypeName(type));
+  const Extremes before = countExtremes(values);
+  const Extremes after = countExtremes(result);
+  if (after.infinities > before.infinities || after.zeros > before.zeros) {
+    fail("{} has values too {} for {}, the precision of the .npy files; save those in float64",
+         path, after.infinities > before.infinities ? "large" : "small", valueTypeName(type));
   }
   return withValues(array, result);
 }
 
+// Empty unless T holds every value. From 2^53 on, reading may have rounded.
+template <class T>
+std::optional<Array> exactly(const Array& values) {
+  std::vector<T> integers;
+  for (const double value : values.toVector<double>()) {
+    if (value != std::trunc(value) || std::abs(value) >= 0x1p53) return std::nullopt;
+    const auto integer = static_cast<int64_t>(value);
+    if (integers.emplace_back(static_cast<T>(integer)) != integer) return std::nullopt;
+  }
+  return Array::of(values.shape(), integers);
+}
+
+// In the first of the input's types that holds every value.
+AnyArray asIntegers(const std::string& path, const AnyArray& array, const ArgSchema& input) {
+  const Array& values = valuesOf(array);
+  for (const ValueType type : input.types) {
+    if (isComplexType(values.valueType())) break;
+    const std::optional<Array> integers = visitTypeAmong<uint8_t, int32_t, int64_t>(
+        type, [&](auto zero) { return exactly<decltype(zero)>(values); });
+    if (integers) return withValues(array, *integers);
+  }
+  fail("{} has values that the input {} cannot hold, since it is {}", path, input.name,
+       typeNames(input.types));
+}
+
+bool takesOnlyIntegers(const ArgSchema& input) {
+  return !input.types.empty() && std::all_of(input.types.begin(), input.types.end(), isIntegerType);
+}
+
 }  // namespace
 
-std::vector<AnyArray> readArrays(const std::vector<std::string>& paths) {
+std::vector<AnyArray> readArrays(const Paths& paths, const std::vector<ArgSchema>& inputs,
+                                 size_t inputCount) {
   std::vector<AnyArray> arrays;
   size_t npyPartBytes = 0;
   bool npyComplex = false;
@@ -65,7 +112,11 @@ std::vector<AnyArray> readArrays(const std::vector<std::string>& paths) {
   }
   for (size_t i = 0; i < paths.size(); ++i) {
     const ValueType type = valuesOf(arrays[i]).valueType();
-    if (!isNpy(paths[i])) {
+    // The last input may repeat.
+    const ArgSchema* input = i < inputCount ? &inputs[std::min(i, inputs.size() - 1)] : nullptr;
+    if (!isNpy(paths[i]) && input != nullptr && takesOnlyIntegers(*input)) {
+      arrays[i] = asIntegers(paths[i], arrays[i], *input);
+    } else if (!isNpy(paths[i])) {
       const size_t partBytes = npyPartBytes > 0 ? npyPartBytes : sizeof(double);
       arrays[i] = converted(paths[i], arrays[i], floatType(partBytes, npyComplex || mtxComplex));
     } else if (mtxComplex && !isIntegerType(type)) {
@@ -75,16 +126,40 @@ std::vector<AnyArray> readArrays(const std::vector<std::string>& paths) {
   return arrays;
 }
 
-void checkFormatFits(const std::string& path, const AnyArray& array) {
-  if (isNpy(path) && std::holds_alternative<SparseArray>(array)) {
-    fail("cannot write a sparse matrix to {}; use .mtx", path);
-  }
-  if (!isNpy(path) && valuesOf(array).ndims() > 2) {
-    fail("cannot write {} to {}; use .npy", valuesOf(array).toString(), path);
+void checkTargets(const Paths& targets, const Paths& kept) {
+  for (auto target = targets.begin(); target != targets.end(); ++target) {
+    for (const std::string& input : kept) {
+      if (isSameFile(*target, input)) fail("writing {} would replace the input {}", *target, input);
+    }
+    for (auto other = targets.begin(); other != target; ++other) {
+      if (isSameFile(*target, *other)) fail("the outputs {} and {} are one file", *other, *target);
+    }
+    const OutputFile trial(*target);
+    if (isSameFile(*target, "/proc/self/fd/1") || isSameFile(*target, "/proc/self/fd/2"))
+      fail("writing {} would replace what the command prints, which goes there too", *target);
   }
 }
 
-void writeArrays(const std::vector<std::string>& paths, const std::vector<AnyArray>& arrays) {
+void checkResultFits(const std::string& target, const AnyArray& result, const Paths& sources,
+                     const std::vector<AnyArray>& arrays) {
+  if (isNpy(target) && isSparse(result))
+    fail("cannot write a sparse matrix to {}; use .mtx", target);
+  if (!isNpy(target) && valuesOf(result).ndims() > 2) {
+    fail("cannot write {} to {}; use .npy", valuesOf(result).toString(), target);
+  }
+  for (size_t i = 0; i < sources.size(); ++i) {
+    if (!isSameFile(target, sources[i])) continue;
+    if (formatOf(target) != formatOf(sources[i]))
+      fail("writing {} would replace the input {} with another format", target, sources[i]);
+    if (isSparse(result) != isSparse(arrays[i])) {
+      fail("writing {} would replace the {} input {} with a {} result", target,
+           isSparse(result) ? "dense" : "sparse", sources[i],
+           isSparse(result) ? "sparse" : "dense");
+    }
+  }
+}
+
+void writeArrays(const Paths& paths, const std::vector<AnyArray>& arrays) {
   std::deque<OutputFile> files;
   for (size_t i = 0; i < paths.size(); ++i) {
     OutputFile& file = files.emplace_back(paths[i]);

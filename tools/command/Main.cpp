@@ -4,12 +4,16 @@
 #include <glog/logging.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <set>
 
 #include "paddle/function/Suggest.h"
+#include "paddle/math/Draft.h"
 #include "paddle/math/Fail.h"
+#include "paddle/math/File.h"
 #include "paddle/math/Machine.h"
+#include "paddle/tools/command/BlasRoom.h"
 #include "paddle/tools/command/Command.h"
 #include "paddle/tools/command/Launch.h"
 #include "paddle_like/ranks/Team.h"
@@ -18,6 +22,8 @@ namespace paddle {
 namespace {
 
 using Words = std::vector<std::string>;
+
+[[gnu::used, gnu::section(".preinit_array")]] const auto kBeforeLibraries = &requireRoomForBlas;
 
 bool asksForHelp(const std::string& word) { return word == "--help" || word == "-h"; }
 
@@ -75,6 +81,40 @@ Words takeFlags(const Words& words, const Command& command) {
   return operands;
 }
 
+int start(const Command& command, const Words& words) {
+  const bool helps = std::any_of(words.begin(), words.end(), asksForHelp);
+  requireSameOnAllRanks("--help", helps ? "given" : "not given");
+  if (helps) {
+    if (printsResults()) printHelp(command);
+    return 0;
+  }
+  const Words operands = takeFlags(words, command);
+  for (const std::string& name : command.flags) {
+    const gflags::CommandLineFlagInfo flag = gflags::GetCommandLineFlagInfoOrDie(name.c_str());
+    requireSameOnAllRanks("--" + name,
+                          flag.is_default ? "not given" : fmt::format("{:?}", flag.current_value));
+  }
+  return command.run(operands);
+}
+
+// Ends the program as the signal would have, but leaves no unfinished file.
+void stop(int signal) {
+  Draft::removeAll();
+  std::raise(signal);
+  // The first process of a container ignores it.
+  std::_Exit(128 + signal);
+}
+
+void cleanUpOnSignals() {
+  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ}) {
+    struct sigaction action {};
+    if (sigaction(signal, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) continue;
+    action.sa_handler = stop;
+    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_NODEFER);
+    sigaction(signal, &action, nullptr);
+  }
+}
+
 int dispatch(Words words) {
   const std::vector<Command> commands = {listCommand(), infoCommand(), runCommand(), checkCommand(),
                                          simulateCommand()};
@@ -97,12 +137,8 @@ int dispatch(Words words) {
     if (command.name != *name) continue;
     words.erase(name);
     if (command.joinsRanks) joinRanks();
-    if (std::any_of(words.begin(), words.end(), asksForHelp)) {
-      if (printsResults()) printHelp(command);
-      return 0;
-    }
     int status = 0;
-    Team(launchedRanks().get()).together([&] { status = command.run(takeFlags(words, command)); });
+    Team(launchedRanks().get()).together([&] { status = start(command, words); });
     return status;
   }
   fail("unknown command {:?}{}", *name, suggest(*name, names));
@@ -112,6 +148,8 @@ int dispatch(Words words) {
 }  // namespace paddle
 
 int main(int argc, char** argv) {
+  paddle::reserveStandardDescriptors();
+  paddle::cleanUpOnSignals();
   FLAGS_logtostderr = true;
   google::InitGoogleLogging(argv[0]);
   int status = paddle::kExitBadInput;

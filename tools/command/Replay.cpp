@@ -4,6 +4,7 @@
 #include "paddle/function/check/Judge.h"
 #include "paddle/function/check/SavedCall.h"
 #include "paddle/math/Fail.h"
+#include "paddle/math/File.h"
 #include "paddle/math/Machine.h"
 #include "paddle/tools/command/Command.h"
 #include "paddle/tools/command/Files.h"
@@ -12,6 +13,7 @@ namespace paddle {
 
 int replay(const std::string& folder, const std::string& function,
            const std::vector<std::string>& targets) {
+  const FilesRead read;
   const CallRecord call = loadCall(folder);
   const std::string name = function.empty() ? call.function : function;
   if (function.empty() && !FunctionBase::funcRegistrar_.hasType(name))
@@ -34,9 +36,10 @@ int replay(const std::string& folder, const std::string& function,
     const BufferArg& output = live.outputs[i];
     outputs.push_back(output.isSparseArg() ? AnyArray(output.sparse().sparseArray())
                                            : output.array());
-    checkFormatFits(targets[i], outputs[i]);
+    checkResultFits(targets[i], outputs[i]);
   }
   own->init(call.config);
+  checkTargets(targets, read.paths());
   own->calc(live.inputs, live.outputs);
   writeArrays(targets, outputs);
   const std::string fault = Judge(call, twin).faultIn(live.outputs);

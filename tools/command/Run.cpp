@@ -4,13 +4,14 @@
 
 #include "paddle/function/Function.h"
 #include "paddle/math/Fail.h"
+#include "paddle/math/File.h"
 #include "paddle/tools/command/Command.h"
 #include "paddle/tools/command/Files.h"
 #include "paddle/tools/command/Progress.h"
 #include "paddle/tools/command/Replay.h"
 #include "paddle/tools/command/Text.h"
 
-DEFINE_string(in, "", "the input files, in order, separated by commas: .npy or .mtx");
+DEFINE_string(in, "", "the input files, in order, separated by commas: .npy, .mtx or .mtx.gz");
 DEFINE_string(out, "", "the output files");
 DEFINE_string(init, "", "the outputs' starting contents: a C to scale, a sparse pattern, a state");
 DEFINE_bool(add_to, false, "adds to the outputs, instead of assigning them");
@@ -19,8 +20,6 @@ DEFINE_string(replay, "",
 
 namespace paddle {
 namespace {
-
-using Paths = std::vector<std::string>;
 
 void checkCount(const char* flag, const Paths& paths, const std::vector<ArgSchema>& args) {
   if (takesCount(args, paths.size())) return;
@@ -65,6 +64,8 @@ int run(const std::vector<std::string>& operands) {
   const FuncConfig config = naming(name, [&] {
     return parseConfig({operands.begin() + 1, operands.end()}, schema);
   });
+  // A key may name files, as a circuit's includes do.
+  const FilesRead read;
   function->init(config);
 
   Paths sources = splitList(FLAGS_in);
@@ -74,20 +75,24 @@ int run(const std::vector<std::string>& operands) {
     checkCount("in", sources, schema.inputs);
     checkCount("out", targets, schema.outputs);
     if (!starts.empty() || !schema.outputSpecs) checkCount("init", starts, schema.outputs);
+    checkTargets(targets, read.paths());
     return Place::current(deviceOfFunction(name));
   });
 
   Progress progress;
+  const auto inputCount = static_cast<ptrdiff_t>(sources.size());
   sources.insert(sources.end(), starts.begin(), starts.end());
-  std::vector<AnyArray> inputs = readArrays(sources);
-  std::vector<AnyArray> outputs(inputs.end() - static_cast<ptrdiff_t>(starts.size()), inputs.end());
-  inputs.resize(inputs.size() - starts.size());
+  std::vector<AnyArray> arrays = readArrays(sources, schema.inputs, inputCount);
+  std::vector<AnyArray> inputs(arrays.begin(), arrays.begin() + inputCount);
+  std::vector<AnyArray> outputs(arrays.begin() + inputCount, arrays.end());
   progress.show("computing", 1, 3);
   naming(name, [&] {
     if (starts.empty()) outputs = zeroOutputs(schema, config, argsOf(inputs, UNSPECIFIED));
     if (targets.size() != outputs.size())
       fail("the call has {} outputs, but --out names {}", outputs.size(), targets.size());
-    for (size_t i = 0; i < targets.size(); ++i) checkFormatFits(targets[i], outputs[i]);
+    for (size_t i = 0; i < targets.size(); ++i)
+      checkResultFits(targets[i], outputs[i], sources, arrays);
+    arrays.clear();
     if (!place.isGpu()) return;
     for (AnyArray& array : inputs) array = copyTo(array, place);
     for (AnyArray& array : outputs) array = copyTo(array, place);

@@ -1,6 +1,7 @@
 #include <fmt/ranges.h>
 
 #include <gflags/gflags.h>
+#include <glog/logging.h>
 
 #include <algorithm>
 #include <iostream>
@@ -8,7 +9,9 @@
 #include <utility>
 
 #include "paddle/math/Fail.h"
+#include "paddle/math/File.h"
 #include "paddle/tools/command/Command.h"
+#include "paddle/tools/command/Files.h"
 #include "paddle/tools/command/Launch.h"
 #include "paddle/tools/command/Progress.h"
 #include "paddle/tools/command/Text.h"
@@ -49,8 +52,13 @@ SimulatorOptions optionsFromFlags() {
   options.parameters = parseNamedNumbers(FLAGS_parameters);
   options.top = FLAGS_top;
   options.observables = FLAGS_observables;
+  if (hasExtension(FLAGS_state, ".mtx") || hasExtension(FLAGS_state, ".gz"))
+    fail("--state writes a plain .npy file, so it cannot be named {}", FLAGS_state);
   options.stateFile = FLAGS_state;
   options.ranks = launchedRanks();
+  VLOG_IF(1, options.ranks && printsResults())
+      << "a GPU's messages go "
+      << (options.ranks->takesGpuMemory ? "straight to MPI" : "through pinned memory");
   return options;
 }
 
@@ -112,6 +120,7 @@ int simulate(const std::vector<std::string>& operands) {
   if (!FLAGS_plan_only && ranks != team.size())
     fail("--ranks goes with --plan_only; `mpirun -n {} paddle_like simulate` runs on that many",
          ranks);
+  requireSameOnAllRanks("the circuit's source", operands[0] == "-" ? "standard input" : "a file");
   // Only rank 0 has standard input.
   const auto readInput = [] {
     return printsResults() ? std::string(std::istreambuf_iterator<char>(std::cin), {}) : "";
@@ -119,6 +128,7 @@ int simulate(const std::vector<std::string>& operands) {
   const QubitCheck check = [&](int qubits) {
     if (!FLAGS_plan_only) Simulator(options).checkRoom(qubits);
   };
+  const FilesRead read;
   const Program program = operands[0] == "-"
                               ? parseQasm(team.broadcast(readInput()), "<stdin>", check)
                               : readQasm(operands[0], check);
@@ -128,6 +138,11 @@ int simulate(const std::vector<std::string>& operands) {
     if (!isGiven("device") && ranks > 1)
       fmt::print("--device=gpu or cpu plans for that device on any machine\n");
     return 0;
+  }
+  if (!FLAGS_state.empty() && printsResults()) {
+    Paths sources = read.paths();
+    if (operands[0] == "-") sources.emplace_back("/dev/stdin");
+    checkTargets({FLAGS_state}, sources);
   }
   if (!options.shots && !program.measures() && options.top == 0 && options.observables.empty() &&
       FLAGS_state.empty() && !FLAGS_json) {

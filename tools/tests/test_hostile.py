@@ -113,6 +113,17 @@ def test_only_a_hopeless_state_is_refused_unexpanded(tmp_path, monkeypatch, qubi
     assert_refused(tmp_path, cause, "simulate", "a.qasm", flag)
 
 
+def test_no_ulimit_hangs_the_start():
+    errors = []
+    for kibibytes in range(100_000, 700_000, 40_000):
+        capped = ["sh", "-c", f'ulimit -d {kibibytes}; OMP_NUM_THREADS=2 exec "$0" --version']
+        done = subprocess.run(
+            [*capped, os.environ["PADDLE_LIKE_COMMAND"]], capture_output=True, timeout=60
+        )
+        errors.append(done.stderr)
+    assert any(b"lower OMP_NUM_THREADS" in error for error in errors) and done.returncode == 0
+
+
 def test_a_register_does_not_multiply_a_calls_angles(tmp_path):
     gate = f"gate g({','.join(f'x{i}' for i in range(1000))}) a {{ h a; }}"
     calls = f"g({','.join('1' * 1000)}) r;" * 500

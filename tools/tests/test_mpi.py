@@ -21,9 +21,10 @@ DEVICE = "--device=" + os.environ.get("PADDLE_LIKE_DEVICE", "cpu")
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--quiet"]
 
 
-def run(words, text=""):
+def run(words, text="", **variables):
+    words, variables = list(map(str, words)), os.environ | variables
     return subprocess.run(
-        list(map(str, words)), input=text, capture_output=True, text=True, timeout=300
+        words, input=text, env=variables, capture_output=True, text=True, timeout=300
     )
 
 
@@ -89,6 +90,65 @@ def test_a_failure_gives_one_message(mpi, tmp_path):
     beside_one = [*MPIRUN, "-n", 1, *own, ":", "-n", 1]
     assert_one_message(run([*beside_one, *limited]), "rank 1: 28 qubits in complex128 need")
     assert_one_message(run([*beside_one, *own[:-1], tmp_path / "absent"]), "rank 1: cannot read")
+
+
+@pytest.fixture
+def small(tmp_path):
+    (tmp_path / "small.qasm").write_text("qreg q[9]; U(1,2,3) q;")
+    return [COMMAND, "simulate", tmp_path / "small.qasm"]
+
+
+@pytest.mark.parametrize("flag", ["--plan_only", "--help", "--seed=1", "--device=gpu"])
+def test_ranks_must_have_the_same_flags(mpi, small, flag):
+    for first, second in ((small, [*small, flag]), ([*small, flag], small)):
+        done = run([*MPIRUN, "-n", 1, *first, ":", "-n", 1, *second])
+        assert_one_message(done, f"rank 1: {flag.split('=')[0]} is ")
+
+
+def test_all_ranks_take_standard_input_or_none(mpi, small):
+    done = run([*MPIRUN, "-n", 1, *small[:2], "-", ":", "-n", 1, *small], "qreg q[9];")
+    assert_one_message(done, "is a file here, but standard input on rank 0")
+
+
+def test_ranks_keep_the_circuit(mpi, small):
+    assert_one_message(simulate(2, small[2], f"--state={small[2]}"), "would replace the input")
+    assert small[2].read_text().startswith("qreg")
+
+
+def test_tasks_that_cannot_meet_do_not_run_alone(mpi, small):
+    job = {"SLURM_NTASKS": "4", "SLURM_PROCID": "0"}
+    for task in "03":
+        step = job | {"SLURM_STEP_NUM_TASKS": "4", "SLURM_PROCID": task}
+        assert_one_message(run(small, **step), "srun --mpi=pmix")
+    # A batch script, one task, and an interactive shell.
+    for more in (
+        {},
+        {"SLURM_STEP_NUM_TASKS": "1"},
+        {"SLURM_STEP_NUM_TASKS": "4", "SLURM_PTY_PORT": "1"},
+    ):
+        assert "9 qubits" in run(small, **job, **more).stdout
+    assert "9 qubits" in run([*MPIRUN, "-n", 2, "env", "SLURM_STEP_NUM_TASKS=4", *small]).stdout
+    assert_one_message(run(small, PMI_RANK="0", PMI_SIZE="2"), "does not belong to this build's")
+
+
+@pytest.mark.parametrize(
+    ("version", "told", "route"),
+    [
+        ("Open MPI v4.1.6, package", [], "through pinned memory"),
+        ("Open MPI v4.1.6, package", ["PADDLE_LIKE_MPI_CUDA=1"], "straight to MPI"),
+        ("Open MPI v5.0.7, package", [], "straight to MPI"),
+        ("MPICH Version: 4.1", ["PADDLE_LIKE_MPI_CUDA=0"], "through pinned memory"),
+    ],
+)
+def test_being_built_with_cuda_is_not_enough(mpi, small, tmp_path, version, told, route):
+    source = f"""int MPIX_Query_cuda_support() {{ return 1; }}
+        int MPI_Get_library_version(char* text, int* n) {{
+          __builtin_strcpy(text, "{version}"); *n = {len(version)}; return 0; }}"""
+    library = tmp_path / "claims.so"
+    assert run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", library], source).returncode == 0
+    preload = [f"LD_PRELOAD={library}", "ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0"]
+    done = run([*MPIRUN, "-n", 1, "env", *preload, *told, *small, "--v=1"])
+    assert done.returncode == 0 and route in done.stderr, done.stderr
 
 
 def test_a_state_is_refused_before_gates_are_expanded(mpi):
