@@ -17,10 +17,13 @@ class ProgressScope {
 
   /// For a back end. It does nothing outside a scope.
   static void report(size_t done, size_t total, DeviceType device);
+  /// The last share again, so that the listener can abandon a long step.
+  static void repeatReport(DeviceType device);
 
  private:
   std::function<void(double)> listener_;
   ProgressScope* outer_;
+  double share_ = 0;
 };
 
 }  // namespace paddle

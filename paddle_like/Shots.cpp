@@ -25,6 +25,7 @@ struct History {
 class ShotRunner {
  public:
   ShotRunner(const Program& program, State& state) : program_(program), state_(state) {
+    if (program.start) targeted_ = maskOf(program.start->qubits);
     for (const Circuit& circuit : program.circuits) {
       for (const CircuitGate& gate : circuit.gates()) targeted_ |= maskOf(gate.targets);
     }
@@ -54,6 +55,7 @@ class ShotRunner {
  private:
   void follow(History& history) {
     state_.setToZeros();
+    if (program_.start) state_.load(*program_.start);
     bits_.assign(program_.clbits, false);
     size_t measured = 0;
     for (size_t next = 0; next < program_.instructions.size();) {
@@ -71,7 +73,8 @@ class ShotRunner {
         if (measured == history.results.size()) split(history, probabilityOfOne(instruction));
         const bool result = history.results[measured++];
         state_.collapse(instruction.qubit, result);
-        if (instruction.kind == Instruction::kMeasure) bits_[instruction.operand] = result;
+        if (instruction.kind == Instruction::kMeasure)
+          bits_[instruction.operand] = result != instruction.inverted;
         if (instruction.kind == Instruction::kReset && result) state_.flip(instruction.qubit);
       }
     }
@@ -135,8 +138,8 @@ class ShotRunner {
     for (auto shot = shots.begin(); shot != shots.end();) {
       const auto end = std::upper_bound(shot, shots.end(), *shot);
       for (const Instruction& measurement : program_.finalMeasurements)
-        bits_[measurement.operand] = hasBit(*shot, measurement.qubit);
-      counts_[everyQubit ? bitString(*shot, program_.qubits) : registerText()] += end - shot;
+        bits_[measurement.operand] = hasBit(*shot, measurement.qubit) != measurement.inverted;
+      counts_[everyQubit ? basisText(program_, *shot) : registerText()] += end - shot;
       shot = end;
     }
   }
@@ -165,10 +168,10 @@ std::map<std::string, size_t> runShots(const Program& program, State& state, siz
   return ShotRunner(program, state).run(shots, seed, progress);
 }
 
-std::string bitString(uint64_t value, int count) {
-  std::string text;
-  for (int position = count - 1; position >= 0; --position)
-    text += hasBit(value, position) ? '1' : '0';
+std::string basisText(const Program& program, uint64_t index) {
+  std::string text(program.labels ? program.labels->declared : program.qubits, '0');
+  for (const int qubit : BitsOf(index))
+    text[text.size() - 1 - (program.labels ? program.labels->kept[qubit] : qubit)] = '1';
   return text;
 }
 

@@ -14,7 +14,7 @@ namespace paddle {
 std::map<std::string, size_t> runShots(const Program& program, State& state, size_t shots,
                                        uint64_t seed, const std::function<void(double)>& progress);
 
-/// The lowest `count` bits, with bit 0 rightmost.
-std::string bitString(uint64_t value, int count);
+/// A basis state's bits, with qubit 0 rightmost and the program's idle qubits put back.
+std::string basisText(const Program& program, uint64_t index);
 
 }  // namespace paddle

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <filesystem>
 #include <random>
 #include <set>
 
@@ -40,11 +41,23 @@ size_t shotsOf(const Program& program, const SimulatorOptions& options) {
   return options.shots.value_or(program.measures() ? kDefaultShots : 0);
 }
 
-// A rank's piece and its buffers, and for shots their results and the tree of partial sums.
+bool evolves(const Program& program) {
+  return std::any_of(program.circuits.begin(), program.circuits.end(), [](const Circuit& circuit) {
+    return std::any_of(circuit.gates().begin(), circuit.gates().end(), [](const CircuitGate& gate) {
+      return gate.kind == CircuitGate::kEvolution;
+    });
+  });
+}
+
+// A rank's piece and its buffers, two more states for an evolution, and for shots their results and
+// the tree of partial sums.
 double bytesNeeded(const Program& program, const SimulatorOptions& options, int ranks,
                    DeviceType device) {
   const auto shots = static_cast<double>(shotsOf(program, options));
-  return std::ldexp(sizeOfValuType(options.precision) + (shots > 0 ? 0.25 : 0), program.qubits) /
+  return std::ldexp((evolves(program) ? 3.0 : 1.0) *
+                            static_cast<double>(sizeOfValuType(options.precision)) +
+                        (shots > 0 ? 0.25 : 0),
+                    program.qubits) /
              ranks +
          8 * shots + static_cast<double>(ranks > 1 ? Exchanger::bufferBytes(device) : 0);
 }
@@ -73,6 +86,27 @@ std::vector<double> parameterValues(const Program& program,
   return values;
 }
 
+// In the numbers of the program's own qubits.
+std::string observablesOf(const Program& program, const SimulatorOptions& options) {
+  if (!program.labels) return options.observables;
+  const QubitLabels& labels = *program.labels;
+  return renumberObservables(options.observables, [&](size_t qubit) -> std::optional<int> {
+    if (qubit >= labels.declared)
+      fail("the observables name qubit {}, but the circuit has {} qubits", qubit, labels.declared);
+    const auto found = std::lower_bound(labels.kept.begin(), labels.kept.end(), qubit);
+    if (found == labels.kept.end() || *found != qubit) return std::nullopt;
+    return static_cast<int>(found - labels.kept.begin());
+  });
+}
+
+void checkStateFile(const Program& program, const std::string& path) {
+  for (const std::string& source : program.sources) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(source, path, absent))
+      fail("the state cannot be written to {}, since that is the circuit's file {}", path, source);
+  }
+}
+
 void checkOptions(const Program& program, const SimulatorOptions& options) {
   if (!isComplexType(options.precision))
     fail("the precision must be complex64 or complex128, not {}", valueTypeName(options.precision));
@@ -83,8 +117,9 @@ void checkOptions(const Program& program, const SimulatorOptions& options) {
         "top, observables and state need one state, but this circuit's depends on a measurement or "
         "a reset");
   }
+  if (!options.stateFile.empty()) checkStateFile(program, options.stateFile);
   if (options.observables.empty()) return;
-  const uint64_t named = Observables(options.observables).qubits();
+  const uint64_t named = Observables(observablesOf(program, options)).qubits();
   if (named > lowBits(program.qubits)) {
     fail("the observables name qubit {}, but the circuit has {} qubits", listBits(named).back(),
          program.qubits);
@@ -95,7 +130,10 @@ bool wantsGpu(const Program& program, const SimulatorOptions& options) {
   if (options.device != DEVICE_TYPE_UNSPECIFIED) return options.device == DEVICE_TYPE_GPU;
   // Setting the state up and reading it cost about as much as this many gates.
   size_t gates = 50;
-  for (const Circuit& circuit : program.circuits) gates += circuit.gates().size();
+  for (const Circuit& circuit : program.circuits) {
+    // An evolution's series has at least some 20 steps, each through all terms.
+    for (const CircuitGate& gate : circuit.gates()) gates += 1 + 20 * gate.hamiltonian.size();
+  }
   return program.qubits >= 16 && std::ldexp(gates, program.qubits) >= kWorkForGpu && gpuCount() > 0;
 }
 
@@ -169,7 +207,8 @@ SimulationResult simulate(const Program& program, const SimulatorOptions& option
   std::optional<OutputFile> file;
   if (!options.stateFile.empty() && team.rank() == 0) file.emplace(options.stateFile);
 
-  SimulationResult result{program.qubits, program.clbits, place,
+  const auto qubits = static_cast<int>(program.labels ? program.labels->declared : program.qubits);
+  SimulationResult result{qubits, program.clbits, place,
                           team.gather<uint64_t>(options.seed.value_or(std::random_device()()))[0]};
   if (program.dynamic && shots == 0) return result;
   const auto start = std::chrono::steady_clock::now();
@@ -182,9 +221,10 @@ SimulationResult simulate(const Program& program, const SimulatorOptions& option
   result.counts = runShots(program, *state, shots, result.seed, options.progress);
   if (options.top > 0) {
     for (const auto& [index, probability] : state->mostProbable(options.top))
-      result.top.emplace_back(bitString(index, program.qubits), probability);
+      result.top.emplace_back(basisText(program, index), probability);
   }
-  if (!options.observables.empty()) result.expectations = state->expectations(options.observables);
+  if (!options.observables.empty())
+    result.expectations = state->expectations(observablesOf(program, options));
   if (options.keepState) result.state = state->array();
   if (place.isGpu()) Stream().synchronize();
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -244,6 +284,8 @@ std::string Simulator::describePlan(const Program& program, std::optional<int> r
   std::string text = fmt::format("state: {} qubits in {} on the {}, {:.0f} bytes\n", program.qubits,
                                  valueTypeName(options_.precision), onGpu ? "GPU" : "CPU",
                                  std::ldexp(sizeOfValuType(options_.precision), program.qubits));
+  if (program.labels)
+    text += fmt::format("left out: {} idle qubits\n", program.labels->declared - program.qubits);
   if (used > 1) {
     const double bytes = bytesNeeded(program, options_, used, device);
     return text +

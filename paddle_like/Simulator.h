@@ -45,7 +45,8 @@ struct SimulationResult {
   /// The most probable basis states first, with qubit 0 rightmost.
   std::vector<std::pair<std::string, double>> top;
   std::vector<double> expectations;
-  /// In `place`, if `keepState` was set. Each rank has its piece, or rank 0 all of a small one.
+  /// In `place`, if `keepState` was set. Each rank has its piece, or rank 0 all of a small one. It
+  /// lacks the idle qubits that a program leaves out.
   Array state;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "paddle/function/circuit/Circuit.h"
+#include "paddle/function/circuit/qasm/Program.h"
 #include "paddle/math/Array.h"
 
 namespace paddle {
@@ -16,6 +16,8 @@ class State {
   virtual Array array() = 0;
   /// Every qubit becomes 0.
   virtual void setToZeros() = 0;
+  /// For a state of all zeros.
+  virtual void load(const StartingState& start) = 0;
   /// A circuit that lives as long as the state, which may keep its plan.
   virtual void apply(const Circuit& circuit) = 0;
   /// Those of the qubit's two values.

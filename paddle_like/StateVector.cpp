@@ -48,16 +48,16 @@ void StateVector::setToZeros() {
   state_.slice(0, 0, 1).copyFrom(zeroAndOne_.slice(0, 1, 2), Stream());
 }
 
-void StateVector::apply(const Circuit& circuit) {
-  std::unique_ptr<FunctionBase>& function = circuits_[&circuit];
-  if (!function) {
-    function = FunctionBase::funcRegistrar_.createByType("ApplyCircuit" + suffix_);
-    function->init(FuncConfig().set("circuit", circuit));
-  }
-  function->calc(parameters_, output_);
+void StateVector::load(const StartingState& start) {
+  const TensorShape shape(std::vector<size_t>(start.qubits.size(), 2));
+  Strides strides;
+  for (auto qubit = start.qubits.rbegin(); qubit != start.qubits.rend(); ++qubit)
+    strides.push_back(int64_t{1} << *qubit);
+  Array::view(state_.data(), state_.valueType(), shape, strides)
+      .copyFrom(Array::view(start.amplitudes.data(), shape).convert(state_.valueType()));
 }
 
-void StateVector::applyOnce(const Circuit& circuit) {
+void StateVector::apply(const Circuit& circuit) {
   function("ApplyCircuit", FuncConfig().set("circuit", circuit)).calc(parameters_, output_);
 }
 

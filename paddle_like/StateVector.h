@@ -12,6 +12,7 @@ class StateVector final : public State {
 
   Array array() override { return state_; }
   void setToZeros() override;
+  void load(const StartingState& start) override;
   void apply(const Circuit& circuit) override;
   std::vector<double> weights(int qubit) override;
   void collapse(int qubit, bool result) override;
@@ -23,8 +24,6 @@ class StateVector final : public State {
   // For a piece of a larger state.
   /// Every amplitude becomes 0.
   void clear();
-  /// It keeps only the latest plan.
-  void applyOnce(const Circuit& circuit);
   double totalWeight();
 
  private:
@@ -39,7 +38,6 @@ class StateVector final : public State {
   BufferArgs parameters_;
   BufferArgs output_;
   std::string suffix_;
-  std::map<const Circuit*, std::unique_ptr<FunctionBase>> circuits_;
   std::map<std::string, std::unique_ptr<FunctionBase>> functions_;
 };
 

@@ -10,6 +10,20 @@
 
 namespace paddle {
 
+double weightOf(const std::vector<PauliTerm>& hamiltonian) {
+  double sum = 0;
+  for (const PauliTerm& term : hamiltonian) sum += std::abs(term.weight);
+  return sum;
+}
+
+void checkEvolutionLength(double weight, double time) {
+  constexpr double kMaxLength = 1e6;
+  if (std::isfinite(time) && weight * std::abs(time) > kMaxLength) {
+    fail("an evolution's time is {} and its weights add up to {}, whose product passes {:.0f}",
+         time, weight, kMaxLength);
+  }
+}
+
 Circuit::Circuit(int qubits) : data_(std::make_shared<Data>(Data{qubits})) {
   if (qubits < 0 || qubits > kMaxQubits) {
     fail("a circuit has 0 to {} qubits, not {}", kMaxQubits, qubits);
@@ -54,10 +68,7 @@ Circuit& Circuit::add(const std::string& name, const std::vector<int>& qubits,
                       const std::vector<Angle>& angles, const std::vector<int>& controls) {
   const StandardGate* gate = findStandardGate(name);
   if (gate == nullptr) fail("unknown gate {:?}{}", name, suggest(name, standardGateNames()));
-  if (qubits.size() != gate->qubits() || angles.size() != gate->angles) {
-    fail("{} takes {} qubits and {} angles, but got {} and {}", name, gate->qubits(), gate->angles,
-         qubits.size(), angles.size());
-  }
+  gate->checkCounts(qubits.size(), angles.size());
   const uint64_t controlMask = checkedMask(controls, checkedMask(qubits, 0));
   for (const Angle& angle : angles) checkAngle(angle);
   std::vector<CircuitGate> parts;
@@ -76,7 +87,14 @@ Circuit& Circuit::add(CircuitGate gate) {
   checkedMask(gate.targets, gate.controls);
   checkAngle(gate.angle);
   const size_t count = gate.targets.size();
-  if (gate.kind != CircuitGate::kMatrix) {
+  if (gate.kind == CircuitGate::kEvolution) {
+    if (count == 0) fail("an evolution needs a target");
+    for (const PauliTerm& term : gate.hamiltonian) {
+      if (!std::isfinite(term.weight) || (term.flips | term.signs) >> count != 0)
+        fail("an evolution's terms must have finite weights, and lie on its {} targets", count);
+    }
+    checkEvolutionLength(weightOf(gate.hamiltonian), gate.angle.number());
+  } else if (gate.kind != CircuitGate::kMatrix) {
     if (count != (gate.kind == CircuitGate::kPhase ? 0U : 1U)) {
       fail("a phase has no target and a rotation has one, but this has {}", count);
     }

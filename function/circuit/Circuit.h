@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "paddle/function/circuit/Angle.h"
+#include "paddle/function/measure/PauliTerm.h"
 #include "paddle/math/ValueType.h"
 
 namespace paddle {
@@ -18,6 +19,8 @@ struct CircuitGate {
     kPhase,
     /// RY(angle) on one target, for an angle that depends on parameters.
     kRotation,
+    /// exp(-i angle H), for the sum H of `hamiltonian`, on any number of targets.
+    kEvolution,
   };
 
   Kind kind = kMatrix;
@@ -26,7 +29,14 @@ struct CircuitGate {
   uint64_t controls = 0;
   std::vector<complex128> matrix;
   Angle angle;
+  /// Bit j of a term's masks stands for `targets[j]`.
+  std::vector<PauliTerm> hamiltonian;
 };
+
+/// The sum of the weights' sizes, which bounds the norm.
+double weightOf(const std::vector<PauliTerm>& hamiltonian);
+/// Throws if an evolution's series would be too long.
+void checkEvolutionLength(double weight, double time);
 
 /// Gates in order, with no measurement. Qubit k is bit k of an amplitude's index.
 /// Copies are cheap, and independent of each other.
@@ -47,12 +57,15 @@ class Circuit {
   Circuit& addMatrix(std::vector<complex128> matrix, const std::vector<int>& targets,
                      const std::vector<int>& controls = {});
   Circuit& add(CircuitGate gate);
+  /// Makes room for this many gates in all.
+  void reserve(size_t gates) { own().gates.reserve(gates); }
 
   int qubits() const { return data_->qubits; }
   const std::vector<std::string>& parameters() const { return *data_->parameters; }
   const std::vector<CircuitGate>& gates() const { return data_->gates; }
-  /// Whether one is an unchanged copy of the other.
-  bool isCopyOf(const Circuit& other) const { return data_ == other.data_; }
+  /// The same for two circuits only if one is an unchanged copy of the other.
+  const void* identity() const { return data_.get(); }
+  bool hasCopies() const { return data_.use_count() > 1; }
 
  private:
   struct Data {

@@ -65,6 +65,7 @@ class PassRunner {
     const Workspace::Reuse reuse(workspace);
     auto* buffers = workspace.take<Item>(omp_get_max_threads() * perThread);
     const bool shared = tiles > 1;
+    const size_t anglesEach = run_.sharesParameters() ? 0 : plan_.angles.size();
     parallelRanges(tiles, shared ? kParallelWork : 0, [&](size_t begin, size_t end) HWY_ATTR {
       Item* tile = buffers + (shared ? omp_get_thread_num() : 0) * perThread;
       for (size_t number = begin; number < end; ++number) {
@@ -74,7 +75,7 @@ class PassRunner {
                    static_cast<int64_t>(index) * run_.stride;
         load_.template run<true>(first, tile);
         for (size_t stage = 0; stage < blockItems_.size(); ++stage) {
-          runStage(stage, tile, index, bound + item * plan_.angles.size());
+          runStage(stage, tile, index, bound + item * anglesEach);
         }
         store_.template run<false>(first, tile);
       }
@@ -139,6 +140,7 @@ void runPassesAs(const Plan& plan, const CircuitRun& run, const complex128* boun
     } else {
       PassRunner<R, 1>(plan, pass, run).run(bound, workspace);
     }
+    run.noteBegun();
   }
 }
 
@@ -157,9 +159,12 @@ namespace paddle {
 
 HWY_EXPORT(runPasses);
 
-void runPlanOnCpu(const Plan& plan, const CircuitRun& run, Workspace& workspace) {
+namespace {
+
+void bindAndRun(const Plan& plan, const CircuitRun& run, Workspace& workspace) {
   const size_t angles = plan.angles.size();
-  const size_t count = loopCount(run.batch) * angles;
+  const size_t count = (run.sharesParameters() ? 1 : loopCount(run.batch)) * angles;
+  const Workspace::Reuse reuse(workspace);
   auto* bound = workspace.take<complex128>(count);
   parallelRanges(count, 32 * count, [&](size_t begin, size_t end) {
     for (size_t at = begin; at < end; ++at) {
@@ -170,6 +175,22 @@ void runPlanOnCpu(const Plan& plan, const CircuitRun& run, Workspace& workspace)
     }
   });
   HWY_DYNAMIC_DISPATCH(runPasses)(plan, run, bound, workspace);
+}
+
+}  // namespace
+
+void runPlanOnCpu(const Plan& plan, const CircuitRun& run, Workspace& workspace) {
+  const size_t states = loopCount(run.batch);
+  if (states == 0) return;
+  // Enough states at once for every thread, and otherwise as many as this much memory binds.
+  constexpr size_t kBoundBytes = size_t{4} << 20;
+  const size_t most =
+      std::max<size_t>(kBoundBytes / sizeof(complex128) / std::max<size_t>(plan.angles.size(), 1),
+                       omp_get_max_threads());
+  if (states <= most || run.sharesParameters()) return bindAndRun(plan, run, workspace);
+  forEachRun(run.batch, most, [&](const Loop& some, const LoopOffsets& offsets) {
+    bindAndRun(plan, run.part(some, offsets), workspace);
+  });
 }
 
 }  // namespace paddle

@@ -32,6 +32,7 @@ struct PassArgs {
   int runLengths[13];
   uint64_t fromRun[13];
   const GpuComplex<PartOf<T>>* bound;
+  /// How far `bound` moves from one state to the next.
   int64_t angles;
   Steps load;
   Steps store;
@@ -296,19 +297,21 @@ void launchPass(const GpuLaunch& launch, int qubits, size_t states, PassArgs<T>&
 // Runs the plan on evenly spaced states.
 template <class T>
 void runStates(const Plan& plan, const GpuProgram& program, const CircuitRun& run,
-               const Loop& states, const double* parameters, Workspace& workspace) {
+               Workspace& workspace) {
+  const Loop& states = run.batch[0];
   using R = PartOf<T>;
   constexpr int kBindThreads = 128;
   constexpr int64_t kBytes = sizeof(T);
   PassArgs<T> args{static_cast<char*>(run.state), run.stride * kBytes, states.strides[0] * kBytes};
-  args.angles = static_cast<int64_t>(plan.angles.size());
-  if (args.angles > 0) {
-    const uint64_t count = states.extent * plan.angles.size();
+  if (!plan.angles.empty()) {
+    const bool shared = run.sharesParameters();
+    args.angles = shared ? 0 : static_cast<int64_t>(plan.angles.size());
+    const uint64_t count = (shared ? 1 : states.extent) * plan.angles.size();
     auto* bound = workspace.take<GpuComplex<R>>(count);
     launch(bindAngles<R>, blocksFor(count, kBindThreads), kBindThreads, bound, count,
            plan.angles.size(), static_cast<const AngleOp*>(program.angleOps.data()),
-           static_cast<const int64_t*>(program.angleStarts.data()), parameters, states.strides[1],
-           run.parameters->strides().back());
+           static_cast<const int64_t*>(program.angleStarts.data()), run.parameterAddress({}, 0),
+           states.strides[1], run.parameters->strides().back());
     args.bound = bound;
   }
   for (const GpuLaunch& next : program.launches) {
@@ -319,6 +322,7 @@ void runStates(const Plan& plan, const GpuProgram& program, const CircuitRun& ru
     } else {
       run.applyWide<T>(next.pass->wide, GateOp::gpu, workspace);
     }
+    run.noteBegun();
   }
 }
 
@@ -330,17 +334,16 @@ void runPlanOnGpu(const Plan& plan, const GpuProgram& program, const CircuitRun&
                   Workspace& workspace) {
   // Few enough states for one grid of thread blocks.
   constexpr size_t kMaxStates = size_t{1} << 30;
+  // The most memory for bound angles, unless one state needs more.
+  constexpr size_t kBoundBytes = size_t{64} << 20;
   visitTypeAmong<complex64, complex128>(run.type, [&](auto zero) {
     using T = decltype(zero);
-    forEachRun(run.batch, kMaxStates, [&](const Loop& states, const LoopOffsets& offsets) {
-      const CircuitRun part{
-          {run.type, static_cast<T*>(run.state) + offsets[0], run.qubits, run.stride, {states}},
-          run.parameters};
+    const size_t most = plan.angles.empty() || run.sharesParameters()
+                            ? kMaxStates
+                            : std::max<size_t>(kBoundBytes / sizeof(T) / plan.angles.size(), 1);
+    forEachRun(run.batch, most, [&](const Loop& states, const LoopOffsets& offsets) {
       const Workspace::Reuse reuse(workspace);
-      runStates<T>(
-          plan, program, part, states,
-          run.parameters == nullptr ? nullptr : run.parameters->data<double>() + offsets[1],
-          workspace);
+      runStates<T>(plan, program, run.part(states, offsets), workspace);
     });
   });
 }

@@ -25,13 +25,6 @@ FunctionSchema makeSchema() {
   return schema;
 }
 
-Circuit circuitOf(const std::string& text) {
-  const Program program = parseQasm(text, "qasm");
-  if (program.dynamic)
-    fail("the state depends on a measurement or a reset; a Simulator runs such a circuit");
-  return program.circuits[0];
-}
-
 void checkParameters(const BufferArgs& inputs, const BufferArg& state, size_t count) {
   if (inputs.size() == 0) {
     if (count > 0) fail("the circuit has {} parameters, so it needs the input parameters", count);
@@ -60,6 +53,22 @@ const Plan& PlannedCircuit::plan(ValueType type, Geometry (*geometry)(ValueType,
   return found->second;
 }
 
+void CircuitProblem::runWholeOrSpoil(const std::function<void(CircuitRun&)>& work) const {
+  bool begun = false;
+  CircuitRun watched = run;
+  watched.begun = &begun;
+  try {
+    work(watched);
+  } catch (...) {
+    if (begun) {
+      const Array nan =
+          Array::of<complex128>({1}, {{NAN, NAN}}).convert(run.type).to(state->place());
+      state->copyFrom(Array::view(nan.data(), run.type, state->shape(), Strides(state->ndims())));
+    }
+    throw;
+  }
+}
+
 const FunctionSchema& CircuitOp::schema() {
   static const FunctionSchema instance = makeSchema();
   return instance;
@@ -70,10 +79,21 @@ void CircuitOp::configure(const FuncConfig& config) {
     fail("exactly one of the keys circuit and qasm must be set");
   std::optional<std::string> text = config.find<std::string>("qasm");
   if (text && text == text_) return;
-  const Circuit circuit = text ? circuitOf(*text) : config.get<Circuit>("circuit");
+  const Circuit circuit =
+      text ? parseQasm(*text, "qasm").asCircuit() : config.get<Circuit>("circuit");
   text_ = std::move(text);
-  if (!planned_ || !planned_->circuit.isCopyOf(circuit))
-    planned_ = std::make_shared<PlannedCircuit>(PlannedCircuit{circuit});
+  if (!planned_ || planned_->circuit.identity() != circuit.identity()) switchTo(circuit);
+}
+
+void CircuitOp::switchTo(const Circuit& circuit) {
+  if (planned_) earlier_.emplace(planned_->circuit.identity(), planned_);
+  const auto found = earlier_.find(circuit.identity());
+  planned_ = found != earlier_.end() ? found->second
+                                     : std::make_shared<PlannedCircuit>(PlannedCircuit{circuit});
+  if (earlier_.size() < pruneAt_) return;
+  for (auto entry = earlier_.begin(); entry != earlier_.end();)
+    entry = entry->second->circuit.hasCopies() ? std::next(entry) : earlier_.erase(entry);
+  pruneAt_ = 2 * earlier_.size();
 }
 
 CircuitProblem CircuitOp::validate(const BufferArgs& inputs, const BufferArgs& outputs) const {
@@ -89,20 +109,27 @@ CircuitProblem CircuitOp::validate(const BufferArgs& inputs, const BufferArgs& o
     run.parameters = &inputs[0].array();
     if (run.parameters->ndims() > 1) run.batch = batchLoops(state, run.parameters->strides());
   }
-  return {run, planned_.get()};
+  return {run, planned_.get(), &state.array()};
 }
 
 // As if the gates ran one by one.
 size_t CircuitOp::ops(const CircuitProblem& problem) {
   size_t each = 0;
   for (const CircuitGate& gate : problem.planned->circuit.gates()) {
-    each += size_t{8} << gate.targets.size() << (problem.run.qubits - countBits(gate.controls));
+    size_t perAmplitude = size_t{8} << std::min<size_t>(gate.targets.size(), kMaxGateTargets);
+    if (gate.kind == CircuitGate::kEvolution) {
+      const double time = gate.angle.isNumber() ? std::abs(gate.angle.number()) : 1;
+      perAmplitude = static_cast<size_t>(160 * (1 + weightOf(gate.hamiltonian) * time)) *
+                     gate.hamiltonian.size();
+    }
+    each += perAmplitude << (problem.run.qubits - countBits(gate.controls));
   }
   return each * loopCount(problem.run.batch);
 }
 
 void CircuitOp::cpu(const CircuitProblem& problem, Workspace& workspace) {
-  runPlanOnCpu(problem.planned->plan(problem.run.type, cpuGeometry), problem.run, workspace);
+  const Plan& plan = problem.planned->plan(problem.run.type, cpuGeometry);
+  problem.runWholeOrSpoil([&](CircuitRun& run) { runPlanOnCpu(plan, run, workspace); });
 }
 
 void addCircuitOp(FunctionTable& table) { addTwins(table, "ApplyCircuit", CircuitOp()); }

@@ -1,6 +1,8 @@
 // ApplyCircuit: applies a whole circuit in place, many gates in each pass over the state.
 #pragma once
 
+#include <functional>
+
 #include "paddle/function/circuit/CircuitGpu.h"
 #include "paddle/function/circuit/CircuitRun.h"
 
@@ -18,6 +20,11 @@ struct PlannedCircuit {
 struct CircuitProblem {
   CircuitRun run;
   PlannedCircuit* planned;
+  const Array* state;
+
+  /// Between passes a state is scaled and its qubits are out of order. So if `work` throws after it
+  /// has begun, as when a listener abandons the call, every amplitude becomes NaN.
+  void runWholeOrSpoil(const std::function<void(CircuitRun&)>& work) const;
 };
 
 class CircuitOp {
@@ -33,8 +40,13 @@ class CircuitOp {
   static std::vector<Case> cases();
 
  private:
+  void switchTo(const Circuit& circuit);
+
   std::optional<std::string> text_;
   std::shared_ptr<PlannedCircuit> planned_;
+  /// By identity, the earlier circuits of which the caller still has a copy, and so may give again.
+  std::map<const void*, std::shared_ptr<PlannedCircuit>> earlier_;
+  size_t pruneAt_ = 1;
 };
 
 }  // namespace paddle

@@ -56,6 +56,30 @@ Circuit manyPhases(Random& random) {
   return circuit;
 }
 
+// Random Pauli strings, among gates, first without a control and then with one.
+Circuit evolving(int qubits, const Angle& time, Random& random) {
+  Circuit circuit = randomCircuit(qubits, 20, 1, false, random);
+  for (const bool controlled : {false, true}) {
+    CircuitGate gate{CircuitGate::kEvolution, random.permutation(qubits)};
+    gate.controls = controlled ? uint64_t{1} << gate.targets.back() : 0;
+    gate.targets.pop_back();
+    gate.angle = time;
+    const size_t masks = size_t{1} << gate.targets.size();
+    for (int term = 0; term < 6; ++term)
+      gate.hamiltonian.push_back({random.uniform(-1, 1), random.below(masks), random.below(masks)});
+    circuit.add(std::move(gate)).add("h", {0});
+  }
+  return circuit;
+}
+
+// So many angles that a batch is bound in several parts.
+Circuit manyAngles() {
+  Circuit circuit(2);
+  const Angle theta = circuit.addParameter("theta");
+  for (int i = 0; i < 3000; ++i) circuit.add(i % 3 == 0 ? "ry" : "p", {i % 2}, {theta / (1 + i)});
+  return circuit;
+}
+
 }  // namespace
 
 std::vector<Case> CircuitOp::cases() {
@@ -88,6 +112,13 @@ std::vector<Case> CircuitOp::cases() {
     cases.back().inputs = {CaseArg::random(VALUE_TYPE_DOUBLE, {4})};
     cases.push_back(caseOf("manyPhases", type, manyPhases(random)));
   }
+  for (const ValueType type : {VALUE_TYPE_COMPLEX64, VALUE_TYPE_COMPLEX128}) {
+    cases.push_back(caseOf("evolving", type, evolving(2, -1.5, random)));
+    cases.push_back(caseOf("evolving", type, evolving(8, Angle::parameter(0), random), {2, 2},
+                           Layout::kStrided));
+    cases.push_back(caseOf("evolving", type, evolving(13, 0.5, random)));
+  }
+  cases.push_back(caseOf("manyAngles", VALUE_TYPE_COMPLEX128, manyAngles(), {1500}));
   return cases;
 }
 

@@ -1,4 +1,5 @@
 // Values worked out by hand, refusals, and plans of other geometries.
+#include "paddle/function/ProgressScope.h"
 #include "paddle/function/circuit/CircuitCpu.h"
 #include "paddle/function/circuit/RandomCircuit.h"
 #include "paddle/testing/Support.h"
@@ -74,6 +75,54 @@ TEST_P(WholeCircuit, FollowsANewConfigurationButNotAChangedCopy) {
   EXPECT_REFUSED(function->init({}), "circuit and qasm");
   EXPECT_REFUSED(function->init(FuncConfig().set("qasm", "qreg q[1]; U(1,0,0) q; reset q;")),
                  "Simulator");
+}
+
+// (3 X + 4 Z) / 5 squares to 1, so its exponential is a cosine and a sine.
+TEST_P(WholeCircuit, AnEvolutionIsTheExponential) {
+  for (const double time : {0.0, 1e-12, -0.3, 20.0}) {
+    const CircuitGate gate{CircuitGate::kEvolution, {1}, 1, {}, time, {{3, 1, 0}, {4, 0, 1}}};
+    const complex128 sine = -kI * std::sin(5 * time);
+    expectGives(Circuit(2).add(gate), {1, 1, 2, 0},
+                {1, std::cos(5 * time) + 0.8 * sine, 2, 0.6 * sine});
+  }
+}
+
+TEST_P(WholeCircuit, AnAbandonedCallLeavesTheStateAsItWasOrNaN) {
+  if (GetParam() == "REF") GTEST_SKIP() << "the reference reports no progress";
+  Random random(testSeed());
+  const std::vector<complex128> wide = randomUnitary(8, random);
+  const auto config =
+      FuncConfig().set("circuit", Circuit(3).addMatrix(wide, {0, 1, 2}).add("h", {0}));
+  const Array state = placed({8}, State(8, 1));
+  for (const double stop : {0.0, 0.5}) {
+    const ProgressScope scope([&](double share) {
+      if (share >= stop) throw Exception("stopped");
+    });
+    EXPECT_REFUSED(call("ApplyCircuit", config, {}, state), "stopped");
+    for (const complex128 amplitude : state.toVector<complex128>())
+      EXPECT_TRUE(stop == 0 ? amplitude == 1.0 : std::isnan(amplitude.real()));
+  }
+}
+
+TEST(ApplyCircuit, PinnedParametersMayChangeOnceTheCallReturns) {
+  PADDLE_NEEDS_GPU();
+  Circuit turn(1);
+  turn.add("ry", {0}, {turn.addParameter("theta")});
+  Random random(testSeed());
+  const auto slow = makeFunction(
+      "ApplyCircuit-GPU", FuncConfig().set("circuit", randomCircuit(24, 2000, 0, false, random)));
+  const auto function = makeFunction("ApplyCircuit-GPU", FuncConfig().set("circuit", turn));
+  const Array large(VALUE_TYPE_COMPLEX64, {size_t{1} << 24}, Place::gpu());
+  const Array state = Array::of<complex128>({2}, {1, 0}).to(Place::gpu());
+  const Array theta = Array::pinned(VALUE_TYPE_DOUBLE, {1});
+  for (int round = 0; round < 2; ++round) {
+    slow->calc({}, argsOf({large}));
+    *theta.data<double>() = M_PI_2;
+    function->calc(argsOf({theta}), argsOf({state}));
+    *theta.data<double>() = 0;
+    Stream().synchronize();
+  }
+  TensorCheckErr(Array::of<complex128>({2}, {0, 1}), state);
 }
 
 TEST(Circuit, RefusesBadGates) {

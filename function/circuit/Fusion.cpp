@@ -70,14 +70,14 @@ class Fuser {
       addPhase(gate.angle, controls);
     } else if (gate.kind == CircuitGate::kRotation) {
       addRotation(gate.angle, wireOf_[gate.targets[0]], controls);
+    } else if (gate.kind == CircuitGate::kEvolution) {
+      addWide(onWires(gate, controls));
     } else if (gate.targets.size() == 1) {
       addSingle({m[0], m[1], m[2], m[3]}, wireOf_[gate.targets[0]], controls);
     } else if (isSwap(m)) {
       addSwap(wireOf_[gate.targets[0]], wireOf_[gate.targets[1]], controls);
     } else {
-      CircuitGate onWires{gate.kind, gate.targets, controls, m};
-      for (int& target : onWires.targets) target = wireOf_[target];
-      addSeveral(std::move(onWires));
+      addSeveral(onWires(gate, controls));
     }
   }
 
@@ -105,6 +105,12 @@ class Fuser {
     int cost = 0;
     std::vector<Single> parts;
   };
+
+  CircuitGate onWires(CircuitGate gate, uint64_t controls) const {
+    for (int& target : gate.targets) target = wireOf_[target];
+    gate.controls = controls;
+    return gate;
+  }
 
   void addPhase(const Angle& angle, uint64_t controls) {
     if (angle.isNumber() && controls != 0) {
@@ -162,10 +168,14 @@ class Fuser {
       block.cost = kCostToFuse;
       return;
     }
+    if (!isPhaseDiagonal(gate.matrix.data(), bit(countBits(targets))))
+      return addWide(std::move(gate));
     settle(targets | gate.controls);
-    if (isPhaseDiagonal(gate.matrix.data(), bit(countBits(targets)))) {
-      return emitDiagonal(gate.matrix.data(), gate.targets, gate.controls);
-    }
+    emitDiagonal(gate.matrix.data(), gate.targets, gate.controls);
+  }
+
+  void addWide(CircuitGate gate) {
+    settle(maskOf(gate.targets) | gate.controls);
     result_.segments.back().wide = std::move(gate);
     result_.segments.emplace_back();
   }

@@ -99,7 +99,9 @@ std::string Plan::toString() const {
   std::string text = fmt::format("{} qubits, {} passes", qubits, passes.size());
   for (const Pass& pass : passes) {
     if (!pass.wide.targets.empty()) {
-      text += fmt::format("\n  one gate on bits {}", fmt::join(pass.wide.targets, ","));
+      text += fmt::format("\n  {} on bits {}",
+                          pass.wide.kind == CircuitGate::kEvolution ? "a series" : "one gate",
+                          fmt::join(pass.wide.targets, ","));
       continue;
     }
     std::array<size_t, 5> counts{};

@@ -72,7 +72,8 @@ struct Pass {
   /// The pass stores the bit at `tile[j]` to the position `storeTo[j]`.
   std::vector<int> storeTo;
   std::vector<Stage> stages;
-  /// If it has targets, the pass is this one gate instead, as ApplyGate runs it.
+  /// If it has targets, the pass is this one gate instead: an evolution, or a matrix as ApplyGate
+  /// runs it.
   CircuitGate wide;
 };
 

@@ -8,6 +8,7 @@
 
 #include "paddle/function/circuit/Fusion.h"
 #include "paddle/math/Bits.h"
+#include "paddle/math/Fail.h"
 
 namespace paddle {
 namespace {
@@ -25,6 +26,8 @@ CircuitGate moved(CircuitGate gate, const std::vector<int>& to) {
 // A swap only renames, so gates act on wires. Wire w starts as qubit w.
 struct WiredGate {
   explicit WiredGate(CircuitGate own) : gate(std::move(own)) {
+    if (gate.kind == CircuitGate::kEvolution)
+      fail("an evolution under terms that do not commute cannot be split over ranks");
     const size_t side = size_t{1} << gate.targets.size();
     uint64_t differing = gate.kind == CircuitGate::kRotation ? 1 : 0;
     for (size_t at = 0; at < gate.matrix.size(); ++at)

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "paddle/math/Bits.h"
+#include "paddle/math/Fail.h"
 
 namespace paddle {
 
@@ -17,8 +18,8 @@ class GateWriter {
   uint64_t controls;
   std::vector<CircuitGate>& out;
 
-  void matrix(const Numbers& numbers, int target = 0, uint64_t when = 0) {
-    out.push_back({CircuitGate::kMatrix, {targets[target]}, controlsAnd(when), numbers});
+  void matrix(Numbers numbers, int target = 0, uint64_t when = 0) {
+    out.push_back({CircuitGate::kMatrix, {targets[target]}, controlsAnd(when), std::move(numbers)});
   }
 
   void pair(const Numbers& numbers) {
@@ -82,7 +83,7 @@ Numbers rootOfX(double sign) {
   const complex128 plus(0.5, 0.5 * sign);
   return {plus, std::conj(plus), std::conj(plus), plus};
 }
-Numbers exchange(complex128 moved, complex128 last) {
+Numbers swapping(complex128 moved, complex128 last) {
   return {1, 0, 0, 0, /**/ 0, 0, moved, 0, /**/ 0, moved, 0, 0, /**/ 0, 0, 0, last};
 }
 
@@ -108,7 +109,7 @@ void cu(GateWriter& w) {
   u(w);
 }
 
-void swap(GateWriter& w) { w.pair(exchange(1, 1)); }
+void swap(GateWriter& w) { w.pair(swapping(1, 1)); }
 
 // Z on the last qubit, and then iX on it if the one before is 1, which together make Y.
 void rccx(GateWriter& w) {
@@ -119,6 +120,39 @@ void rccx(GateWriter& w) {
 void rc3x(GateWriter& w) {
   w.matrix({kI, 0, 0, -kI}, 1);
   w.matrix({0, kI, kI, 0}, 1, 1);
+}
+
+void s(GateWriter& w) { w.matrix({1, 0, 0, kI}); }
+void sdg(GateWriter& w) { w.matrix({1, 0, 0, -kI}); }
+void r(GateWriter& w) { w.u(w.angles[0], w.angles[1] - M_PI_2, M_PI_2 - w.angles[1]); }
+
+void dcx(GateWriter& w) {
+  w.matrix(xMatrix(), 1, 1);
+  w.matrix(xMatrix(), 0, 2);
+}
+
+void ecr(GateWriter& w) {
+  const complex128 a = M_SQRT1_2;
+  const complex128 b = kI * M_SQRT1_2;
+  w.pair({0, a, 0, b, /**/ a, 0, -b, 0, /**/ 0, b, 0, a, /**/ -b, 0, a, 0});
+}
+
+void rzx(GateWriter& w) {
+  w.matrix(hMatrix(), 1);
+  w.zz();
+  w.matrix(hMatrix(), 1);
+}
+
+// A rotation between 01 and 10, or between 00 and 11. Between the two X, each of those pairs
+// differs in the first qubit alone, and the second qubit tells the pairs apart.
+void exchangeBy(GateWriter& w, bool equalBits) {
+  const Angle phi = (equalBits ? w.angles[1] : -w.angles[1]) - M_PI_2;
+  GateWriter inner{w.angles, w.targets, w.controls | bit(w.targets[1]), w.out};
+  w.matrix(xMatrix(), 1, 1);
+  if (equalBits) w.matrix(xMatrix(), 1);
+  inner.u(w.angles[0], phi, -phi);
+  if (equalBits) w.matrix(xMatrix(), 1);
+  w.matrix(xMatrix(), 1, 1);
 }
 
 const std::vector<StandardGate>& table() {
@@ -134,14 +168,8 @@ const std::vector<StandardGate>& table() {
       {"y", 0, 0, 1, true, y},
       {"z", 0, 0, 1, true, z},
       {"h", 0, 0, 1, true, h},
-      {"s", 0, 0, 1, true,
-       [](GateWriter& w) {
-         w.matrix({1, 0, 0, kI});
-       }},
-      {"sdg", 0, 0, 1, true,
-       [](GateWriter& w) {
-         w.matrix({1, 0, 0, -kI});
-       }},
+      {"s", 0, 0, 1, true, s},
+      {"sdg", 0, 0, 1, true, sdg},
       {"t", 0, 0, 1, true, [](GateWriter& w) { w.phase(M_PI_4, 1); }},
       {"tdg", 0, 0, 1, true, [](GateWriter& w) { w.phase(-M_PI_4, 1); }},
       {"rx", 1, 0, 1, true, rx},
@@ -174,13 +202,22 @@ const std::vector<StandardGate>& table() {
       {"c3x", 0, 3, 1, false, x},
       {"c3sqrtx", 0, 3, 1, false, sx},
       {"c4x", 0, 4, 1, false, x},
+      // The rest of Qiskit's standard gates.
+      {"r", 2, 0, 1, false, r},
+      {"cs", 0, 1, 1, false, s},
+      {"csdg", 0, 1, 1, false, sdg},
+      {"dcx", 0, 0, 2, false, dcx},
+      {"ecr", 0, 0, 2, false, ecr},
+      {"rzx", 1, 0, 2, false, rzx},
+      {"xx_plus_yy", 2, 0, 2, false, [](GateWriter& w) { exchangeBy(w, false); }},
+      {"xx_minus_yy", 2, 0, 2, false, [](GateWriter& w) { exchangeBy(w, true); }},
       // OpenQASM 3's.
       {"phase", 1, 0, 1, false, p},
       {"cphase", 1, 1, 1, false, p},
       {"gphase", 1, 0, 0, false, [](GateWriter& w) { w.phase(w.angles[0], 0); }},
       // Qibo's.
-      {"iswap", 0, 0, 2, false, [](GateWriter& w) { w.pair(exchange(kI, 1)); }},
-      {"fswap", 0, 0, 2, false, [](GateWriter& w) { w.pair(exchange(1, -1)); }},
+      {"iswap", 0, 0, 2, false, [](GateWriter& w) { w.pair(swapping(kI, 1)); }},
+      {"fswap", 0, 0, 2, false, [](GateWriter& w) { w.pair(swapping(1, -1)); }},
       {"ryy", 1, 0, 2, false, [](GateWriter& w) { w.twoPaulis(rootOfX(1)); }},
       {"ccz", 0, 2, 1, false, z},
       {"csxdg", 0, 1, 1, false, sxdg},
@@ -189,6 +226,13 @@ const std::vector<StandardGate>& table() {
 }
 
 }  // namespace
+
+void StandardGate::checkCounts(size_t givenQubits, size_t givenAngles) const {
+  if (givenQubits != qubits() || givenAngles != angles) {
+    fail("{} takes {} qubits and {} angles, but got {} and {}", name, qubits(), angles, givenQubits,
+         givenAngles);
+  }
+}
 
 void StandardGate::expand(const std::vector<int>& onQubits, const std::vector<Angle>& withAngles,
                           uint64_t moreControls, std::vector<CircuitGate>& out) const {

@@ -21,6 +21,8 @@ struct StandardGate {
   void (*write)(GateWriter&);
 
   size_t qubits() const { return controls + targets; }
+  /// Throws unless it takes this many.
+  void checkCounts(size_t givenQubits, size_t givenAngles) const;
   /// Appends the gate's parts to `out`. The caller has checked the counts and the qubits.
   void expand(const std::vector<int>& onQubits, const std::vector<Angle>& withAngles,
               uint64_t moreControls, std::vector<CircuitGate>& out) const;

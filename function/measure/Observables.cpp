@@ -4,6 +4,7 @@
 #include <cctype>
 #include <charconv>
 #include <optional>
+#include <utility>
 
 #include "paddle/math/Bits.h"
 #include "paddle/math/Fail.h"
@@ -13,7 +14,8 @@ namespace {
 
 class TermParser {
  public:
-  explicit TermParser(const std::string& text) : text_(text) {}
+  TermParser(const std::string& text, QubitPlaces places)
+      : text_(text), places_(std::move(places)) {}
 
   std::vector<PauliTerm> parse(uint64_t& named) {
     std::vector<PauliTerm> terms;
@@ -34,24 +36,31 @@ class TermParser {
     for (bool minus = false; (minus = accept('-')) || accept('+');) term.weight *= minus ? -1 : 1;
     const size_t start = at_;
     if (isDigit(next()) || next() == '.') term.weight *= number<double>("a weight");
-    uint64_t seen = 0;
+    seen_.clear();
     while (true) {
       const bool times = at_ > start && accept('*');
       const auto letter = static_cast<char>(std::toupper(static_cast<unsigned char>(next())));
       if (letter != 'I' && (letter < 'X' || letter > 'Z')) {
         if (times || at_ == start) refuse("a weight, or a Pauli such as X0, Y1 or Z2");
-        named |= seen;
         return term;
       }
       if (!isDigit(text_[++at_]) && letter == 'I') continue;
       const auto qubit = number<unsigned>("a qubit's number");
-      if (qubit >= 62 || hasBit(seen, static_cast<int>(qubit))) {
+      const bool outside = !places_ && qubit >= 62;
+      if (outside || std::count(seen_.begin(), seen_.end(), qubit) > 0) {
         fail("qubit {} is {} in the observables, before character {}", qubit,
-             qubit >= 62 ? "out of range" : "repeated", at_ + 1);
+             outside ? "out of range" : "repeated", at_ + 1);
       }
-      seen |= uint64_t{1} << qubit;
-      if (letter == 'X' || letter == 'Y') term.flips |= uint64_t{1} << qubit;
-      if (letter == 'Z' || letter == 'Y') term.signs |= uint64_t{1} << qubit;
+      seen_.push_back(qubit);
+      const std::optional<int> place = places_ ? places_(qubit) : static_cast<int>(qubit);
+      const bool flips = letter == 'X' || letter == 'Y';
+      if (!place) {
+        if (flips) term.weight = 0;
+        continue;
+      }
+      named |= bit(*place);
+      if (flips) term.flips |= bit(*place);
+      if (letter == 'Z' || letter == 'Y') term.signs |= bit(*place);
     }
   }
 
@@ -85,7 +94,10 @@ class TermParser {
   }
 
   const std::string& text_;
+  /// Empty if qubits keep their numbers.
+  QubitPlaces places_;
   size_t at_ = 0;
+  std::vector<unsigned> seen_;
 };
 
 int highestBit(uint64_t mask) { return 63 - __builtin_clzll(mask); }
@@ -145,7 +157,22 @@ PauliPass nextPass(std::vector<PauliTerm>::const_iterator& next,
 }  // namespace
 
 Observables::Observables(std::string text) : text_(std::move(text)) {
-  terms_ = TermParser(text_).parse(qubits_);
+  terms_ = TermParser(text_, {}).parse(qubits_);
+}
+
+std::string renumberObservables(const std::string& text, const QubitPlaces& places) {
+  uint64_t named = 0;
+  std::string result;
+  size_t observable = 0;
+  for (const PauliTerm& term : TermParser(text, places).parse(named)) {
+    if (std::exchange(observable, term.observable) != term.observable) result += ',';
+    result += fmt::format(" {:+}", term.weight);
+    for (const int qubit : BitsOf(term.flips | term.signs)) {
+      const char flip = hasBit(term.signs, qubit) ? 'Y' : 'X';
+      result += fmt::format(" {}{}", hasBit(term.flips, qubit) ? flip : 'Z', qubit);
+    }
+  }
+  return result;
 }
 
 std::vector<PauliPass>& Observables::passes(int stateQubits) {

@@ -1,20 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
-namespace paddle {
+#include "paddle/function/measure/PauliTerm.h"
 
-/// X on the qubits of `flips` alone, Z on those of `signs` alone, and Y on those of both.
-struct PauliTerm {
-  double weight = 1;
-  uint64_t flips = 0;
-  uint64_t signs = 0;
-  size_t observable = 0;
-};
+namespace paddle {
 
 /// A term within a tile. With j an element's number, it adds up
 /// +-(re * Re p + im * Im p), for p = conj(tile[j ^ flips]) * tile[j].
@@ -66,5 +62,11 @@ class Observables {
   uint64_t qubits_ = 0;
   std::map<int, std::vector<PauliPass>> passes_;
 };
+
+/// Where a state has a qubit, or nothing if it leaves the qubit out for being 0. It may throw.
+using QubitPlaces = std::function<std::optional<int>(size_t qubit)>;
+
+/// The same observables, for such a state.
+std::string renumberObservables(const std::string& text, const QubitPlaces& places);
 
 }  // namespace paddle

@@ -40,7 +40,8 @@ void requireSameJob(const Team& team, const Program& program, const SimulatorOpt
       options.top, options.observables, options.keepState, options.stateFile.empty());
   for (const auto& [name, value] : options.parameters) mix(name, value);
   for (const auto* list : {&program.instructions, &program.finalMeasurements}) {
-    for (const Instruction& step : *list) mix(step.kind, step.operand, step.qubit, step.target);
+    for (const Instruction& step : *list)
+      mix(step.kind, step.operand, step.qubit, step.target, step.inverted);
   }
   for (const ClassicalRegister& bits : program.registers) mix(bits.first, bits.size);
   for (const Condition& condition : program.conditions) {

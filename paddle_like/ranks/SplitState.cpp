@@ -8,6 +8,7 @@
 #include "paddle/function/ProgressScope.h"
 #include "paddle/function/measure/SampleTree.h"
 #include "paddle/math/Bits.h"
+#include "paddle/math/Fail.h"
 
 namespace paddle {
 
@@ -32,7 +33,7 @@ bool SplitState::rankHas(int position) const {
 void SplitState::run(const RankStage& stage) {
   isZeros_ = false;
   exchanger_.run(stage.exchange);
-  if (!stage.gates.empty()) piece_.applyOnce(circuitOfRank(stage, blank_, team_.rank()));
+  if (!stage.gates.empty()) piece_.apply(circuitOfRank(stage, blank_, team_.rank()));
 }
 
 void SplitState::putInOrder() {
@@ -48,6 +49,10 @@ void SplitState::setToZeros() {
   placement_ = Placement(static_cast<int>(placement_.position.size()), lowestBit(team_.size()));
   team_.rank() == 0 ? piece_.setToZeros() : piece_.clear();
   isZeros_ = true;
+}
+
+void SplitState::load(const StartingState& /*start*/) {
+  fail("a program that starts from given amplitudes cannot be split over ranks");
 }
 
 void SplitState::apply(const Circuit& circuit) {

@@ -18,6 +18,7 @@ class SplitState final : public State {
   /// This rank's piece.
   Array array() override;
   void setToZeros() override;
+  void load(const StartingState& start) override;
   void apply(const Circuit& circuit) override;
   std::vector<double> weights(int qubit) override;
   void collapse(int qubit, bool result) override;

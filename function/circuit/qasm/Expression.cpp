@@ -3,7 +3,7 @@
 #include <charconv>
 #include <optional>
 
-#include "paddle/math/Exception.h"
+#include "paddle/math/Fail.h"
 
 namespace paddle::qasm {
 namespace {
@@ -135,8 +135,14 @@ class ExpressionParser {
     if (kind == AngleOp::kDivide && last == 0) sign.refuse("division by zero");
     if (kind >= AngleOp::kAdd) out_.pop_back();
     double& value = out_.back().number;
+    // The specification truncates, but exporters that write 1/2 mean a half.
+    if (kind == AngleOp::kDivide && std::fmod(value, last) != 0) {
+      sign.refuse(fmt::format(
+          "the integer division {0}/{1} has a remainder; write {0}.0/{1} for the fraction, or {2} "
+          "for its whole part",
+          value, last, std::trunc(value / last) + 0.0));
+    }
     value = applyAngleOp(kind, value, last);
-    if (kind == AngleOp::kDivide) value = std::trunc(value);
     return value == std::trunc(value);
   }
 

@@ -42,6 +42,7 @@ class Parser {
     while (lexer.peek().kind != Token::kEnd) statement(lexer);
     if (check) check(out_.qubits);
     expansion_.finish();
+    for (const Source& read : sources_) out_.sources.push_back(read.name);
     return std::move(out_);
   }
 

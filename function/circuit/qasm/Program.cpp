@@ -5,6 +5,7 @@
 
 #include "paddle/function/circuit/qasm/Listing.h"
 #include "paddle/math/Bits.h"
+#include "paddle/math/Fail.h"
 
 namespace paddle {
 
@@ -18,6 +19,12 @@ Program::Program(const Circuit& circuit, bool measureAll)
   for (int qubit = 0; qubit < qubits; ++qubit) {
     finalMeasurements.push_back({Instruction::kMeasure, static_cast<size_t>(qubit), qubit});
   }
+}
+
+const Circuit& Program::asCircuit() const {
+  if (dynamic || resetsFirst || start)
+    fail("the state depends on a measurement or a reset; a Simulator runs such a circuit");
+  return circuits.at(0);
 }
 
 namespace qasm {
@@ -35,7 +42,7 @@ class Arranger {
         left_(in_.instructions.size()),
         deadGate_(in_.gates.size()) {
     size_t guardedUntil = 0;
-    uint64_t used = 0;
+    uint64_t used = in_.start ? maskOf(in_.start->qubits) : 0;
     for (size_t at = 0; at < in_.instructions.size(); ++at) {
       const Instruction& instruction = in_.instructions[at];
       guarded_[at] = at < guardedUntil;
@@ -48,6 +55,7 @@ class Arranger {
 
   Program run() {
     Program program;
+    program.resetsFirst = std::find(left_.begin(), left_.end(), true) != left_.end();
     program.dynamic = !findFinalMeasurements(false);
     // Without classical bits, shots read every qubit.
     if (program.dynamic && in_.clbits > 0) findFinalMeasurements(true);
@@ -130,6 +138,7 @@ class Arranger {
           if (!std::exchange(open, true)) {
             program.instructions.push_back({Instruction::kGates, program.circuits.size()});
             program.circuits.push_back(empty);
+            program.circuits.back().reserve(program.dynamic ? 0 : in_.gates.size());
           }
           program.circuits.back().add(std::move(in_.gates[gate]));
         }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,21 @@ struct Instruction {
   int qubit = 0;
   /// The instruction that a jump leads to, always a later one.
   size_t target = 0;
+  /// Whether a measurement records the opposite of its result.
+  bool inverted = false;
+};
+
+/// Amplitudes that some qubits have from the start. The first is their index's low bit.
+struct StartingState {
+  std::vector<int> qubits;
+  std::vector<complex128> amplitudes;
+};
+
+/// The user's numbers of a program's qubits, where it leaves out idle ones, which stay 0.
+struct QubitLabels {
+  size_t declared = 0;
+  /// Ascending.
+  std::vector<size_t> kept;
 };
 
 /// What a program's instructions refer to.
@@ -34,6 +50,10 @@ struct Declarations {
   std::vector<ClassicalRegister> registers;
   std::vector<std::string> parameters;
   std::vector<Condition> conditions;
+  std::optional<StartingState> start;
+  std::optional<QubitLabels> labels;
+  /// The name of the text that it was read from, and the paths of the files which that includes.
+  std::vector<std::string> sources;
 };
 
 /// Circuits, and the measurements and branches between them.
@@ -45,9 +65,13 @@ struct Program : Declarations {
   /// Whether the state depends on a measurement or a reset. The program then leaves out the gates
   /// that no measurement depends on. Otherwise it has exactly one circuit.
   bool dynamic = false;
+  /// Whether it leaves out a reset, for coming before all gates on its qubit.
+  bool resetsFirst = false;
 
   /// A reset counts as a measurement.
   bool measures() const { return dynamic || !finalMeasurements.empty(); }
+  /// Its gates, to apply to any state. Throws if it is more than gates and final measurements.
+  const Circuit& asCircuit() const;
 
   Program() : Program(Circuit()) {}
   /// A program that only applies `circuit`, and perhaps measures every qubit in the end.

@@ -32,7 +32,8 @@ TEST(Qasm, ExpressionsFollowEachVersion) {
                                                 {"36893488147419103232", 0x1p65}};
   for (const auto& [text, value] : values)
     EXPECT_DOUBLE_EQ(angleOf(version2("u1(" + text + ") q[0];")), value) << text;
-  EXPECT_EQ(angleOf(version3("p(7/2 + 2**3 + 1./2) q[0];")), 11.5);
+  EXPECT_EQ(angleOf(version3("p(6/2 + 2**3 + 1./2) q[0];")), 11.5);
+  EXPECT_REFUSED(angleOf(version3("p(1/2*pi) q[0];")), "1/2 has a remainder", "1.0/2");
   EXPECT_EQ(angleOf(version3("p(π/2) q[0]; /* note */")), M_PI_2);
   EXPECT_EQ(angleOf(version3("p(abs(-3) * sign(-0.5)) q[0];")), -3);
 }
