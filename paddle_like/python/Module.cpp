@@ -178,6 +178,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   module.def("set_cross_check", setCheck);
   module.def("cross_check_summary", checkSummary);
   bindArguments(module);
+  bindBuilder(module);
   bindFunctions(module);
   bindSimulator(module);
 }

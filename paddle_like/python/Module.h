@@ -87,6 +87,8 @@ class SignalListener {
 nb::object exportArray(const Array& array);
 
 void bindArguments(nb::module_& module);
+/// The classes with which the importers write a program.
+void bindBuilder(nb::module_& module);
 void bindFunctions(nb::module_& module);
 void bindSimulator(nb::module_& module);
 

@@ -1,13 +1,12 @@
 // The simulator.
-#include <nanobind/stl/complex.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
-#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include "paddle/math/Fail.h"
+#include <numeric>
+
 #include "paddle_like/Simulator.h"
 #include "paddle_like/python/Module.h"
 
@@ -36,31 +35,18 @@ QubitCheck roomCheck(const SimulatorOptions* run) {
   return [run](int qubits) { Simulator(*run).checkRoom(qubits); };
 }
 
-using MatrixGate = std::tuple<std::vector<complex128>, std::vector<int>, std::vector<int>>;
-
-// Gates as (matrix, targets, controls), and then each register's measured qubits.
-Program programOf(int qubits, const std::vector<MatrixGate>& gates,
-                  const std::vector<std::vector<int>>& registers) {
-  Circuit circuit(qubits);
-  for (const auto& [matrix, targets, controls] : gates)
-    circuit.addMatrix(matrix, targets, controls);
-  Program program(circuit);
-  for (const std::vector<int>& measured : registers) {
-    program.registers.push_back({"", program.clbits, measured.size()});
-    for (const int qubit : measured) {
-      if (qubit < 0 || qubit >= qubits)
-        fail("qubit {} is measured, but the circuit has {}", qubit, qubits);
-      program.finalMeasurements.push_back({Instruction::kMeasure, program.clbits++, qubit});
-    }
-  }
-  return program;
+std::vector<size_t> keptQubits(const Program& program) {
+  if (program.labels) return program.labels->kept;
+  std::vector<size_t> all(program.qubits);
+  std::iota(all.begin(), all.end(), 0);
+  return all;
 }
 
 // The result's fields by name.
 nb::dict simulate(const Program& program, const SimulatorOptions& options) {
   SimulationResult result;
   {
-    const nb::gil_scoped_release release;
+    const WithoutGil released;
     result = Simulator(options).run(program);
     if (options.keepState) result.state = result.state.hostContiguous();
   }
@@ -80,33 +66,37 @@ nb::dict simulate(const Program& program, const SimulatorOptions& options) {
 }  // namespace
 
 void bindSimulator(nb::module_& module) {
-  using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
-  const nb::class_<Program> program(module, "Program");
+  nb::class_<Program>(module, "Program")
+      .def("require_circuit", [](const Program& program) { program.asCircuit(); })
+      .def_prop_ro("qubits",
+                   [](const Program& program) {
+                     return program.labels ? program.labels->declared : program.qubits;
+                   })
+      .def_prop_ro("kept", keptQubits);
   const nb::class_<SimulatorOptions> options(module, "Options");
   module.def(
       "parse",
       [](std::string text, const SimulatorOptions* run) {
         return parseQasm(std::move(text), "<text>", roomCheck(run));
       },
-      nb::arg(), nb::arg().none(), WithoutGil());
+      nb::arg(), nb::arg().none(), nb::call_guard<WithoutGil>());
   module.def(
       "read",
       [](const nb::bytes& path, const SimulatorOptions* run) {
         const std::string name(path.c_str(), path.size());
-        const nb::gil_scoped_release release;
+        const WithoutGil released;
         return readQasm(name, roomCheck(run));
       },
       nb::arg(), nb::arg().none());
   module.def("options", makeOptions, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
              nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg());
-  module.def("program_of", programOf);
   module.def("simulate", simulate);
   module.def(
       "describe_plan",
       [](const Program& circuit, const SimulatorOptions& settings, int ranks) {
         return Simulator(settings).describePlan(circuit, ranks);
       },
-      WithoutGil());
+      nb::call_guard<WithoutGil>());
 }
 
 }  // namespace paddle::python

@@ -2,14 +2,15 @@
 
 import operator
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy
 
 from . import _core
-from ._circuits import bind, convert, is_path
+from ._circuits import EVERY_QUBIT, bind, program_of
+from ._observables import observables_of
 
 
 @dataclass(frozen=True)
@@ -50,9 +51,9 @@ def simulate(
     shots: int | None = None,
     seed: int | None = None,
     top: int = 0,
-    observables: str | Sequence[str] = (),
+    observables: Any = (),
     state: bool | str | os.PathLike[str] = False,
-    parameters: Mapping[Any, float] | None = None,
+    parameters: Mapping[Any, Any] | None = None,
     plan_only: bool = False,
     ranks: int = 1,
 ) -> Result:
@@ -61,7 +62,9 @@ def simulate(
     With `state=True` the result holds the state before the final measurements. With a path, that
     state goes to a .npy file, which the result maps. `plan_only` fills in only `plan`.
     """
+    sums = observables_of(() if observables is None else observables, circuit)
     circuit, values = bind(circuit, parameters or {})
+    texts = [text for each in sums for text, _ in each.texts]
     if ranks != 1 and not plan_only:
         raise ValueError("ranks goes with plan_only; the command runs on several, under mpirun")
     path = os.fsencode(state) if isinstance(state, str | os.PathLike) else b""
@@ -72,20 +75,27 @@ def simulate(
         None if seed is None else _count("seed", seed),
         values,
         _count("top", top),
-        observables if isinstance(observables, str) else ",".join(observables),
-        bool(state) and not path,
+        ",".join(text or " " for text in texts),
+        (bool(state) or any(each.needs_state for each in sums)) and not path,
         path,
     )
-    run = None if plan_only else options
-    program = _core.read(os.fsencode(circuit), run) if is_path(circuit) else convert(circuit)
-    if isinstance(program, str):
-        program = _core.parse(program, run)
+    # With these qubits, there are enough basis states to fill `top`.
+    kept = max(operator.index(top) - 1, 0).bit_length()
+    if state or any(each.matrix is not None for each in sums):
+        kept = EVERY_QUBIT
+    program = program_of(circuit, None if plan_only else options, kept)
+    for each in sums:
+        each.check_qubits(program.qubits)
     if plan_only:
         return Result(plan=_core.describe_plan(program, options, ranks))
     fields = _core.simulate(program, options)
     fields["top"] = dict(fields["top"])
     if path:
         fields["state"] = numpy.load(os.fsdecode(path), mmap_mode="r")
-    elif state:
+    elif fields["state"] is not None:
         fields["state"] = numpy.from_dlpack(fields["state"])
+    of_texts = iter(fields["expectations"])
+    fields["expectations"] = [each.value(of_texts, fields["state"], program.kept) for each in sums]
+    if not state:
+        fields["state"] = None
     return Result(**fields)

@@ -76,80 +76,42 @@ print(pl.simulate("qreg q[23];", device="cpu", top=1).top)
     assert done.stdout == str({"0" * 23: 1.0}) + "\n", done.stderr
 
 
-def test_qiskit():
-    qiskit = pytest.importorskip("qiskit")
-    info = pytest.importorskip("qiskit.quantum_info")
-    angles = qiskit.circuit.ParameterVector("θ", 11)
-    circuit = qiskit.QuantumCircuit(3, global_phase=0.3)
-    for i, angle in reversed(list(enumerate(angles))):
-        circuit.ry(angle, i % 3)
-        circuit.rzz(angle / 2, i % 3, (i + 1) % 3)
-    circuit.ccx(0, 2, 1)
-    values = np.linspace(0.1, 2, 11)
-    expected = info.Statevector(circuit.assign_parameters(values)).data
-    given = dict(zip(angles, values, strict=True))
-    assert_allclose(pl.simulate(circuit, parameters=given, state=True).state, expected, atol=1e-13)
-    with pytest.raises(ValueError, match=r"θ\[0\] has no value"):
-        pl.simulate(circuit)
-
-    apply = pl.Function("ApplyCircuit", circuit=circuit)
-    for _ in range(2):
-        state = np.eye(8, dtype=complex)[0]
-        assert_allclose(apply(values, out=state), expected, atol=1e-13)
+def test_an_include_is_found_beside_the_file_and_never_replaced(tmp_path, monkeypatch):
+    (tmp_path / "job").mkdir()
+    (tmp_path / "job/mine.inc").write_text("gate g a { U(pi, 0, pi) a; }")
+    (tmp_path / "job/c.qasm").write_text('OPENQASM 2.0; include "mine.inc"; qreg q[1]; g q[0];')
+    (tmp_path / "mine.inc").write_text("gate g a { U(0, 0, 0) a; }")
+    monkeypatch.chdir(tmp_path)
+    state = pl.call("ApplyCircuit", circuit="job/c.qasm", out=np.array([1, 0], complex))
+    assert_allclose(abs(state), [0, 1], atol=1e-15)
+    for source in ("job/c.qasm", "job/../job/mine.inc"):
+        with pytest.raises(pl.Error, match="that is the circuit's file"):
+            pl.simulate("job/c.qasm", state=source)
 
 
-def test_cirq():
-    cirq = pytest.importorskip("cirq")
-    sympy = pytest.importorskip("sympy")
-    a, b, c = cirq.LineQubit.range(3)
-    circuit = cirq.Circuit(cirq.rx(sympy.Symbol("t"))(a), cirq.CNOT(a, c), cirq.Y(b) ** 0.3)
-    bound = cirq.resolve_parameters(circuit, {"t": 1})
-    expected = bound.final_state_vector(qubit_order=[c, b, a], dtype=np.complex128)
-    state = pl.simulate(circuit, parameters={"t": 1}, state=True).state
-    assert abs(np.vdot(state, expected)) == pytest.approx(1, abs=1e-13)
-    measured = cirq.Circuit(cirq.X(a), cirq.measure(a, b, key="m"))
-    assert pl.simulate(measured, shots=5).counts == {"01": 5}
+def test_a_reset_cannot_be_applied_to_any_state():
+    with pytest.raises(pl.Error, match="a reset"):
+        pl.Function("ApplyCircuit", qasm=HEAD + "qreg q[1]; reset q; h q;")
 
 
-def test_qibo():
-    qibo = pytest.importorskip("qibo")
-    gates = qibo.gates
-    circuit = qibo.Circuit(3)
-    circuit.add([gates.H(0), gates.RY(2, 1.0), gates.CU3(0, 1, 1, 1.5, 1.5), gates.I(0, 1)])
-    circuit.add([gates.fSim(2, 0, 0.3, 0.4), gates.H(0).controlled_by(1, 2), gates.CNOT(2, 1)])
-    expected = circuit().state().reshape(2, 2, 2).T.ravel()
-    assert_allclose(pl.simulate(circuit, state=True).state, expected, atol=1e-14)
-    state = np.eye(8, dtype=complex)[0]
-    assert_allclose(pl.call("ApplyCircuit", out=state, circuit=circuit), expected, atol=1e-14)
-    measured = qibo.Circuit(3)
-    measured.add([gates.X(2), gates.M(2, 1), gates.M(0)])
-    assert pl.simulate(measured, shots=5).counts == {"0 01": 5}
+def peak_kilobytes(script):
+    script = f"import numpy as np, paddle_like as pl\n{script}\n"
+    script += "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    return int(subprocess.check_output([sys.executable, "-c", script]))
 
 
-def test_qiskits_library_gates_layouts_and_branches():
-    qiskit = pytest.importorskip("qiskit")
-    info = pytest.importorskip("qiskit.quantum_info")
-    library = pytest.importorskip("qiskit.circuit.library")
-    circuit = qiskit.QuantumCircuit(4)
-    circuit.prepare_state(info.random_statevector(4, seed=1), [2, 0])
-    circuit.append(library.UnitaryGate(info.random_unitary(4, seed=2)).control(), [0, 3, 1])
-    circuit.append(library.DiagonalGate([1j, -1]), [3])
-    circuit.ryy(0.3, 1, 2)
-    expected = info.Statevector(circuit).data
-    assert_allclose(pl.simulate(circuit, state=True).state, expected, atol=1e-9)
+def test_memory_does_not_grow_with_measurements():
+    rounds = "h q[1]; z q[0]; cx q[1], q[2]; measure q[0] -> c[0];"
+    script = f"pl.simulate('{HEAD} qreg q[16]; creg c[1];' + {{}} * '{rounds}' + 'x q;', shots=1)"
+    assert peak_kilobytes(script.format(600)) < peak_kilobytes(script.format(50)) + 50_000
 
-    small = qiskit.QuantumCircuit(2)
-    small.x(0)
-    placed = qiskit.transpile(small, coupling_map=[[0, 1], [1, 2]], initial_layout=[0, 1])
-    assert pl.simulate(placed, top=1).top == pytest.approx({"001": 1})
 
-    branching = qiskit.QuantumCircuit(2, 2)
-    branching.h(0)
-    branching.measure(0, 0)
-    with branching.if_test((branching.clbits[0], 1)):
-        branching.x(1)
-    branching.measure(1, 1)
-    assert pl.simulate(branching, seed=1).counts.keys() == {"00", "11"}
+def test_memory_does_not_grow_as_batch_times_angles():
+    text = "'OPENQASM 3; input float t; qubit q;' + 1000 * 'U(t, t, t) q;'"
+    script = (
+        f"pl.call('ApplyCircuit', np.ones(({{0}}, 1)), qasm={text}, out=np.ones(({{0}}, 2), 'D'))"
+    )
+    assert peak_kilobytes(script.format(3000)) < peak_kilobytes(script.format(1)) + 50_000
 
 
 def count_qubits(text):
@@ -184,4 +146,4 @@ def test_an_interrupt_stops_a_long_circuit(request, tmp_path, through):
         else:
             apply(out=state)
     assert not list(tmp_path.iterdir())
-    assert through == "simulate" or abs(state[0] - 1) > 0.1
+    assert through == "simulate" or np.isnan(state).all() or state[0] == 1

@@ -1,0 +1,1 @@
+"""Readers that walk another library's circuit and write our program."""

@@ -1,0 +1,270 @@
+"""Qiskit's circuits, with the meaning that its Statevector gives them."""
+
+import contextlib
+import functools
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy
+from qiskit import circuit as qc
+from qiskit.circuit import library
+from qiskit.circuit.classical import expr, types
+from qiskit.exceptions import QiskitError
+from qiskit.quantum_info import Clifford, Operator
+
+from .. import _core, _paulis
+from .._core import Op
+from . import conditions
+from .conditions import Condition
+from .evolution import evolve
+from .writer import MAX_TARGETS, Angle, Writer, real, require_matrix_width
+
+_SAME_NAMES = """id x y z h s sdg t tdg sx sxdg p r rx ry rz u u1 u2 u3 cx cy cz ch cs csdg csx cp
+    crx cry crz cu cu1 cu3 swap iswap dcx ecr rxx ryy rzz rzx xx_plus_yy xx_minus_yy ccx ccz cswap
+    rccx"""
+#: Our name for each gate that Qiskit, by its type, counts as standard.
+_NAMES = {name: name for name in _SAME_NAMES.split()} | {
+    "c3sx": "c3sqrtx",
+    "rcccx": "rc3x",
+    "global_phase": "gphase",
+}
+
+_BINARY: dict[str, Callable[[Any, Any], Any]] = {
+    "ADD": operator.add,
+    "SUB": operator.sub,
+    "MUL": operator.mul,
+    "DIV": operator.truediv,
+    "POW": operator.pow,
+}
+_UNARY = {"ASIN": "arcsin", "ACOS": "arccos", "ATAN": "arctan"} | {
+    name: name.lower() for name in ("SIN", "COS", "TAN", "EXP", "LOG", "ABS", "SIGN")
+}
+_MAX_PROJECTORS = 16
+
+
+def _is_symbolic(operation: Any) -> bool:
+    values = getattr(operation, "params", ())
+    return any(isinstance(v, qc.ParameterExpression) and v.parameters for v in values)
+
+
+def _register_sizes(circuit: Any) -> Iterator[int]:
+    """Of the runs of classical bits that have the same first register, or none."""
+    owners = {bit: at for at, bits in reversed([*enumerate(circuit.cregs)]) for bit in bits}
+    start = 0
+    for at, bit in enumerate(circuit.clbits, 1):
+        if at == circuit.num_clbits or owners.get(circuit.clbits[at]) != owners.get(bit):
+            yield at - start
+            start = at
+
+
+class _Reader:
+    def __init__(self, circuit: Any) -> None:
+        self.out = Writer(circuit.num_qubits, [each.name for each in circuit.parameters])
+        for size in _register_sizes(circuit):
+            self.out.add_register(size)
+
+    def circuit(self, circuit: Any, qubits: Sequence[int], clbits: Sequence[int]) -> None:
+        places = dict(zip(circuit.qubits, qubits, strict=True))
+        bits = dict(zip(circuit.clbits, clbits, strict=False))
+        if circuit.global_phase != 0:
+            self.out.add("gphase", [], self.angle(circuit.global_phase))
+        # Hashing the qubits would take half the time, and most know their place in a sole register.
+        in_order = all(getattr(each, "_index", None) == at for at, each in enumerate(places))
+        table: dict[Any, int] | list[int] = list(qubits) if in_order else places
+        rest = iter(circuit.data)
+        while (other := self.out.add_qiskit_gates(rest, _NAMES, table)) is not None:
+            on = [places[qubit] for qubit in other.qubits]
+            if other.name in _NAMES and other.is_standard_gate():
+                self.out.add(_NAMES[other.name], on, *map(self.angle, other.params))
+            elif other.is_control_flow():
+                self.control_flow(other.operation, on, [bits[b] for b in other.clbits], bits)
+            else:
+                self.operation(other.operation, on, [bits[b] for b in other.clbits])
+
+    def angle(self, value: Any) -> Angle:
+        if isinstance(value, qc.Parameter):
+            return self.out.parameter(value.name)
+        if not isinstance(value, qc.ParameterExpression):
+            return real(value, "an angle")
+        if not value.parameters:
+            return real(value.numeric(), "an angle")
+        # The public forms are text, which rounds, and SymPy's, which Qiskit does not install.
+        stack: list[Any] = []
+        for step in value._qpy_replay:
+            name = str(step.op).rpartition(".")[2]
+            stack += [self.angle(each) for each in (step.lhs, step.rhs) if each is not None]
+            if name.removeprefix("R") in _BINARY:
+                last, first = stack.pop(), stack.pop()
+                pair = (last, first) if name.startswith("R") else (first, last)
+                stack.append(_BINARY[name.removeprefix("R")](*pair))
+            elif name in _UNARY:
+                stack.append(getattr(_core.Angle, _UNARY[name])(stack.pop()))
+            elif name != "CONJ":
+                raise ValueError(f"the angle {value} uses {name}, which is not supported")
+        result: Angle = stack.pop()
+        return result
+
+    def operation(self, op: Any, qubits: list[int], clbits: Sequence[int] = ()) -> None:
+        out, kind = self.out, getattr(op, "base_class", type(op))
+        if isinstance(op, qc.Measure):
+            out.measure(qubits[0], clbits[0], False)
+        elif isinstance(op, qc.Reset):
+            out.reset(qubits[0])
+        elif isinstance(op, qc.Barrier | qc.Delay):
+            pass
+        elif isinstance(op, library.Initialize):
+            self.initialize(op, qubits)
+        elif isinstance(op, qc.AnnotatedOperation):
+            self.annotated(op.base_op, op.modifiers, qubits)
+        elif isinstance(op, Clifford):
+            self.operation(op.to_instruction(), qubits)
+        elif kind is library.PauliEvolutionGate:
+            self.evolution(op, qubits)
+        elif kind in (library.MCXGate, library.MCPhaseGate):
+            with out.controlled(qubits[:-1], op.ctrl_state):
+                out.add("p" if op.params else "x", qubits[-1:], *map(self.angle, op.params))
+        elif kind is library.PermutationGate:
+            self.permutation(op.pattern, qubits)
+        else:
+            self.other(op, qubits, clbits)
+
+    def other(self, op: Any, qubits: list[int], clbits: Sequence[int]) -> None:
+        # The definition of a gate that is given as a matrix is a synthesis, which is not exact.
+        is_matrix = isinstance(op, library.UnitaryGate | library.HamiltonianGate)
+        is_whole = len(qubits) <= MAX_TARGETS or is_matrix or not hasattr(op, "definition")
+        if (is_whole or op.definition is None) and not _is_symbolic(op):
+            if hasattr(op, "__array__"):
+                require_matrix_width(op.name, len(qubits))
+            with contextlib.suppress(QiskitError):
+                if hasattr(op, "to_matrix"):
+                    return self.out.matrix(op.to_matrix(), qubits)
+        if isinstance(op, library.HamiltonianGate):
+            require_matrix_width(op.name, len(qubits))
+            return self.out.spectrum(op.params[0], qubits, self.angle(op.params[1]))
+        definition = getattr(op, "definition", None)
+        if definition is None:
+            raise ValueError(
+                f"the instruction {op.name} is not supported: it has no matrix and no definition"
+            )
+        self.circuit(definition, qubits, clbits)
+
+    def initialize(self, op: Any, qubits: list[int]) -> None:
+        if len(op.params) == 1 and not isinstance(op.params[0], str):
+            labels = f"{int(numpy.real(op.params[0])):0{len(qubits)}b}"
+        elif isinstance(op.params[0], str):
+            labels = "".join(op.params)
+        else:
+            return self.out.initialize(op.params, qubits)
+        for qubit, label in zip(qubits, reversed(labels), strict=True):
+            self.out.reset(qubit)
+            for name in {"0": "", "1": "x", "+": "h", "-": "xh", "r": "hs", "l": "xhs"}[label]:
+                self.out.add(name, [qubit])
+
+    def permutation(self, pattern: Sequence[int], qubits: list[int]) -> None:
+        held = list(range(len(qubits)))
+        for place, wanted in enumerate(pattern):
+            if (at := held.index(wanted)) != place:
+                self.out.add("swap", [qubits[place], qubits[at]])
+                held[place], held[at] = held[at], held[place]
+
+    def annotated(self, base: Any, modifiers: Sequence[Any], qubits: list[int]) -> None:
+        if not modifiers:
+            return self.operation(base, qubits)
+        *inner, last = modifiers
+        if isinstance(last, qc.ControlModifier):
+            with self.out.controlled(qubits[: last.num_ctrl_qubits], last.ctrl_state):
+                return self.annotated(base, inner, qubits[last.num_ctrl_qubits :])
+        power = -1.0 if isinstance(last, qc.InverseModifier) else float(last.power)
+        symbolic = _is_symbolic(base)
+        if power.is_integer() and (power == -1 or symbolic or len(qubits) > MAX_TARGETS):
+            with self.out.raised(int(power)):
+                return self.annotated(base, inner, qubits)
+        if symbolic:
+            raise ValueError(f"the power {power} of {base.name} needs values for its parameters")
+        require_matrix_width(f"the power {power} of {base.name}", len(qubits))
+        self.out.matrix(Operator(qc.AnnotatedOperation(base, list(modifiers))).data, qubits)
+
+    def evolution(self, op: Any, qubits: list[int]) -> None:
+        parts = op.operator if isinstance(op.operator, list) else [op.operator]
+        terms = [
+            ({qubits[at]: letter for at, letter in string}, weight)
+            for part in parts
+            for string, weight in _paulis.qiskit_terms(part)
+        ]
+        if not terms:
+            return
+        # Qiskit writes the gate's controls as projectors in every term.
+        shared = functools.reduce(operator.and_, [letters.items() for letters, _ in terms])
+        controls = {qubit: int(letter) for qubit, letter in sorted(shared) if letter in "01"}
+        paulis: list[_paulis.Term] = []
+        for letters, weight in terms:
+            string = tuple(sorted(item for item in letters.items() if item[0] not in controls))
+            if _paulis.count_projectors(string) > _MAX_PROJECTORS:
+                raise ValueError(f"a term of {op.name} has more than {_MAX_PROJECTORS} projectors")
+            paulis += _paulis.without_projectors(string, weight)
+        value = sum(bit << at for at, bit in enumerate(controls.values()))
+        with self.out.controlled(list(controls), value):
+            evolve(self.out, _paulis.hermitian_sum(paulis, op.name), self.angle(op.time))
+
+    def control_flow(
+        self, op: Any, qubits: list[int], clbits: list[int], bits: dict[Any, int]
+    ) -> None:
+        if isinstance(op, qc.IfElseOp):
+            skip = self.out.jump_unless(_condition(op.condition, bits))
+            self.circuit(op.blocks[0], qubits, clbits)
+            for otherwise in op.blocks[1:]:
+                skip, before = self.out.jump(), skip
+                self.out.land(before)
+                self.circuit(otherwise, qubits, clbits)
+            self.out.land(skip)
+        elif op.name == "box":
+            self.circuit(op.body, qubits, clbits)
+        else:
+            raise ValueError(f"the instruction {op.name} is not supported")
+
+
+def _bits_of(target: Any, bits: dict[Any, int]) -> list[int]:
+    if not isinstance(target, qc.Clbit | qc.ClassicalRegister):
+        raise ValueError("a classical variable in a condition is not supported")
+    listed = [target] if isinstance(target, qc.Clbit) else list(target)
+    if not all(bit in bits for bit in listed):
+        raise ValueError(f"a condition reads {target}, which is not in its circuit")
+    return [bits[bit] for bit in listed]
+
+
+def _condition(node: Any, bits: dict[Any, int]) -> Condition:
+    if isinstance(node, tuple):
+        return conditions.equals(_bits_of(node[0], bits), int(node[1]))
+    if node.type.kind not in (types.Bool, types.Uint):
+        raise ValueError(f"the type {node.type} in a condition is not supported")
+    width = getattr(node.type, "width", 1)
+    if isinstance(node, expr.Var):
+        return conditions.integer(_bits_of(node.var, bits))
+    if isinstance(node, expr.Value):
+        return conditions.resized(conditions.number(int(node.value)), width)
+    if isinstance(node, expr.Index):
+        return conditions.bit_of(_condition(node.target, bits), _condition(node.index, bits))
+    if isinstance(node, expr.Cast):
+        operand = _condition(node.operand, bits)
+        is_bool = node.type.kind is types.Bool
+        return conditions.truth(operand) if is_bool else conditions.resized(operand, width)
+    name = node.op.name if isinstance(node, expr.Unary | expr.Binary) else type(node).__name__
+    if name not in Op.__members__:
+        raise ValueError(f"the operation {name} in a condition is not supported")
+    operands = [node.operand] if isinstance(node, expr.Unary) else [node.left, node.right]
+    return conditions.combine(Op[name], *(_condition(each, bits) for each in operands))
+
+
+def parameter_names(circuit: Any) -> list[str]:
+    return [parameter.name for parameter in circuit.parameters]
+
+
+def bind(circuit: Any, values: dict[str, float]) -> Any:
+    return circuit.assign_parameters({each: values[each.name] for each in circuit.parameters})
+
+
+def write(circuit: Any) -> Writer:
+    reader = _Reader(circuit)
+    reader.circuit(circuit, range(circuit.num_qubits), range(circuit.num_clbits))
+    return reader.out
