@@ -66,9 +66,12 @@ Angle loadAngle(const json& saved) {
 
 json saveCircuit(const Circuit& circuit) {
   json gates = json::array();
-  for (const CircuitGate& gate : circuit.gates())
+  for (const CircuitGate& gate : circuit.gates()) {
     gates.push_back(json::array(
         {gate.kind, gate.targets, gate.controls, saveNumbers(gate.matrix), saveAngle(gate.angle)}));
+    for (const PauliTerm& term : gate.hamiltonian)
+      gates.back().push_back(json::array({fmt::to_string(term.weight), term.flips, term.signs}));
+  }
   return {{"qubits", circuit.qubits()}, {"parameters", circuit.parameters()}, {"gates", gates}};
 }
 
@@ -77,9 +80,12 @@ Circuit loadCircuit(const json& saved) {
   for (const json& name : saved.at("parameters")) circuit.addParameter(name);
   for (const json& gate : saved.at("gates")) {
     const auto kind = gate.at(0).get<int>();
-    if (kind < 0 || kind > CircuitGate::kRotation) fail("a gate has the unknown kind {}", kind);
+    if (kind < 0 || kind > CircuitGate::kEvolution) fail("a gate has the unknown kind {}", kind);
+    std::vector<PauliTerm> terms;
+    for (size_t at = 5; at < gate.size(); ++at)
+      terms.push_back({realOf(gate[at].at(0)), gate[at].at(1), gate[at].at(2)});
     circuit.add({static_cast<CircuitGate::Kind>(kind), gate.at(1), gate.at(2),
-                 loadNumbers(gate.at(3)), loadAngle(gate.at(4))});
+                 loadNumbers(gate.at(3)), loadAngle(gate.at(4)), std::move(terms)});
   }
   return circuit;
 }
