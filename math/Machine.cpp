@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <chrono>
 #include <fstream>
 
 #include "paddle/math/ControlGroup.h"
@@ -28,7 +29,16 @@ void requireGpu() {
 }
 
 size_t hostFreeBytes() {
-  return groupFreeBytes(bytesListed("/proc/meminfo", "MemAvailable:", SIZE_MAX));
+  const size_t host = bytesListed("/proc/meminfo", "MemAvailable:", SIZE_MAX);
+  // Reading the groups takes as long as a small simulation, so how much less they leave is kept for
+  // a moment. What this process takes or frees meanwhile changes both figures alike.
+  thread_local size_t withheld = 0;
+  thread_local std::chrono::steady_clock::time_point expiry;
+  if (const auto now = std::chrono::steady_clock::now(); now >= expiry) {
+    withheld = host - groupFreeBytes(host);
+    expiry = now + std::chrono::milliseconds(10);
+  }
+  return host - std::min(host, withheld);
 }
 
 size_t ulimitFreeBytes() {
