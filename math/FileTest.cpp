@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
-#include <sys/fsuid.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -146,9 +145,9 @@ TEST_F(Files, NeverTakeAClosedStandardDescriptor) {
 TEST_F(Files, AReadOnlyOneIsRefused) {
   fs::permissions(path(""), fs::perms::all);
   std::thread([&] {
-    // Root may write anything. This changes one thread's user, and does nothing for other users.
+    // Root may write anything. The bare call changes one thread's user, and only for root.
     constexpr uid_t kNobody = 65534;
-    setfsuid(kNobody);
+    syscall(SYS_setresuid, -1, kNobody, -1);
     save("kept", "old");
     OutputFile late(path("kept"));
     fs::permissions(path("kept"), fs::perms(0444));

@@ -42,7 +42,9 @@ GzipWriter::GzipWriter(int descriptor, bool compress) {
   throw std::system_error(ENOMEM, std::generic_category());
 }
 
-GzipWriter::~GzipWriter() { close(); }
+GzipWriter::~GzipWriter() {
+  if (file_ != nullptr) gzclose(file_);
+}
 
 std::error_code GzipWriter::close() {
   if (file_ != nullptr && gzclose(std::exchange(file_, nullptr)) != Z_OK) noteFault();

@@ -7,7 +7,7 @@
 #include <system_error>
 #include <vector>
 
-struct gzFile_s;
+struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's
 
 namespace paddle {
 
