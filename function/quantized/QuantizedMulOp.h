@@ -19,15 +19,16 @@ struct Requantizer {
                                                     : value);
   }
 
-  PADDLE_HOST_DEVICE uint8_t operator()(int32_t sum) const {
+  /// With its bias, a sum may need 33 bits.
+  PADDLE_HOST_DEVICE uint8_t operator()(int64_t sum) const {
     if (shift < 0) sum = saturated(sum * (int64_t{1} << -shift));
-    auto high = static_cast<int32_t>((int64_t{sum} * fraction + (1 << 30)) >> 31);
+    int64_t high = (sum * fraction + (1 << 30)) >> 31;
     if (shift > 0) {
-      const auto size = static_cast<int32_t>(
-          (static_cast<uint32_t>(high < 0 ? -high : high) + (1U << (shift - 1))) >> shift);
+      const int64_t size =
+          ((static_cast<uint32_t>(high < 0 ? -high : high) >> (shift - 1)) + 1) / 2;
       high = high < 0 ? -size : size;
     }
-    const int64_t value = int64_t{high} + zeroPoint;
+    const int64_t value = high + zeroPoint;
     return static_cast<uint8_t>(value < 0 ? 0 : value > 255 ? 255 : value);
   }
 };
@@ -53,10 +54,9 @@ struct Correction {
         constant(static_cast<uint32_t>(problem.layout.k()) * u * v) {}
 
   /// The row's and the column's sums are of the centred factors.
-  PADDLE_HOST_DEVICE int32_t operator()(uint32_t dot, uint32_t rowSum, uint32_t colSum,
+  PADDLE_HOST_DEVICE int64_t operator()(uint32_t dot, uint32_t rowSum, uint32_t colSum,
                                         int32_t bias) const {
-    return Requantizer::saturated(
-        int64_t{static_cast<int32_t>(dot + (v * rowSum + constant) + u * colSum)} + bias);
+    return int64_t{static_cast<int32_t>(dot + (v * rowSum + constant) + u * colSum)} + bias;
   }
 
   uint32_t u, v, constant;

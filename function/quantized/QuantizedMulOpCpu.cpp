@@ -84,8 +84,8 @@ void writeTile(const QuantizedProblem& problem, const Panels& a, const Panels& b
     const int32_t rowSum = a.sums[i];
     const int32_t* colSums = b.sums + left;
     for (size_t j = 0; j < cols; ++j, row += c.colStride) {
-      const int32_t sum = correct(dots[j], rowSum, colSums[j], bias[j]);
-      *row = sizeof(Out) == 1 ? requantize(sum) : sum;
+      const int64_t sum = correct(dots[j], rowSum, colSums[j], bias[j]);
+      *row = sizeof(Out) == 1 ? requantize(sum) : Requantizer::saturated(sum);
     }
   }
 }

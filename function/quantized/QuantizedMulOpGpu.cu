@@ -143,8 +143,8 @@ __global__ void finishSums(const __grid_constant__ Finish f, uint64_t quads) {
     } four;
 #pragma unroll
     for (int j = 0; j < 4; ++j) {
-      const int32_t sum = f.correct(part(dots[i], j), part(rowSums, i), part(colSums, j), bias[j]);
-      four.values[j] = sizeof(Out) == 1 ? f.requantize(sum) : sum;
+      const int64_t sum = f.correct(part(dots[i], j), part(rowSums, i), part(colSums, j), bias[j]);
+      four.values[j] = sizeof(Out) == 1 ? f.requantize(sum) : Requantizer::saturated(sum);
     }
     Out* to =
         static_cast<Out*>(f.c) + item * f.itemStride + (top + i) * f.rowStride + left * f.colStride;

@@ -9,7 +9,7 @@ namespace {
 int64_t within32Bits(int64_t value) { return std::clamp<int64_t>(value, INT32_MIN, INT32_MAX); }
 
 uint8_t byteOf(int64_t sum, const Requantizer& by) {
-  const int64_t scaled = within32Bits(sum * (int64_t{1} << std::max(-by.shift, 0)));
+  const int64_t scaled = by.shift < 0 ? within32Bits(sum * (int64_t{1} << -by.shift)) : sum;
   const int64_t high = (scaled * by.fraction + (int64_t{1} << 30)) >> 31;
   const int64_t divisor = int64_t{1} << std::max(by.shift, 0);
   const int64_t rounded = (high + (high < 0 ? -divisor : divisor) / 2) / divisor;
@@ -41,8 +41,7 @@ void QuantizedMulOp::reference(const QuantizedProblem& problem) {
           static_cast<int32_t*>(p.c().data)[at(kSlotC, i, j)] =
               static_cast<int32_t>(within32Bits(sum));
         } else {
-          static_cast<uint8_t*>(p.c().data)[at(kSlotC, i, j)] =
-              byteOf(within32Bits(sum), problem.requantizer);
+          static_cast<uint8_t*>(p.c().data)[at(kSlotC, i, j)] = byteOf(sum, problem.requantizer);
         }
       }
     }

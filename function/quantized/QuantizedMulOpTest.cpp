@@ -40,7 +40,29 @@ TEST_P(QuantizedMul, TheExactVectors) {
   }
 }
 
-TEST_P(QuantizedMul, ABiasThatOverflowsSaturates) {
+TEST_P(QuantizedMul, AByteComesFromTheWholeSumAndBias) {
+  const auto byte = [](int aZeroPoint, int32_t bias, int cZeroPoint, double cScale) {
+    const Array a = placed<uint8_t>({1, 33025}, std::vector<uint8_t>(33025, 255 - aZeroPoint));
+    const Array b = placed<uint8_t>({33025, 1}, std::vector<uint8_t>(33025, 255));
+    const Array c(VALUE_TYPE_BYTE, {1, 1}, place());
+    call("QuantizedMulOp",
+         FuncConfig()
+             .set("aZeroPoint", aZeroPoint)
+             .set("cZeroPoint", cZeroPoint)
+             .set("cScale", cScale),
+         {a, b, placed<int32_t>({1}, {bias})}, c);
+    return c.toVector<uint8_t>()[0];
+  };
+  // The sums are 2^31 - 33023 and its negative.
+  EXPECT_EQ(byte(0, INT32_MAX, 0, 0x1p25), 128);
+  EXPECT_EQ(byte(0, 1 << 30, 0, 0x1p25), 96);
+  EXPECT_EQ(byte(255, INT32_MIN, 200, 0x1p25), 72);
+  EXPECT_EQ(byte(0, INT32_MAX, 0, 0x1p32), 1);
+  EXPECT_EQ(byte(0, INT32_MAX, 0, 0x1p-29), 255);
+  EXPECT_EQ(byte(255, INT32_MIN, 200, 1.0000001), 0);
+}
+
+TEST_P(QuantizedMul, AnInt32OutputGetsTheNearestValue) {
   const Array sums(VALUE_TYPE_INT32, {1, 1}, place());
   const Array byte = placed<uint8_t>({1, 1}, {9});
   call("QuantizedMulOp", {}, {byte, byte, placed<int32_t>({1}, {INT32_MAX - 1})}, sums);
