@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "paddle/function/mul/LongSums.h"
 #include "paddle/function/mul/MulLayout.h"
 
 namespace paddle {
@@ -22,10 +23,11 @@ std::optional<GemmLayout> layoutOf(const MulProblem& problem, MulSlot slot,
   if (!library.lenient) {
     const bool forwards = std::all_of(problem.batch.begin(), problem.batch.end(),
                                       [&](const Loop& loop) { return loop.strides[slot] >= 0; });
-    if (!forwards || !isAligned(operand.data, sizeOfValuType(problem.type))) return std::nullopt;
+    if (!forwards || !isAligned(operand.data, sizeOfValuType(problem.typeOf(slot))))
+      return std::nullopt;
   }
   const std::optional<int> plain = leadingDimension(operand, library.limit);
-  if (plain && (library.lenient || !operand.conj)) return GemmLayout{false, *plain};
+  if (plain && !operand.conj) return GemmLayout{false, *plain};
   const std::optional<int> turned = leadingDimension(operand.transposed(), library.limit);
   if (turned && slot != kSlotC) return GemmLayout{true, *turned};
   return std::nullopt;
@@ -35,8 +37,16 @@ std::optional<GemmLayout> layoutOf(const MulProblem& problem, MulSlot slot,
 void cut(MulProblem& problem, MulSlot slot, bool rows, size_t begin, size_t count) {
   MulOperand& operand = problem.operands[slot];
   const int64_t stride = rows ? operand.rowStride : operand.colStride;
-  operand.data = advanced(operand.data, static_cast<int64_t>(begin) * stride, problem.type);
+  operand.data = advanced(operand.data, static_cast<int64_t>(begin) * stride, problem.typeOf(slot));
   (rows ? operand.rows : operand.cols) = count;
+}
+
+// The product of the terms [begin, begin + count) of each sum. It adds to those before it.
+MulProblem termsOf(MulProblem problem, size_t begin, size_t count) {
+  cut(problem, kSlotA, false, begin, count);
+  cut(problem, kSlotB, true, begin, count);
+  if (begin > 0) problem.scaleT = 1;
+  return problem;
 }
 
 // Takes the longest of M, N and K in pieces.
@@ -52,12 +62,71 @@ void multiplyInPieces(const MulProblem& problem, const GemmLibrary& library, Wor
       cut(piece, kSlotB, false, begin, count);
       cut(piece, kSlotC, false, begin, count);
     } else {
-      cut(piece, kSlotA, false, begin, count);
-      cut(piece, kSlotB, true, begin, count);
-      if (begin > 0) piece.scaleT = 1;
+      piece = termsOf(problem, begin, count);
     }
     const Workspace::Reuse reuse(workspace);
     multiplyDense(std::move(piece), library, workspace);
+  }
+}
+
+// Block i of each sum goes to the copy i % parts of C, so that a batch of `parts` blocks is one
+// call of the library. The copies are added up at the end.
+void multiplyInParts(const MulProblem& problem, size_t parts, const GemmLibrary& library,
+                     Workspace& workspace) {
+  MulProblem partial = problem;
+  partial.scaleAB = 1;
+  partial.scaleT = 0;
+  partial.wideC = problem.type == VALUE_TYPE_FLOAT16;
+  const ValueType type = partial.typeOf(kSlotC);
+  Combination total{problem.type,    problem.c().data, type, nullptr, {}, parts, 0,
+                    problem.scaleAB, problem.scaleT};
+  MulOperand& c = partial.operands[kSlotC];
+  const size_t outputs = loopCount(problem.batch) * problem.m() * problem.n();
+  auto span = total.partStride = static_cast<int64_t>(outputs);
+  const auto makeCompact = [&](size_t extent, int64_t& stride) {
+    span /= static_cast<int64_t>(extent);
+    appendLoop(total.loops, {extent, {stride, span}});
+    stride = span;
+  };
+  for (Loop& loop : partial.batch) makeCompact(loop.extent, loop.strides[kSlotC]);
+  makeCompact(c.rows, c.rowStride);
+  makeCompact(c.cols, c.colStride);
+  total.from = c.data = workspace.take(parts * outputs * sizeOfValuType(type));
+
+  const size_t block = sumBlockLength(problem.type);
+  const LoopOffsets nextPart = {static_cast<int64_t>(block) * problem.a().colStride,
+                                static_cast<int64_t>(block) * problem.b().rowStride,
+                                total.partStride};
+  for (size_t begin = 0; begin < problem.k();) {
+    const size_t length = std::min(block, problem.k() - begin);
+    const size_t blocks = std::min(parts, (problem.k() - begin) / length);
+    MulProblem round = termsOf(partial, begin, length);
+    if (blocks > 1) round.batch.insert(round.batch.begin(), {blocks, nextPart});
+    const Workspace::Reuse reuse(workspace);
+    multiplyDense(std::move(round), library, workspace);
+    begin += blocks * length;
+  }
+  library.combine(total);
+}
+
+void multiplyLongSums(const MulProblem& problem, const GemmLibrary& library, Workspace& workspace) {
+  // So many sums keep any device busy.
+  constexpr size_t kEnoughSums = size_t{1} << 22;
+  constexpr size_t kMaxParts = 4096;
+  // The blocks that may be added to one sum in its own precision.
+  constexpr size_t kMaxRounds = 256;
+  const size_t outputs = loopCount(problem.batch) * problem.m() * problem.n();
+  const size_t blocks = problem.k() / sumBlockLength(problem.type);
+  const size_t parts = std::max(std::min({kEnoughSums / outputs, kMaxParts, blocks}),
+                                (blocks + kMaxRounds - 1) / kMaxRounds);
+  VLOG(1) << "  long sums, in " << parts << " parts";
+  if (parts > 1 || problem.type == VALUE_TYPE_FLOAT16)
+    return multiplyInParts(problem, parts, library, workspace);
+  const size_t length = longestSerialSum(problem.type);
+  for (size_t begin = 0; begin < problem.k(); begin += length) {
+    const Workspace::Reuse reuse(workspace);
+    multiplyDense(termsOf(problem, begin, std::min(length, problem.k() - begin)), library,
+                  workspace);
   }
 }
 
@@ -65,6 +134,8 @@ void multiplyInPieces(const MulProblem& problem, const GemmLibrary& library, Wor
 
 void multiplyDense(MulProblem problem, const GemmLibrary& library, Workspace& workspace) {
   foldBatchIntoRows(problem);
+  if (problem.k() > longestSerialSum(problem.type))
+    return multiplyLongSums(problem, library, workspace);
   if (std::max({problem.m(), problem.n(), problem.k()}) > library.limit) {
     return multiplyInPieces(problem, library, workspace);
   }

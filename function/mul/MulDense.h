@@ -3,6 +3,7 @@
 
 #include <climits>
 
+#include "paddle/function/mul/Combination.h"
 #include "paddle/function/mul/MulOp.h"
 
 namespace paddle {
@@ -15,16 +16,19 @@ struct GemmLayout {
 using GemmLayouts = std::array<GemmLayout, 3>;
 
 struct GemmLibrary {
-  /// Runs the whole batch. C is not transposed, and every extent fits an int.
+  /// Runs the whole batch. C is not transposed, a conjugated factor is, and every extent fits an
+  /// int.
   void (*gemm)(const MulProblem&, const GemmLayouts&, Workspace&);
-  /// Whether it can conjugate without transposing, follow negative batch strides, and take a
-  /// complex number at an address aligned only to its parts.
+  Combine combine;
+  /// Whether it can follow negative batch strides, and take a complex number at an address aligned
+  /// only to its parts.
   bool lenient;
   /// The largest extent and leading dimension that it takes.
   size_t limit = INT_MAX;
 };
 
-/// Copies only those operands that the library cannot read where they are.
+/// Gives the library long sums in blocks, and copies only those operands that it cannot read where
+/// they are.
 void multiplyDense(MulProblem problem, const GemmLibrary& library, Workspace& workspace);
 
 /// Defined with the CPU back end.

@@ -5,30 +5,11 @@
 #include <future>
 #include <utility>
 
+#include "paddle/function/mul/MulLayout.h"
 #include "paddle/math/Parallel.h"
 
 namespace paddle {
 namespace {
-
-// Points an operand at float32 memory of the same order. Stride 0 of the loops walks that, and
-// stride 1 the original.
-Loops redirect(MulProblem& problem, MulSlot slot, Workspace& workspace) {
-  MulOperand& operand = problem.operands[slot];
-  std::vector<std::pair<size_t, int64_t*>> dims = {{operand.cols, &operand.colStride},
-                                                   {operand.rows, &operand.rowStride}};
-  if (std::abs(operand.rowStride) < std::abs(operand.colStride)) std::swap(dims[0], dims[1]);
-  for (auto loop = problem.batch.rbegin(); loop != problem.batch.rend(); ++loop) {
-    if (loop->strides[slot] != 0) dims.emplace_back(loop->extent, &loop->strides[slot]);
-  }
-  Loops loops;
-  for (const auto& [extent, stride] : dims) {
-    const auto compact = static_cast<int64_t>(loopCount(loops));
-    if (const int64_t original = std::exchange(*stride, compact); extent != 1)
-      loops.insert(loops.begin(), {extent, {compact, original}});
-  }
-  operand.data = workspace.take<float>(loopCount(loops));
-  return loops;
-}
 
 // An operand's two copies, as runs that are contiguous in both.
 struct Copies {
@@ -87,7 +68,7 @@ void multiplyHalves(const MulProblem& problem, Workspace& workspace) {
   wide.type = VALUE_TYPE_FLOAT;
   std::vector<Copies> operands;
   for (const MulSlot slot : {kSlotA, kSlotB, kSlotC}) {
-    const Loops loops = redirect(wide, slot, workspace);
+    const Loops loops = redirect(wide, slot, wide.type, workspace);
     operands.emplace_back(loops, wide.operands[slot].data, problem.operands[slot].data);
   }
   convert({operands.begin(), operands.end() - (problem.scaleT == 0.0 ? 1 : 0)}, true);

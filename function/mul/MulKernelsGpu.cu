@@ -1,5 +1,3 @@
-#include <cuda_fp16.h>
-
 #include "paddle/function/mul/MulKernelsGpu.h"
 #include "paddle/function/mul/MulLayout.h"
 #include "paddle/function/mul/ScalesGpu.cuh"
@@ -8,17 +6,6 @@ namespace paddle {
 namespace {
 
 constexpr int kThreads = 256;
-
-// One thread for each element of a strided matrix.
-template <class T, class Stored>
-__global__ void scaleMatrix(Stored* c, uint64_t count, int64_t rowStride, uint64_t cols,
-                            int64_t colStride, Scales<T> scales) {
-  for (uint64_t i = gridThread(); i < count; i += gridThreads()) {
-    Stored& element =
-        c[static_cast<int64_t>(i / cols) * rowStride + static_cast<int64_t>(i % cols) * colStride];
-    element = Stored(scales.scaled(Loose<T>(element)));
-  }
-}
 
 template <class T>
 __global__ void gatherValues(Value<T>* to, const Loose<T>* from, const int* positions,
@@ -30,16 +17,21 @@ __global__ void gatherValues(Value<T>* to, const Loose<T>* from, const int* posi
               : conjugateIf(conj, Value<T>(from[positions == nullptr ? i : positions[i]]));
 }
 
-// One thread for each entry of C. It finds its row by bisection.
+__device__ int rowOf(int entry, const int* offsets, int rows) {
+  int row = 0;
+  for (int end = rows; end - row > 1;) {
+    const int middle = row + (end - row) / 2;
+    (offsets[middle] <= entry ? row : end) = middle;
+  }
+  return row;
+}
+
+// One thread for each entry of C.
 template <class T>
 __global__ void sampleProduct(Sampled<T> p, const int* offsets, int rows, uint64_t entries) {
   const uint64_t entry = gridThread();
   if (entry >= entries) return;
-  int row = 0;
-  for (int end = rows; end - row > 1;) {
-    const int middle = row + (end - row) / 2;
-    (offsets[middle] <= static_cast<int>(entry) ? row : end) = middle;
-  }
+  const int row = rowOf(static_cast<int>(entry), offsets, rows);
   const Value<T>* a = p.a + row * p.aStride;
   const Value<T>* b = p.b + p.indices[entry] * p.bStride;
   Value<T> sum{};
@@ -48,27 +40,35 @@ __global__ void sampleProduct(Sampled<T> p, const int* offsets, int rows, uint64
   p.scales.write(p.c[entry], sum);
 }
 
-}  // namespace
-
-void scaleOnGpu(const MulProblem& problem, const Loops& loops) {
-  Loops outer = loops;
-  Loop cols = takeLongestLoop(outer);
-  Loop rows = takeLongestLoop(outer);
-  if (rows.extent > 1 && std::abs(rows.strides[0]) < std::abs(cols.strides[0]))
-    std::swap(rows, cols);
-  const uint64_t count = rows.extent * cols.extent;
-  const auto scale = [&](auto zero, auto stored) {
-    using T = decltype(zero);
-    using Stored = decltype(stored);
-    for (size_t step = 0; step < loopCount(outer); ++step) {
-      launch(scaleMatrix<T, Stored>, blocksFor(count, kThreads), kThreads,
-             static_cast<Stored*>(problem.c().data) + loopOffsets(outer, step)[0], count,
-             rows.strides[0], cols.extent, cols.strides[0], Scales<T>(problem));
-    }
-  };
-  if (problem.type == VALUE_TYPE_FLOAT16) return scale(0.0F, __half());
-  visitBlasType(problem.type, [&](auto zero) { scale(zero, Loose<decltype(zero)>()); });
+// One thread block for each entry of C. A thread adds a few terms at a time to its total.
+template <class T>
+__global__ void __launch_bounds__(1024) sampleLongSum(Sampled<T> p, const int* offsets, int rows) {
+  constexpr int kTerms = 64;
+  __shared__ WideValue<T> ofWarps[kWarpSize];
+  const auto entry = static_cast<int>(blockIdx.x);
+  const Value<T>* a = p.a + rowOf(entry, offsets, rows) * p.aStride;
+  const Value<T>* b = p.b + p.indices[entry] * p.bStride;
+  const int64_t threads = blockDim.x;
+  WideValue<T> total{};
+  for (int64_t begin = threadIdx.x; begin < p.length; begin += kTerms * threads) {
+    const int64_t end = min(begin + kTerms * threads, p.length);
+    Value<T> sum{};
+#pragma unroll 8
+    for (int64_t k = begin; k < end; k += threads)
+      sum = multiplyAdd(conjugateIf(p.aConj, a[k]), conjugateIf(p.bConj, b[k]), sum);
+    total = total + widened(sum);
+  }
+  total = sumOverLanes(total);
+  if (threadIdx.x % kWarpSize == 0) ofWarps[threadIdx.x / kWarpSize] = total;
+  __syncthreads();
+  if (threadIdx.x != 0) return;
+  for (int warp = 1; warp < threads / kWarpSize; ++warp) total = total + ofWarps[warp];
+  Value<T> sum;
+  roundInto(sum, total);
+  p.scales.write(p.c[entry], sum);
 }
+
+}  // namespace
 
 void gatherValuesOnGpu(const MulProblem& problem, const SparseLines& lines, void* values) {
   const uint64_t count = lines.indices.size();
@@ -87,6 +87,15 @@ void sampledInOrderKernel(const MulProblem& problem, const SparseLines& lines) {
     const uint64_t entries = lines.indices.size();
     launch(sampleProduct<T>, blocksFor(entries, kThreads), kThreads, Sampled<T>(problem, lines),
            lines.offsets.data<const int>(), static_cast<int>(problem.m()), entries);
+  });
+}
+
+void sampledInBlocksKernel(const MulProblem& problem, const SparseLines& lines) {
+  visitBlasType(problem.type, [&](auto zero) {
+    using T = decltype(zero);
+    launch(sampleLongSum<T>, lines.indices.size(), problem.k() < 1 << 16 ? 128 : 1024,
+           Sampled<T>(problem, lines), lines.offsets.data<const int>(),
+           static_cast<int>(problem.m()));
   });
 }
 

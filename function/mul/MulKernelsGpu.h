@@ -5,8 +5,6 @@
 
 namespace paddle {
 
-void scaleOnGpu(const MulProblem& problem, const Loops& loops);
-
 /// Writes sparse A's values to `values` in the order of `lines`, conjugated if A is.
 void gatherValuesOnGpu(const MulProblem& problem, const SparseLines& lines, void* values);
 
@@ -15,8 +13,9 @@ void sparseTimesDenseKernel(const MulProblem& problem, const SparseLines& lines,
                             Workspace& workspace);
 
 /// A and B are aligned, with contiguous rows and columns respectively. The second adds its terms in
-/// ascending order.
+/// ascending order, and the third is for long sums.
 void sampledRowsKernel(const MulProblem& problem, const SparseLines& lines);
 void sampledInOrderKernel(const MulProblem& problem, const SparseLines& lines);
+void sampledInBlocksKernel(const MulProblem& problem, const SparseLines& lines);
 
 }  // namespace paddle

@@ -1,5 +1,8 @@
 #include "paddle/function/mul/MulLayout.h"
 
+#include <utility>
+
+#include "paddle/function/mul/LongSums.h"
 #include "paddle/math/Copy.h"
 
 namespace paddle {
@@ -32,6 +35,34 @@ void makeContiguous(MulProblem& problem, MulSlot slot, CompactCopy::Order order,
   const CompactCopy copy(problem, slot, order, workspace);
 }
 
+// Whether single precision could lose a scale, or the values that it brings back into range.
+bool needsDouble(const MulProblem& problem) {
+  const auto extreme = [](double part) {
+    return part != 0 && (std::abs(part) < 0x1p-64 || std::abs(part) > 0x1p64);
+  };
+  return (extreme(problem.scaleAB.real()) || extreme(problem.scaleAB.imag()) ||
+          extreme(problem.scaleT.real()) || extreme(problem.scaleT.imag())) &&
+         problem.type != doubleTypeOf(problem.type);
+}
+
+void multiplyInDouble(const MulProblem& problem, const MulKernels& kernels, Workspace& workspace) {
+  VLOG(1) << "  on copies in double precision: a scale is huge or tiny";
+  MulProblem wide = problem;
+  wide.type = doubleTypeOf(problem.type);
+  const auto widening = [&](MulSlot slot) {
+    Loops loops = redirect(wide, slot, wide.type, workspace);
+    return Combination{wide.type, wide.operands[slot].data, problem.type,
+                       problem.operands[slot].data, std::move(loops)};
+  };
+  for (const MulSlot slot : {kSlotA, kSlotB}) {
+    if (problem.operands[slot].data != nullptr) kernels.combine(widening(slot));
+  }
+  const Combination c = widening(kSlotC);
+  if (problem.scaleT != 0.0) kernels.combine(c);
+  routeProduct(wide, kernels, workspace);
+  kernels.combine(c.reversed());
+}
+
 }  // namespace
 
 MulProblem transposed(const MulProblem& problem) {
@@ -42,17 +73,17 @@ MulProblem transposed(const MulProblem& problem) {
 }
 
 MulProblem batchItem(const MulProblem& problem, const LoopOffsets& offsets) {
-  MulProblem item{problem.type,    problem.operands, {},
-                  problem.scaleAB, problem.scaleT,   problem.pattern};
+  MulProblem item{problem.type,   problem.operands, {},           problem.scaleAB,
+                  problem.scaleT, problem.pattern,  problem.wideC};
   for (const MulSlot slot : {kSlotA, kSlotB, kSlotC}) {
-    item.operands[slot].data = advanced(item.operands[slot].data, offsets[slot], item.type);
+    item.operands[slot].data = advanced(item.operands[slot].data, offsets[slot], item.typeOf(slot));
   }
   return item;
 }
 
 CompactCopy::CompactCopy(MulProblem& problem, MulSlot slot, Order order, Workspace& workspace)
     : device_(workspace.device()),
-      elementBytes_(sizeOfValuType(problem.type)),
+      elementBytes_(sizeOfValuType(problem.typeOf(slot))),
       original_(problem.operands[slot].data) {
   MulOperand& operand = problem.operands[slot];
   const int64_t rowStride = order == kRowMajor ? static_cast<int64_t>(operand.cols) : 1;
@@ -79,6 +110,28 @@ void CompactCopy::store() const {
   Loops back = loops_;
   for (Loop& loop : back) std::swap(loop.strides[0], loop.strides[1]);
   copyElements(device_, original_, copy_, elementBytes_, back);
+}
+
+Loops redirect(MulProblem& problem, MulSlot slot, ValueType type, Workspace& workspace) {
+  MulOperand& operand = problem.operands[slot];
+  Loops loops;
+  if (operand.sparse != nullptr) {
+    loops = {{operand.sparse->nnz(), {1, 1}}};
+  } else {
+    std::vector<std::pair<size_t, int64_t*>> dims = {{operand.cols, &operand.colStride},
+                                                     {operand.rows, &operand.rowStride}};
+    if (std::abs(operand.rowStride) < std::abs(operand.colStride)) std::swap(dims[0], dims[1]);
+    for (auto loop = problem.batch.rbegin(); loop != problem.batch.rend(); ++loop) {
+      if (loop->strides[slot] != 0) dims.emplace_back(loop->extent, &loop->strides[slot]);
+    }
+    for (const auto& [extent, stride] : dims) {
+      const auto compact = static_cast<int64_t>(loopCount(loops));
+      if (const int64_t original = std::exchange(*stride, compact); extent != 1)
+        loops.insert(loops.begin(), {extent, {compact, original}});
+    }
+  }
+  operand.data = workspace.take(loopCount(loops) * sizeOfValuType(type));
+  return loops;
 }
 
 void makeRowsContiguous(MulProblem& problem, MulSlot slot, Workspace& workspace) {
@@ -112,7 +165,11 @@ void routeProduct(const MulProblem& problem, const MulKernels& kernels, Workspac
   if (problem.k() == 0 || problem.scaleAB == 0.0 || !hasEntries(problem.a()) ||
       !hasEntries(problem.b())) {
     VLOG(1) << "  only scaling C: the product is empty, or scaleAB is 0";
-    if (problem.scaleT != 1.0) kernels.scale(problem, outputLoops(problem));
+    if (problem.scaleT == 1.0) return;
+    kernels.combine({problem.type, problem.c().data, problem.type, nullptr, outputLoops(problem), 0,
+                     0, 1, problem.scaleT});
+  } else if (needsDouble(problem)) {
+    multiplyInDouble(problem, kernels, workspace);
   } else if (problem.c().sparse != nullptr) {
     const bool byRow = problem.c().sparse->format() == SPARSE_CSR;
     kernels.sampled(byRow ? problem : transposed(problem), workspace);

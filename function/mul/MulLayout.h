@@ -1,6 +1,7 @@
 // Ways to restate a product, shared by the CPU and the GPU.
 #pragma once
 
+#include "paddle/function/mul/Combination.h"
 #include "paddle/function/mul/MulOp.h"
 
 namespace paddle {
@@ -44,6 +45,10 @@ class CompactCopy {
   Loops loops_;
 };
 
+/// Points an operand at new memory for another type, in the same order. Stride 0 of the loops that
+/// it returns walks that memory, and stride 1 the original. It copies nothing.
+Loops redirect(MulProblem& problem, MulSlot slot, ValueType type, Workspace& workspace);
+
 /// Each copies a dense factor to the workspace, unless it is already so. On a GPU that includes
 /// being aligned to whole elements.
 void makeRowsContiguous(MulProblem& problem, MulSlot slot, Workspace& workspace);
@@ -58,8 +63,7 @@ void foldBatchIntoRows(MulProblem& problem);
 
 /// The kinds of product that a device has code for.
 struct MulKernels {
-  /// C = scaleT C, over `loops`, whose stride 0 walks it.
-  void (*scale)(const MulProblem&, const Loops& loops);
+  Combine combine;
   void (*dense)(const MulProblem&, Workspace&);
   /// A is sparse, and there is no batch.
   void (*sparseTimesDense)(MulProblem, Workspace&);

@@ -1,7 +1,6 @@
 #include "paddle/function/mul/MulOp.h"
 
 #include <algorithm>
-#include <cfloat>
 
 #include "paddle/function/Twins.h"
 #include "paddle/math/Fail.h"
@@ -42,6 +41,28 @@ MulOperand asMatrix(const BufferArg& arg, bool hasRows, bool hasCols) {
   return operand;
 }
 
+// Refuses factors that do not fit each other. `left` and `right` are op(A) and op(B).
+template <class Visit>
+void forEachExtentOfC(const BufferArg& a, const BufferArg& b, const MulOperand& left,
+                      const MulOperand& right, const Visit& visit) {
+  if (left.cols != right.rows) {
+    fail("op(A) is {} x {} and op(B) is {} x {}, so the inner extents differ; A is {} and B is {}",
+         left.rows, left.cols, right.rows, right.cols, a.toString(), b.toString());
+  }
+  const size_t rank = std::max(batchRank(a), batchRank(b));
+  for (size_t dim = 0; dim < rank; ++dim) {
+    const size_t inA = BatchDim(a, dim, rank).extent;
+    const size_t inB = BatchDim(b, dim, rank).extent;
+    if (inA != inB && inA != 1 && inB != 1) {
+      fail("the batch dimensions of A ({}) and B ({}) do not broadcast", a.toString(),
+           b.toString());
+    }
+    visit(inA == 1 ? inB : inA);
+  }
+  if (a.shape().ndims() > 1) visit(left.rows);
+  if (b.shape().ndims() > 1) visit(right.cols);
+}
+
 bool hasValues(const BufferArg& arg) {
   return !arg.isSparseArg() || arg.sparse().dataType() == T_FLOAT_VALUE;
 }
@@ -70,12 +91,6 @@ void checkKinds(const BufferArg& a, const BufferArg& b, const BufferArg& c) {
 }
 
 void checkScale(const char* key, complex128 scale, const BufferArg& c) {
-  const double largest = std::max(std::abs(scale.real()), std::abs(scale.imag()));
-  if (largest > FLT_MAX && std::isfinite(largest) &&
-      alignOfValueType(c.valueType()) < sizeof(double)) {
-    fail("the key {} is {}, which is too large for C, {}", key, ConfigValue(scale).toString(),
-         c.toString());
-  }
   if (scale.imag() != 0 && !isComplexType(c.valueType())) {
     fail("the key {} is {}, which is complex, but C is {}", key, ConfigValue(scale).toString(),
          c.toString());
@@ -89,6 +104,24 @@ std::shared_ptr<const SparsePattern> checkedPattern(const char* name, const Spar
     return matrix.checkedPattern();
   } catch (const Exception& error) {
     fail("{} ({}): {}", name, matrix.toString(), error.what());
+  }
+}
+
+// Repeated entries add up, so writing the result to each would multiply it.
+void refuseRepeats(const SparsePattern& pattern, const SparseArray& c) {
+  if (pattern.lines(c.format()).canonical) return;
+  // The other form is sorted, so its repeats are neighbours.
+  const bool byRow = c.format() == SPARSE_CSC;
+  const SparseLines& sorted = pattern.lines(byRow ? SPARSE_CSR : SPARSE_CSC);
+  if (sorted.canonical) return;
+  const std::vector<int> offsets = sorted.offsets.toVector<int>();
+  const std::vector<int> indices = sorted.indices.toVector<int>();
+  for (int line = 0; line + 1 < static_cast<int>(offsets.size()); ++line) {
+    const auto end = indices.begin() + offsets[line + 1];
+    const auto found = std::adjacent_find(indices.begin() + offsets[line], end);
+    if (found == end) continue;
+    fail("output C ({}) stores row {}, column {} more than once; sum its repeated entries first",
+         c.toString(), byRow ? line : *found, byRow ? *found : line);
   }
 }
 
@@ -164,25 +197,8 @@ MulOperand MulOp::factor(const BufferArg& arg, MulSlot slot) const {
 
 TensorShape MulOp::productShape(const BufferArg& a, const BufferArg& b) const {
   const MulOperand left = factor(a, kSlotA);
-  const MulOperand right = factor(b, kSlotB);
-  if (left.cols != right.rows) {
-    fail("op(A) is {} x {} and op(B) is {} x {}, so the inner extents differ; A is {} and B is {}",
-         left.rows, left.cols, right.rows, right.cols, a.toString(), b.toString());
-  }
-  const size_t rank = std::max(batchRank(a), batchRank(b));
   std::vector<size_t> dims;
-  dims.reserve(rank + 2);
-  for (size_t dim = 0; dim < rank; ++dim) {
-    const size_t inA = BatchDim(a, dim, rank).extent;
-    const size_t inB = BatchDim(b, dim, rank).extent;
-    if (inA != inB && inA != 1 && inB != 1) {
-      fail("the batch dimensions of A ({}) and B ({}) do not broadcast", a.toString(),
-           b.toString());
-    }
-    dims.push_back(inA == 1 ? inB : inA);
-  }
-  if (a.shape().ndims() > 1) dims.push_back(left.rows);
-  if (b.shape().ndims() > 1) dims.push_back(right.cols);
+  forEachExtentOfC(a, b, left, factor(b, kSlotB), [&](size_t extent) { dims.push_back(extent); });
   return TensorShape(std::move(dims));
 }
 
@@ -191,8 +207,16 @@ MulProblem MulOp::validate(const BufferArgs& inputs, const BufferArgs& outputs) 
   const BufferArg& b = inputs[1];
   const BufferArg& c = outputs[0];
   checkKinds(a, b, c);
-  const TensorShape shape = productShape(a, b);
-  if (c.shape() != shape) {
+  const MulOperand left = factor(a, kSlotA);
+  const MulOperand right = factor(b, kSlotB);
+  // Building the shape would allocate, which shows in a tiny product.
+  size_t dims = 0;
+  bool fits = true;
+  forEachExtentOfC(a, b, left, right, [&](size_t extent) {
+    fits = fits && dims < c.shape().ndims() && c.shape()[dims++] == extent;
+  });
+  if (!fits || dims != c.shape().ndims() || (dims == 0 && c.numElements() == 0)) {
+    const TensorShape shape = productShape(a, b);
     fail("output C is {}, but the product of A ({}) and B ({}) has the shape {}{}", c.toString(),
          a.toString(), b.toString(), shape.toString(),
          shape.ndims() == 0 ? ", which is TensorShape::scalar()" : "");
@@ -204,11 +228,10 @@ MulProblem MulOp::validate(const BufferArgs& inputs, const BufferArgs& outputs) 
   problem.scaleT = scaleT_.value_or(c.getArgType() == ADD_TO ? 1 : 0);
   checkScale("scaleAB", problem.scaleAB, c);
   checkScale("scaleT", problem.scaleT, c);
-  problem.operands = {factor(a, kSlotA), factor(b, kSlotB),
-                      asMatrix(c, a.shape().ndims() > 1, b.shape().ndims() > 1)};
+  problem.operands = {left, right, asMatrix(c, a.shape().ndims() > 1, b.shape().ndims() > 1)};
   const size_t rank = std::max(batchRank(a), batchRank(b));
   for (size_t dim = 0; dim < rank; ++dim) {
-    appendLoop(problem.batch, {shape[dim],
+    appendLoop(problem.batch, {c.shape()[dim],
                                {BatchDim(a, dim, rank).stride, BatchDim(b, dim, rank).stride,
                                 c.array().strides()[dim]}});
   }
@@ -217,6 +240,8 @@ MulProblem MulOp::validate(const BufferArgs& inputs, const BufferArgs& outputs) 
     const SparseArray* sparse = problem.operands[slot].sparse;
     if (sparse != nullptr) problem.pattern = checkedPattern(kNames[slot], *sparse);
   }
+  if (problem.pattern && problem.c().sparse != nullptr)
+    refuseRepeats(*problem.pattern, *problem.c().sparse);
   return problem;
 }
 

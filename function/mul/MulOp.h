@@ -42,7 +42,10 @@ struct MulProblem {
   complex128 scaleT;
   /// Of the sparse operand, if there is one.
   std::shared_ptr<const SparsePattern> pattern;
+  /// Whether C is float32 beside factors in float16, as the sums of blocks are.
+  bool wideC = false;
 
+  ValueType typeOf(MulSlot slot) const { return slot == kSlotC && wideC ? VALUE_TYPE_FLOAT : type; }
   const MulOperand& a() const { return operands[kSlotA]; }
   const MulOperand& b() const { return operands[kSlotB]; }
   const MulOperand& c() const { return operands[kSlotC]; }

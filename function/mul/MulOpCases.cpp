@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "paddle/function/mul/LongSums.h"
 #include "paddle/function/mul/MulOp.h"
 
 namespace paddle {
@@ -10,7 +11,7 @@ namespace {
 
 enum class Pattern {
   kEven,
-  /// Lines in any order, with repeats, and every third line empty.
+  /// Lines in any order, with repeats unless the matrix is C, and every third line empty.
   kJumbled,
   /// Sorted, with one full line among lines of up to two entries.
   kSkewed,
@@ -64,9 +65,11 @@ SparseArray randomSparse(const Product& product, size_t height, size_t width, Ra
   std::vector<int> offsets = {0};
   std::vector<int> indices;
   for (size_t line = 0; line < lines; ++line) {
-    const std::vector<int> more =
-        lineOf(product.pattern, line, lines, byRow ? width : height, random);
-    indices.insert(indices.end(), more.begin(), more.end());
+    std::vector<bool> taken(byRow ? width : height);
+    for (const int index : lineOf(product.pattern, line, lines, taken.size(), random)) {
+      if (!taken[index] || product.sparse != kSlotC) indices.push_back(index);
+      taken[index] = true;
+    }
     offsets.push_back(static_cast<int>(indices.size()));
   }
   std::optional<Array> values;
@@ -236,6 +239,20 @@ void addLarge(CaseList& list, Product p) {
   if (p.sparse == kSlotC) list.add("longSums", accumulating(sized(p, 9, 11, 1028)));
 }
 
+// Whole blocks of a long sum, and a rest.
+void addBlocks(CaseList& list, Product p) {
+  // These would be slow, and take the same code as in single precision.
+  if (p.type == doubleTypeOf(p.type) && p.sparse && p.sparse != kSlotC) return;
+  const size_t k = 3 * longestSerialSum(p.type) / 2 + 37;
+  p.pattern = p.sparse == kSlotC ? Pattern::kEven : Pattern::kSkewed;
+  p.conj[0] = true;
+  list.add("blocks", sized(p, 3, p.sparse ? 9 : 2, k));
+  if (p.sparse) return;
+  p.trans[1] = true;
+  p.layouts[kSlotC] = Layout::kStrided;
+  list.add("blocks", accumulating(sized(p, 2, 3, k)));
+}
+
 void addShapes(CaseList& list, ValueType type) {
   struct Shapes {
     const char* name;
@@ -300,6 +317,7 @@ std::vector<Case> MulOp::cases() {
       addTraps(list, kind);
       addLayouts(list, kind);
       addLarge(list, kind);
+      addBlocks(list, kind);
       addSparseShapes(list, kind);
     }
     addShapes(list, type);
@@ -310,6 +328,7 @@ std::vector<Case> MulOp::cases() {
   addTraps(list, half);
   addLayouts(list, half);
   addLarge(list, half);
+  addBlocks(list, half);
   addShapes(list, half.type);
   // Threads convert parts of one contiguous run.
   list.add("threads", accumulating(sized(half, 1501, 1499, 3)));

@@ -2,7 +2,6 @@
 #include "paddle/function/mul/MulHalfCpu.h"
 #include "paddle/function/mul/MulLayout.h"
 #include "paddle/function/mul/MulSparseCpu.h"
-#include "paddle/math/Arithmetic.h"
 #include "paddle/math/Blas.h"
 #include "paddle/math/Parallel.h"
 
@@ -45,9 +44,10 @@ auto blasScale(const T& scale) {
   }
 }
 
+// Standard CBLAS conjugates only what it transposes, and a library that the process loaded before
+// OpenBLAS, such as MKL, takes these calls.
 CBLAS_TRANSPOSE operation(bool trans, bool conj) {
-  if (conj) return trans ? CblasConjTrans : CblasConjNoTrans;
-  return trans ? CblasTrans : CblasNoTrans;
+  return !trans ? CblasNoTrans : conj ? CblasConjTrans : CblasTrans;
 }
 
 template <class T>
@@ -71,8 +71,8 @@ class OpenBlasProduct {
     // GEMM repacks the matrix, which doubles the time of a product with one vector.
     if (n == 1 && !p_.b().conj) {
       gemv(a, a_.trans, p_.a().conj, a_.leading, m, b, b_.trans ? 1 : b_.leading, c, cLeading_);
-    } else if (m == 1 && !p_.a().conj) {
-      gemv(b, !b_.trans, p_.b().conj, b_.leading, n, a, a_.trans ? a_.leading : 1, c, 1);
+    } else if (m == 1 && !p_.a().conj && !p_.b().conj) {
+      gemv(b, !b_.trans, false, b_.leading, n, a, a_.trans ? a_.leading : 1, c, 1);
     } else {
       Blas<T>::gemm(CblasRowMajor, operation(a_.trans, p_.a().conj),
                     operation(b_.trans, p_.b().conj), m, n, k, blasScale(alpha_), a, a_.leading, b,
@@ -110,20 +110,9 @@ void openBlasGemm(const MulProblem& problem, const GemmLayouts& layouts, Workspa
   visitBlasType(problem.type, [&](auto zero) {
     const OpenBlasProduct<decltype(zero)> product(problem, layouts);
     parallelRanges(count, acrossBatch ? count * each : 0, [&](size_t begin, size_t end) {
+      if (begin == end) return;
+      const BlasTurn turn;
       for (size_t step = begin; step < end; ++step) product.run(loopOffsets(problem.batch, step));
-    });
-  });
-}
-
-void scaleOnCpu(const MulProblem& problem, const Loops& loops) {
-  visitBlasType(problem.type, [&](auto zero) {
-    using T = decltype(zero);
-    const T scale = narrowValue<T>(problem.scaleT);
-    parallelRanges(loopCount(loops), loopCount(loops), [&](size_t begin, size_t end) {
-      forEachStep(loops, begin, end, [&](const LoopOffsets& offsets) {
-        T& element = static_cast<T*>(problem.c().data)[offsets[0]];
-        element = scale == zero ? zero : times(scale, element);
-      });
     });
   });
 }
@@ -134,11 +123,11 @@ void denseOnCpu(const MulProblem& problem, Workspace& workspace) {
 
 }  // namespace
 
-GemmLibrary openBlasLibrary() { return {openBlasGemm, true}; }
+GemmLibrary openBlasLibrary() { return {openBlasGemm, combineOnCpu, true}; }
 
 void MulOp::cpu(const MulProblem& problem, Workspace& workspace) {
   if (problem.type == VALUE_TYPE_FLOAT16) return multiplyHalves(problem, workspace);
-  routeProduct(problem, {scaleOnCpu, denseOnCpu, sparseTimesDenseOnCpu, sampledOnCpu}, workspace);
+  routeProduct(problem, {combineOnCpu, denseOnCpu, sparseTimesDenseOnCpu, sampledOnCpu}, workspace);
 }
 
 }  // namespace paddle

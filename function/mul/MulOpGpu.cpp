@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "paddle/function/mul/MulDense.h"
-#include "paddle/function/mul/MulKernelsGpu.h"
 #include "paddle/function/mul/MulLayout.h"
 #include "paddle/function/mul/MulSparseGpu.h"
 #include "paddle/math/Cuda.h"
@@ -45,14 +44,14 @@ void cublasGemm(const MulProblem& problem, const GemmLayouts& layouts, Workspace
             static_cast<int64_t>(item.m()), static_cast<int64_t>(item.k()), alpha.address(),
             item.b().data, type, layouts[kSlotB].leading, inner.strides[kSlotB], item.a().data,
             type, layouts[kSlotA].leading, inner.strides[kSlotA], beta.address(), item.c().data,
-            type, layouts[kSlotC].leading, inner.strides[kSlotC],
+            cudaTypeOf(item.typeOf(kSlotC)), layouts[kSlotC].leading, inner.strides[kSlotC],
             static_cast<int64_t>(inner.extent), compute, CUBLAS_GEMM_DEFAULT),
         "cuBLAS's GEMM");
   }
 }
 
 void denseOnGpu(const MulProblem& problem, Workspace& workspace) {
-  multiplyDense(problem, {cublasGemm, false}, workspace);
+  multiplyDense(problem, {cublasGemm, combineOnGpu, false}, workspace);
 }
 
 }  // namespace
@@ -60,7 +59,7 @@ void denseOnGpu(const MulProblem& problem, Workspace& workspace) {
 void MulOp::gpu(const MulProblem& problem, Workspace& workspace) {
   if (problem.pattern) workspace.keepForGraph(problem.pattern);
   routeProduct(problem,
-               {scaleOnGpu, denseOnGpu, sparseTimesDenseOnGpu, sampledOnGpu, orderValuesOnGpu},
+               {combineOnGpu, denseOnGpu, sparseTimesDenseOnGpu, sampledOnGpu, orderValuesOnGpu},
                workspace);
 }
 

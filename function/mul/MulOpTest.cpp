@@ -83,6 +83,48 @@ TEST_P(Mul, ConjugatesAndKeepsScalesInDouble) {
   EXPECT_EQ(times(FuncConfig().set("scaleAB", 0).set("scaleT", 0.1)), complex128(0, 0.1));
 }
 
+TEST_P(Mul, AScaleKeepsItsValueOutsideTheRangeOfTheType) {
+  const auto dense = [](float value) { return filled({1, 1}, value); };
+  const auto single = [](float value) {
+    return sparse(1, 1, SPARSE_CSR, {0, 1}, {0}, Floats{value});
+  };
+  // The last two have products that float32 cannot hold either.
+  for (const auto& [x, scale] : {std::pair(0x1p60F, 0x1p-170), std::pair(0x1p-10F, 0x1p140),
+                                 std::pair(0x1p100F, 0x1.1p-140), std::pair(0x1p-100F, 0x1p190)}) {
+    const FuncConfig config = FuncConfig().set("scaleAB", scale);
+    const Floats expected = {static_cast<float>(scale * x * x)};
+    EXPECT_EQ(product(config, dense(x), dense(x), dense(NAN)), expected);
+    EXPECT_EQ(product(config, single(x), dense(x), dense(NAN)), expected);
+    EXPECT_EQ(product(config, dense(x), single(x), dense(NAN)), expected);
+    EXPECT_EQ(product(config, dense(x), dense(x), single(NAN)), expected);
+  }
+  const FuncConfig shrink = FuncConfig().set("scaleT", 0x1p-160);
+  EXPECT_EQ(product(shrink, dense(0x1p-60F), dense(1), dense(0x1p100F)), Floats({0x1p-59F}));
+  EXPECT_EQ(product(shrink, filled({1, 0}, 0), filled({0, 1}, 0), dense(0x1p100F)),
+            Floats({0x1p-60F}));
+  EXPECT_EQ(product(shrink, sparse(1, 1, SPARSE_CSR, {0, 1}, {0}, {}), dense(2), dense(1)),
+            Floats({2}));
+
+  const Array huge = placed<complex64>({1}, {{0, 0x1p100F}});
+  const Array c = placed<complex64>({1, 1}, {0});
+  call("MulOp", FuncConfig().set("scaleAB", complex128(0, 0x1p-200)).set("aConj", true),
+       {huge.reshape({1, 1}), huge.reshape({1, 1})}, c);
+  EXPECT_EQ(c.toVector<complex64>()[0], complex64(0, 1));
+  const Array half = placed<float16>({1, 1}, {float16(3)});
+  const Array zero = placed<float16>({1, 1}, {float16(0)});
+  call("MulOp", FuncConfig().set("scaleAB", 1e50), {zero, zero}, half, ADD_TO);
+  EXPECT_EQ(half.toVector<float16>()[0], 3.0F);
+}
+
+TEST_P(Mul, RefusesAnOutputThatStoresAPositionTwice) {
+  const Floats old = {1, 2, 3};
+  const SparseArray csr = sparse(2, 2, SPARSE_CSR, {0, 0, 3}, {0, 1, 0}, old);
+  EXPECT_REFUSED(product({}, a(), b(), csr), "output C", "row 1, column 0 more than once");
+  EXPECT_EQ(csr.values().toVector<float>(), old);
+  EXPECT_REFUSED(product({}, a(), b(), sparse(2, 2, SPARSE_CSC, {0, 0, 3}, {0, 0, 1}, old)),
+                 "row 0, column 1 more than once");
+}
+
 TEST_P(Mul, TakesVectorsAndBroadcastsBatches) {
   const Array x = placed<float>({3}, {1, 0, -1});
   EXPECT_EQ(product({}, a(), x, filled({2}, 0)), Floats({-2, -2}));
@@ -163,7 +205,6 @@ TEST_P(Mul, RefusesAndLeavesCAlone) {
   EXPECT_REFUSED(product({}, Array(VALUE_TYPE_INT32, {2, 3}, place()), b(), c), "input A is int32");
   EXPECT_REFUSED(product(FuncConfig().set("scaleT", complex64(1, 2)), a(), b(), c),
                  "scaleT is 1+2i");
-  EXPECT_REFUSED(product(FuncConfig().set("scaleAB", 1e300), a(), b(), c), "scaleAB", "too large");
   const Array indices = placed<int>({1}, {0});
   EXPECT_REFUSED(
       product({}, a(), b(),
@@ -193,6 +234,22 @@ TEST(MulOp, CountsOperationsFromShapesAlone) {
   EXPECT_EQ(ops(BufferArg(VALUE_TYPE_FLOAT, {2, 3})), 60U);
   EXPECT_EQ(ops(SparseMatrixArg(VALUE_TYPE_COMPLEX64, {2, 3}, 4, SPARSE_CSR, FLOAT_VALUE)), 160U);
   EXPECT_REFUSED(ops(BufferArg(VALUE_TYPE_FLOAT, {2, 4})), "inner extents");
+}
+
+// Standard CBLAS, and so MKL, has no such operation.
+TEST(MulOp, NeverAsksTheBlasToConjugateWithoutTransposing) {
+  Random random(testSeed());
+  MulOp op;
+  op.configure(FuncConfig().set("aConj", true).set("bConj", true));
+  GemmLibrary library = openBlasLibrary();
+  library.gemm = [](const MulProblem& /*problem*/, const GemmLayouts& layouts, Workspace&) {
+    EXPECT_TRUE(layouts[kSlotA].trans && layouts[kSlotB].trans);
+  };
+  const auto square = [&] { return random.array(VALUE_TYPE_COMPLEX64, {3, 3}); };
+  const BufferArgs inputs = argsOf({square(), square()});
+  const BufferArgs outputs = argsOf({square()});
+  Workspace workspace(DEVICE_TYPE_CPU);
+  multiplyDense(op.validate(inputs, outputs), library, workspace);
 }
 
 TEST(MulOp, SplitsExtentsThatPassTheLibrarysLimit) {

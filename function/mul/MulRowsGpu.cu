@@ -160,8 +160,8 @@ __global__ void __launch_bounds__(kThreads)
   if (row.end >= row.begin) p.write(row.row, 0, sum);
 }
 
-// One block for each long row and `kWidth` packets of columns. It adds the row's pieces in a fixed
-// tree.
+// One block for each long row and `kWidth` packets of columns. Each thread adds some of the row's
+// pieces in double precision, and their totals meet in a fixed tree.
 template <class T, int kCount, int kWidth>
 __global__ void __launch_bounds__(kThreads) addPieces(const __grid_constant__ SparseTimesDense<T> p,
                                                       const int* firstPieces, unsigned tiles) {
@@ -171,14 +171,20 @@ __global__ void __launch_bounds__(kThreads) addPieces(const __grid_constant__ Sp
   const int64_t col = (int64_t{blockIdx.x % tiles} * kWidth + own % kWidth) * kCount;
   const int first = firstPieces[blockIdx.x / tiles];
   const int end = col < p.cols ? firstPieces[blockIdx.x / tiles + 1] : 0;
-  Packet<T, kCount> sum{};
+  WideValue<T> totals[kCount] = {};
+#pragma unroll 8
+  for (int piece = first + own / kWidth; piece < end; piece += threads / kWidth) {
+    const auto part = *reinterpret_cast<const Packet<T, kCount>*>(p.parts + piece * p.cols + col);
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) totals[i] = totals[i] + widened(part.at[i]);
+  }
+  Packet<T, kCount> sum;
+#pragma unroll
+  for (int i = 0; i < kCount; ++i) roundInto(sum.at[i], totals[i]);
   const auto add = [&](const Packet<T, kCount> more) {
 #pragma unroll
     for (int i = 0; i < kCount; ++i) sum.at[i] = sum.at[i] + more.at[i];
   };
-#pragma unroll 8
-  for (int piece = first + own / kWidth; piece < end; piece += threads / kWidth)
-    add(*reinterpret_cast<const Packet<T, kCount>*>(p.parts + piece * p.cols + col));
   for (int half = threads / 2; half >= kWidth; half /= 2) {
     if (own >= half && own < 2 * half) sums[own] = sum;
     __syncthreads();

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "paddle/function/mul/LongSums.h"
 #include "paddle/function/mul/MulLayout.h"
 #include "paddle/math/Arithmetic.h"
 #include "paddle/math/Parallel.h"
@@ -23,6 +24,9 @@ namespace paddle::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
+
+// A longer sum goes in blocks of this many terms, which are added in double precision.
+constexpr int kBlock = 1024;
 
 // Turns sums of products of parts into elements of C.
 template <class T>
@@ -69,35 +73,42 @@ class SparseTimesDense {
         c_(problem.c()) {}
 
   void row(int row) const {
-    constexpr int64_t kLanes = hn::MaxLanes(hn::ScalableTag<R>());
-    int64_t done = panels<4 * kLanes>(row, 0);
-    done = panels<2 * kLanes>(row, done);
-    done = panels<8>(row, panels<kLanes>(row, done));
-    done = panels<4>(row, done);
-    panels<kParts>(row, panels<2>(row, done));
+    offsets_[row + 1] - offsets_[row] > kBlock ? longRow(row) : allPanels<false>(row);
   }
 
  private:
   static constexpr int64_t kParts = kIsComplex<T> ? 2 : 1;
 
+  HWY_NOINLINE void longRow(int row) const { allPanels<true>(row); }
+
+  template <bool kLong>
+  HWY_INLINE void allPanels(int row) const {
+    constexpr int64_t kLanes = hn::MaxLanes(hn::ScalableTag<R>());
+    int64_t done = panels<4 * kLanes, kLong>(row, 0);
+    done = panels<2 * kLanes, kLong>(row, done);
+    done = panels<8, kLong>(row, panels<kLanes, kLong>(row, done));
+    done = panels<4, kLong>(row, done);
+    panels<kParts, kLong>(row, panels<2, kLong>(row, done));
+  }
+
   // Computes panels of kWidth reals from `done` for as long as they fit, and returns the new end.
-  template <int64_t kWidth>
+  template <int64_t kWidth, bool kLong>
   HWY_INLINE int64_t panels(int row, int64_t done) const {
     if constexpr (kWidth >= kParts) {
-      for (; done + kWidth <= width_; done += kWidth) panel<kWidth>(row, done);
+      for (; done + kWidth <= width_; done += kWidth) panel<kWidth, kLong>(row, done);
     }
     return done;
   }
 
   template <int64_t kWidth>
-  HWY_INLINE void panel(int row, int64_t left) const {
+  HWY_INLINE void sumEntries(int begin, int end, int64_t left, R (&parts)[kParts][kWidth]) const {
     const hn::CappedTag<R, kWidth> d;
     constexpr int64_t kLanes = hn::MaxLanes(d);
     constexpr int64_t kVectors = kWidth / kLanes;
     // sums[part] is the row of B times that part of the sparse values.
     hn::Vec<decltype(d)> sums[kParts][kVectors];
     for (auto& part : sums) std::fill_n(part, kVectors, hn::Zero(d));
-    for (int entry = offsets_[row]; entry < offsets_[row + 1]; ++entry) {
+    for (int entry = begin; entry < end; ++entry) {
       const T value =
           values_ == nullptr ? T(1) : values_[positions_ == nullptr ? entry : positions_[entry]];
       const R* b = b_ + indices_[entry] * bStride_ + left;
@@ -109,9 +120,32 @@ class SparseTimesDense {
         }
       }
     }
-    R parts[kParts][kWidth];
     for (int64_t part = 0; part < kParts; ++part) {
       for (int64_t v = 0; v < kVectors; ++v) hn::StoreU(sums[part][v], d, &parts[part][v * kLanes]);
+    }
+  }
+
+  template <int64_t kWidth>
+  HWY_INLINE void sumBlocks(int begin, int end, int64_t left, R (&parts)[kParts][kWidth]) const {
+    double totals[kParts][kWidth] = {};
+    while (begin < end) {
+      const int count = std::min(kBlock, end - begin);
+      sumEntries(begin, begin + count, left, parts);
+      for (int64_t part = 0; part < kParts; ++part) {
+        for (int64_t j = 0; j < kWidth; ++j) totals[part][j] += parts[part][j];
+      }
+      begin += count;
+    }
+    for (int64_t part = 0; part < kParts; ++part) std::copy_n(totals[part], kWidth, parts[part]);
+  }
+
+  template <int64_t kWidth, bool kLong>
+  HWY_INLINE void panel(int row, int64_t left) const {
+    R parts[kParts][kWidth];
+    if constexpr (kLong) {
+      sumBlocks(offsets_[row], offsets_[row + 1], left, parts);
+    } else {
+      sumEntries(offsets_[row], offsets_[row + 1], left, parts);
     }
     const Finisher<T> finisher = finisher_;
     const int64_t step = c_.colStride;
@@ -158,13 +192,20 @@ class Sampled {
     const T* a = static_cast<const T*>(p_.a().data) + row * p_.a().rowStride;
     for (int entry = offsets_[row]; entry < offsets_[row + 1]; ++entry) {
       const T* b = static_cast<const T*>(p_.b().data) + indices_[entry] * p_.b().colStride;
-      finisher_.write(static_cast<T*>(p_.c().data)[entry], dot(a, b));
+      finisher_.write(static_cast<T*>(p_.c().data)[entry],
+                      p_.k() > kBlock ? dotInBlocks(a, b) : dot(a, b, p_.k()));
     }
   }
 
  private:
-  HWY_INLINE T dot(const T* a, const T* b) const {
-    const size_t length = p_.k();
+  T dotInBlocks(const T* a, const T* b) const {
+    DoubleOf<T> total = 0;
+    for (size_t k = 0; k < p_.k(); k += kBlock)
+      total += dot(a + k, b + k, std::min<size_t>(kBlock, p_.k() - k));
+    return static_cast<T>(total);
+  }
+
+  HWY_INLINE T dot(const T* a, const T* b, size_t length) const {
     std::array<R, 4> sums{};  // in the order that Finisher::combine takes
     size_t k = 0;
 #if HWY_TARGET != HWY_SCALAR

@@ -1,11 +1,12 @@
 // Chooses between cuSPARSE and our own kernels. cuSPARSE gets what it computes exactly and
-// deterministically, and faster: many long rows times one vector, and a few long sampled sums. With
-// several dense columns each of its SpMM algorithms gives other bits from run to run once a row is
-// long, and CSR_ALG2 does for any matrix (cuSPARSE 12.6).
+// deterministically, and faster: many long rows times one vector, and a few sampled sums of medium
+// length. With several dense columns each of its SpMM algorithms gives other bits from run to run
+// once a row is long, and CSR_ALG2 does for any matrix (cuSPARSE 12.6).
 #include "paddle/function/mul/MulSparseGpu.h"
 
 #include <climits>
 
+#include "paddle/function/mul/LongSums.h"
 #include "paddle/function/mul/MulKernelsGpu.h"
 #include "paddle/function/mul/MulLayout.h"
 #include "paddle/math/CudaSparse.h"
@@ -44,9 +45,13 @@ int64_t leadingDimension(const MulOperand& operand) {
   return leading >= width && leading <= INT_MAX / static_cast<int64_t>(operand.rows) ? leading : 0;
 }
 
+// Our usual sampled kernel gives a row one warp, which is too little only if the rows are few.
+bool hasFewRows(const MulProblem& problem, const SparseLines& lines) {
+  return problem.m() + lines.pieces.size() <= 4096;
+}
+
 const char* sddmmObstacle(const MulProblem& problem, const SparseLines& lines) {
-  // Our kernel gives a row one warp, which is too little only if the rows are few.
-  if (problem.k() <= 1024 || problem.m() + lines.pieces.size() > 4096) return "cuSPARSE is slower";
+  if (problem.k() <= 1024 || !hasFewRows(problem, lines)) return "cuSPARSE is slower";
   if (problem.a().conj) return "a dense factor is conjugated";
   if (leadingDimension(problem.a()) == 0 || leadingDimension(problem.b().transposed()) == 0) {
     return "a dense factor is too large, or its rows overlap or run backwards";
@@ -122,7 +127,11 @@ void sampledOnGpu(MulProblem problem, Workspace& workspace) {
   const SparseLines& lines = problem.pattern->lines(problem.c().rowFormat());
   makeRowsContiguous(problem, kSlotA, workspace);
   makeColumnsContiguous(problem, kSlotB, workspace);
-  if (const char* obstacle = sddmmObstacle(problem, lines)) {
+  // cuSPARSE adds a sum's terms one by one, and a warp shares them among its 32 lanes.
+  if (problem.k() > longestSerialSum(problem.type) * (hasFewRows(problem, lines) ? 1 : 32)) {
+    VLOG(1) << "  our sampled kernel for long sums";
+    sampledInBlocksKernel(problem, lines);
+  } else if (const char* obstacle = sddmmObstacle(problem, lines)) {
     VLOG(1) << "  our sampled kernel: " << obstacle;
     (problem.k() < kAscendingSumLength ? sampledInOrderKernel : sampledRowsKernel)(problem, lines);
   } else {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "paddle/function/mul/LongSums.h"
 #include "paddle/function/mul/MulOp.h"
 #include "paddle/math/Kernel.cuh"
 
@@ -9,6 +10,26 @@ template <class T>
 using Value = typename GpuType<T>::Value;
 template <class T>
 using Loose = typename GpuType<T>::Loose;
+template <class T>
+using WideValue = Value<DoubleOf<T>>;
+
+template <class R>
+__device__ double widened(R value) {
+  return static_cast<double>(value);
+}
+template <class R, size_t kAlignment>
+__device__ GpuComplex<double> widened(GpuComplex<R, kAlignment> value) {
+  return {value.re, value.im};
+}
+
+template <class R>
+__device__ void roundInto(R& to, double value) {
+  to = static_cast<R>(value);
+}
+template <class R, size_t kAlignment>
+__device__ void roundInto(GpuComplex<R, kAlignment>& to, GpuComplex<double> value) {
+  to = {static_cast<R>(value.re), static_cast<R>(value.im)};
+}
 
 /// How a kernel writes a sum to C.
 template <class T>
