@@ -3,6 +3,7 @@
 #include "paddle/function/contract/ContractOp.h"
 #include "paddle/function/contract/LibraryProduct.h"
 #include "paddle/function/contract/cpu/Tasks.h"
+#include "paddle/function/mul/LongSums.h"
 #include "paddle/math/Copy.h"
 
 namespace paddle {
@@ -10,12 +11,14 @@ namespace contract {
 namespace {
 
 // Not the number of threads, so that the result does not depend on that.
-size_t splitsOnCpu(const Nest& nest, ValueType /*type*/) {
+size_t splitsOnCpu(const Nest& nest, ValueType type) {
   constexpr size_t kWanted = 64;
   const bool tiled = nest.kind == Nest::kTiled;
   const size_t tasks = 1 + nest.outputs() / (tiled ? kCpuTileRows * kCpuTileCols : kCpuRun);
-  return std::clamp<size_t>(loopCount(nest.sums) / (tiled ? 2048 : 8192), 1,
-                            std::max<size_t>(kWanted / tasks, 1));
+  const size_t terms = loopCount(nest.sums);
+  // A tile adds its runs of about a hundred terms in their own precision.
+  const size_t least = tiled ? partsOf(terms, 32 * longestSerialSum(type)) : 1;
+  return std::max({least, std::min(terms / (tiled ? 2048 : 8192), kWanted / tasks), size_t{1}});
 }
 
 constexpr Target kCpu{size_t{256} << 10, 128, 512, splitsOnCpu, 4};

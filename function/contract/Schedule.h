@@ -16,7 +16,8 @@ struct Target {
   /// The least M, N and K from which the BLAS takes a product: as it lies, and after copies.
   double librarySide;
   double copiedLibrarySide;
-  /// Into how many parts to cut a nest's sums, so that the whole device has work.
+  /// Into how many parts to cut a nest's sums, so that the whole device has work and no part
+  /// is too long for its precision.
   size_t (*splitsOf)(const Nest&, ValueType);
   /// The least rows of a tiled product.
   size_t tiledRows = 16;

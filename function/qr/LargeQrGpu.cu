@@ -244,25 +244,35 @@ struct LargeQr {
   }
 };
 
+// A leaf's panels fit the registers if they can.
+int64_t leafRowsFor(const QrProblem& problem) {
+  return std::max<int64_t>(512 / problem.n(), 4) * problem.n();
+}
+
 }  // namespace
+
+bool takesTree(const QrProblem& problem) {
+  // Past this, not even shared memory holds a panel.
+  constexpr int64_t kMaxRows = 1700;
+  const int64_t leafRows = leafRowsFor(problem);
+  return problem.kind == QrKind::kQr && problem.m() > kMaxRows && leafRows <= kMaxRows &&
+         problem.m() >= 2 * leafRows;
+}
 
 void solveInMainMemory(const QrProblem& problem, size_t first, size_t count, Workspace& workspace) {
   const int64_t m = problem.m();
-  const int64_t n = problem.n();
   // One thread block takes a whole panel, and needs as long for each thousand rows as cuSOLVER
   // needs for a whole matrix.
   const bool tall = m + 400 > 1024 * static_cast<int64_t>(count);
-  // A leaf's panels fit the registers if they can. Past 1700 rows not even shared memory holds one.
-  const int64_t leafRows = std::max<int64_t>(512 / n, 4) * n;
-  const bool byTree =
-      problem.kind == QrKind::kQr && m > 1700 && leafRows <= 1700 && m >= 2 * leafRows;
+  const bool byTree = takesTree(problem);
   const bool byCusolver = tall && !byTree && problem.kind != QrKind::kUngqr;
   VLOG(1) << (byTree       ? "  a tree of blocked Householder"
               : byCusolver ? "  cuSOLVER"
                            : "  blocked Householder");
   visitBlasType(problem.type, [&](auto zero) {
     const QrRun<decltype(zero)> run(problem, first, count);
-    LargeQr<decltype(zero)>{run, workspace, static_cast<int>(byTree ? leafRows : m), byCusolver}
+    LargeQr<decltype(zero)>{run, workspace, static_cast<int>(byTree ? leafRowsFor(problem) : m),
+                            byCusolver}
         .solve();
   });
 }

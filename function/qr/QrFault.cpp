@@ -56,7 +56,8 @@ class FactorCheck {
     if (packed_ || outputs.size() == 3) r_.emplace(outputs[packed_ ? 0 : 1].array());
     if (!packed_)
       logdets_ = outputs[outputs.size() - 1].array().convert(VALUE_TYPE_DOUBLE).toVector<double>();
-    const auto m = static_cast<double>(a_.rows);
+    // In single precision, the rounding of a longer column grows no further.
+    const auto m = static_cast<double>(single_ ? std::min<size_t>(a_.rows, 16384) : a_.rows);
     tolerance_ = epsilon_ * (30 * (std::sqrt(m) + static_cast<double>(q_.cols)) + m / 16);
   }
 

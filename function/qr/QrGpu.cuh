@@ -62,6 +62,8 @@ struct QrRun {
 /// These two run the whole problem in one kernel, if its matrices suit them.
 bool solveInRegisters(const QrProblem& problem, size_t first, size_t count, Workspace& workspace);
 bool solveInSharedMemory(const QrProblem& problem, size_t first, size_t count);
+/// Whether `solveInMainMemory` would cut the matrices into leaves of rows.
+bool takesTree(const QrProblem& problem);
 /// Takes matrices of any size.
 void solveInMainMemory(const QrProblem& problem, size_t first, size_t count, Workspace& workspace);
 

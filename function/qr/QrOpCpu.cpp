@@ -1,11 +1,13 @@
 #include <glog/logging.h>
 
 #include <climits>
+#include <optional>
 
 #include "paddle/function/qr/Lapack.h"
 #include "paddle/function/qr/QrOp.h"
 #include "paddle/function/qr/Scaling.h"
 #include "paddle/function/qr/SmallQrCpu.h"
+#include "paddle/function/qr/TallQr.h"
 #include "paddle/math/Blas.h"
 #include "paddle/math/Parallel.h"
 
@@ -165,6 +167,8 @@ class Solver {
 
 void QrOp::cpu(const QrProblem& problem, Workspace& workspace) {
   if (problem.count == 0) return;
+  if (isTooTallForItsPrecision(problem))
+    return solveInDouble(problem, cpu, combineOnCpu, workspace);
   const QrProblem safe = problem.withSafeInputs(workspace);
   const auto threads = static_cast<size_t>(omp_get_max_threads());
   // LAPACK gains little from threads, so even a few matrices are better taken side by side.
@@ -184,6 +188,9 @@ void QrOp::cpu(const QrProblem& problem, Workspace& workspace) {
       solvers.emplace_back(safe, workspace);
     parallelTasks(solvers.size(), [&](size_t own) {
       Solver<T> solver = solvers[own];
+      // A small matrix needs only routines that take none of the library's buffers.
+      std::optional<BlasTurn> turn;
+      if (!isSmall(safe)) turn.emplace();
       for (size_t item = safe.count * own / solvers.size();
            item < safe.count * (own + 1) / solvers.size(); ++item)
         solver.solve(item);

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "paddle/function/qr/QrGpu.cuh"
+#include "paddle/function/qr/TallQr.h"
 
 namespace paddle {
 namespace {
@@ -101,6 +102,9 @@ bool solveInSharedMemory(const QrProblem& problem, size_t first, size_t count) {
 
 void QrOp::gpu(const QrProblem& problem, Workspace& workspace) {
   if (problem.count == 0) return;
+  // A tree's sums are as short as its leaves, and Ungqr's long sums are MulOp's.
+  if (isTooTallForItsPrecision(problem) && !takesTree(problem) && problem.kind != QrKind::kUngqr)
+    return solveInDouble(problem, gpu, combineOnGpu, workspace);
   const QrProblem safe = problem.withSafeInputs(workspace);
   size_t even = safe.count;
   for (const QrOperand* operand : {&safe.in, &safe.out, &safe.r, &safe.tau, &safe.logdet}) {

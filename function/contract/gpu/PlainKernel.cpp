@@ -15,6 +15,25 @@ __device__ T addTerm(const Args& args, const Offsets& row, const Offsets& at, T 
   const T left = args.left[row.left + at.left];
   return kInputs == 1 ? sum + left : mad(left, args.right[row.right + at.right], sum);
 }
+
+// In single precision, a thread moves its sum into one of these after each kBlock terms.
+constexpr bool kInBlocks = sizeof(R) == 4 && kSumRank > 0;
+constexpr int kBlock = 256;
+struct Total {
+  double parts[sizeof(T) / sizeof(R)];
+
+  __device__ void take(T& sum) {
+#pragma unroll
+    for (int i = 0; i < sizeof(T) / sizeof(R); ++i) parts[i] += ((R*)&sum)[i];
+    sum = T{};
+  }
+  __device__ T rounded() const {
+    T sum;
+#pragma unroll
+    for (int i = 0; i < sizeof(T) / sizeof(R); ++i) ((R*)&sum)[i] = parts[i];
+    return sum;
+  }
+};
 )";
 
 // Each thread takes a few whole sums.
@@ -26,11 +45,26 @@ __device__ void takeSums(const Args& args) {
   T sums[kEach] = {};
 #pragma unroll
   for (int i = 0; i < kEach; ++i) rows[i] = args.rows.at(min(first + i * kThreads, last));
+  const auto addTerms = [&](Index k, Index end) {
 #pragma unroll 2
-  for (Index k = 0; k < (kSumRank > 0 ? (Index)args.sums.count : 1); ++k) {
-    const Offsets at = args.sums.at(k);
+    for (; k < end; ++k) {
+      const Offsets at = args.sums.at(k);
 #pragma unroll
-    for (int i = 0; i < kEach; ++i) sums[i] = addTerm(args, rows[i], at, sums[i]);
+      for (int i = 0; i < kEach; ++i) sums[i] = addTerm(args, rows[i], at, sums[i]);
+    }
+  };
+  const Index terms = kSumRank > 0 ? (Index)args.sums.count : 1;
+  if (kInBlocks && terms > kBlock) {
+    Total totals[kEach] = {};
+    for (Index k = 0; k < terms; k += kBlock) {
+      addTerms(k, min(k + kBlock, terms));
+#pragma unroll
+      for (int i = 0; i < kEach; ++i) totals[i].take(sums[i]);
+    }
+#pragma unroll
+    for (int i = 0; i < kEach; ++i) sums[i] = totals[i].rounded();
+  } else {
+    addTerms(0, terms);
   }
 #pragma unroll
   for (int i = 0; i < kEach; ++i) {
@@ -54,15 +88,25 @@ __device__ void shareSums(const Args& args) {
   const Index end = min((part + 1) * (Index)args.termsOfPart, (Index)args.sums.count);
   Index k = part * (Index)args.termsOfPart + lane;
   T sums[4] = {};
+  const auto addTerms = [&](Index stop) {
 #pragma unroll 2
-  for (; k + 3 * lanes < end; k += 4 * lanes) {
+    for (; k + 3 * lanes < stop; k += 4 * lanes) {
 #pragma unroll
-    for (int i = 0; i < 4; ++i) sums[i] = addTerm(args, row, args.sums.at(k + i * lanes), sums[i]);
+      for (int i = 0; i < 4; ++i) sums[i] = addTerm(args, row, args.sums.at(k + i * lanes), sums[i]);
+    }
+  };
+  Total total = {};
+  while (kInBlocks && end - k > 4 * kBlock * lanes) {
+    addTerms(k + 4 * kBlock * lanes);
+#pragma unroll
+    for (int i = 0; i < 4; ++i) total.take(sums[i]);
   }
+  addTerms(end);
 #pragma unroll 1
   for (; k < end; k += lanes) sums[0] = addTerm(args, row, args.sums.at(k), sums[0]);
   T& result = results[threadIdx.x];
   result = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  if (kInBlocks) result = result + total.rounded();
   for (int left = lanes; left > 1; left = (left + 1) / 2) {
     __syncthreads();
     const int half = (left + 1) / 2;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "paddle/function/contract/gpu/Kernels.h"
+#include "paddle/function/mul/LongSums.h"
 
 namespace paddle::contract {
 namespace {
@@ -201,8 +202,11 @@ size_t tiledSplits(const Nest& nest, ValueType type) {
   constexpr size_t kWantedWarps = 8448;
   constexpr size_t kLeastTerms = 256;
   const Tile tile = tileOf(nest, type);
-  return std::max<size_t>(1, std::min(kWantedWarps / (tilesOf(nest, tile) * tile.warps),
-                                      loopCount(nest.sums) / kLeastTerms));
+  const size_t terms = loopCount(nest.sums);
+  // A thread adds a part's terms one by one.
+  const size_t least = terms > longestSerialSum(type) ? partsOf(terms, sumBlockLength(type)) : 1;
+  return std::max(least,
+                  std::min(kWantedWarps / (tilesOf(nest, tile) * tile.warps), terms / kLeastTerms));
 }
 
 GpuKernel tiledKernel(const Nest& nest, const GpuTraits& traits) {
