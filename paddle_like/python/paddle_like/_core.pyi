@@ -74,16 +74,28 @@ class Function:
     def configure(self, keys: dict[str, Any], /) -> None: ...
     def call(
         self,
+        keys: dict[str, Any],
         arrays: list[Any],
         input_count: int,
+        promoted: bool,
         library: object,
         add_to: bool,
         gpu: int,
         stream: int,
         /,
-    ) -> list[Any]: ...
+    ) -> list[Any] | None: ...
+    def choices_of_type(
+        self, keys: dict[str, Any], input_count: int, output_count: int, /
+    ) -> tuple[tuple[str, ...], ...]: ...
     def time_calc(
-        self, inputs: list[Any], outputs: list[Any], calls: int, gpu: int, stream: int, /
+        self,
+        keys: dict[str, Any],
+        inputs: list[Any],
+        outputs: list[Any],
+        calls: int,
+        gpu: int,
+        stream: int,
+        /,
     ) -> float: ...
 
 def functions() -> list[str]: ...
