@@ -17,7 +17,8 @@ namespace {
 int mostCallers() {
   constexpr const char* kKey = "MAX_THREADS=";
   const char* found = std::strstr(openblas_get_config(), kKey);
-  return std::max(25, found == nullptr ? 0 : std::atoi(found + std::strlen(kKey)));
+  const long threads = found == nullptr ? 0 : std::strtol(found + std::strlen(kKey), nullptr, 10);
+  return std::max(25, static_cast<int>(threads));
 }
 
 struct Callers {

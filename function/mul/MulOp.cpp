@@ -213,7 +213,8 @@ MulProblem MulOp::validate(const BufferArgs& inputs, const BufferArgs& outputs) 
   size_t dims = 0;
   bool fits = true;
   forEachExtentOfC(a, b, left, right, [&](size_t extent) {
-    fits = fits && dims < c.shape().ndims() && c.shape()[dims++] == extent;
+    fits = fits && dims < c.shape().ndims() && c.shape()[dims] == extent;
+    ++dims;
   });
   if (!fits || dims != c.shape().ndims() || (dims == 0 && c.numElements() == 0)) {
     const TensorShape shape = productShape(a, b);
