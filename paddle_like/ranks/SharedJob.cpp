@@ -47,22 +47,39 @@ void requireSameJob(const Team& team, const Program& program, const SimulatorOpt
   for (const Condition& condition : program.conditions) {
     for (const Condition::Op& op : condition.ops) mix(op.kind, op.first, op.size, op.number);
   }
+  // Two processors may differ in the last bits of a sine, so numbers are not hashed. They are added
+  // with random weights, and the sums must agree to within rounding.
+  long double sum = 0;
+  long double squares = 0;
+  uint64_t count = 0;
+  const auto add = [&](long double number) {
+    sum += number * (1 + 0x1p-64L * mixKey(0, ++count));
+    squares += number * number;
+  };
   for (const Circuit& circuit : program.circuits) {
     for (const CircuitGate& gate : circuit.gates()) {
-      mix(gate.kind, gate.controls, static_cast<float>(gate.angle.number()));
-      for (const AngleOp& op : gate.angle.ops())
-        mix(op.kind, op.parameter, static_cast<float>(op.number));
+      mix(gate.kind, gate.controls);
+      add(gate.angle.number());
+      for (const AngleOp& op : gate.angle.ops()) {
+        mix(op.kind, op.parameter);
+        add(op.number);
+      }
       for (const int target : gate.targets) mix(target);
-      // Two processors may differ in the last bits of a sine.
-      for (const complex128 entry : gate.matrix)
-        mix(entry == 0.0, std::round(1024 * entry.real()), std::round(1024 * entry.imag()));
+      for (const complex128 entry : gate.matrix) {
+        mix(entry == 0.0);
+        add(entry.real());
+        add(entry.imag());
+      }
     }
   }
   const std::vector<uint64_t> keys = team.gather(key);
-  const auto other =
-      std::find_if(keys.begin(), keys.end(), [&](uint64_t own) { return own != keys[0]; });
-  if (other != keys.end())
-    fail("rank {} has another circuit or other options than rank 0", other - keys.begin());
+  const std::vector<double> sums = team.gather(static_cast<double>(sum));
+  const double slack =
+      1e-15 * std::abs(sums[0]) + 1e-13 * team.gather(static_cast<double>(std::sqrt(squares)))[0];
+  for (int rank = 1; rank < team.size(); ++rank) {
+    if (keys[rank] != keys[0] || std::abs(sums[rank] - sums[0]) > slack)
+      fail("rank {} has another circuit or other options than rank 0", rank);
+  }
 }
 
 void shareResult(const Team& team, SimulationResult& result) {
