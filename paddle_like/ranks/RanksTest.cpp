@@ -239,6 +239,9 @@ TEST_P(Split, AFailureOnOneRankEndsThemAll) {
     if (rank == 1) program.circuits[0].add("x", {0});
   });
   expectFailure(2, "rank 1 has another circuit", [](int rank, Program& program, SimulatorOptions&) {
+    program.circuits[0].add("ry", {0}, {1 + 1e-9 * rank});
+  });
+  expectFailure(2, "rank 1 has another circuit", [](int rank, Program& program, SimulatorOptions&) {
     program =
         parseQasm(fmt::format("qreg q[8]; creg c[1]; U(1,0,0) q; measure q[0] -> c[0]; if (c == "
                               "{}) U(1,0,0) q[0]; measure q[0] -> c[0];",
