@@ -1,38 +1,35 @@
 #include "paddle/function/Function.h"
 
-#include <mutex>
+#include <algorithm>
 #include <set>
 
 #include "paddle/function/Builtins.h"
 #include "paddle/function/CheckedFunction.h"
 #include "paddle/function/Suggest.h"
 #include "paddle/math/Fail.h"
+#include "paddle/math/LockFree.h"
 
 namespace paddle {
 namespace {
 
 constexpr size_t kSuffixLength = 4;
 
-struct Registry {
-  std::mutex mutex;
-  FunctionTable table = builtinFunctions();
-};
+// Neither table depends on the order in which static initialisers run, has a lock, or is destroyed.
+const FunctionTable& builtins() {
+  return lasting([] { return builtinFunctions(); });
+}
+GrowingTable<FunctionTable::mapped_type> hostFunctions;
 
-// Made at first use, so the order in which static initialisers run does not matter.
-Registry& registry() {
-  static Registry instance;
-  return instance;
+const FunctionTable::mapped_type* creatorOf(const std::string& name) {
+  const auto found = builtins().find(name);
+  return found != builtins().end() ? &found->second : hostFunctions.find(name);
 }
 
-template <class Use>
-auto withTable(const Use& use) {
-  const std::lock_guard<std::mutex> lock(registry().mutex);
-  return use(registry().table);
-}
-
-std::vector<std::string> namesIn(const FunctionTable& table) {
+std::vector<std::string> allNames() {
   std::vector<std::string> names;
-  for (const auto& entry : table) names.push_back(entry.first);
+  for (const auto& entry : builtins()) names.push_back(entry.first);
+  hostFunctions.forEachKey([&](const std::string& name) { names.push_back(name); });
+  std::sort(names.begin(), names.end());
   return names;
 }
 
@@ -46,30 +43,25 @@ ClassRegistrar<FunctionBase> FunctionBase::funcRegistrar_;
 
 std::unique_ptr<FunctionBase> ClassRegistrar<FunctionBase>::createByType(
     const std::string& name) const {
-  // The creator runs outside the lock, since it may create other functions.
-  const Creator create = withTable([&](const FunctionTable& table) {
-    const auto found = table.find(name);
-    if (found == table.end()) fail("unknown function {:?}{}", name, suggest(name, namesIn(table)));
-    return found->second;
-  });
+  const Creator* found = creatorOf(name);
+  if (found == nullptr) fail("unknown function {:?}{}", name, suggest(name, allNames()));
+  // A copy, so that threads do not share what a creator changes in itself.
+  const Creator create = *found;
   return checkedFunction(name, std::unique_ptr<FunctionBase>(create()));
 }
 
 bool ClassRegistrar<FunctionBase>::hasType(const std::string& name) const {
-  return withTable([&](const FunctionTable& table) { return table.count(name) > 0; });
+  return creatorOf(name) != nullptr;
 }
 
 void ClassRegistrar<FunctionBase>::forEachType(
     const std::function<void(const std::string&)>& visit) const {
-  for (const std::string& name : withTable(namesIn)) visit(name);
+  for (const std::string& name : allNames()) visit(name);
 }
 
 void ClassRegistrar<FunctionBase>::registerClass(const std::string& name, Creator creator) const {
-  withTable([&](FunctionTable& table) {
-    if (!table.emplace(name, std::move(creator)).second) {
-      fail("a function named {} is already registered", name);
-    }
-  });
+  if (builtins().count(name) > 0 || !hostFunctions.insert(name, std::move(creator)))
+    fail("a function named {} is already registered", name);
 }
 
 DeviceType deviceOfFunction(const std::string& name) {
@@ -84,7 +76,7 @@ std::string typeOfFunction(const std::string& name) {
 
 std::vector<std::string> functionTypes() {
   std::set<std::string> types;
-  for (const std::string& name : withTable(namesIn)) types.insert(typeOfFunction(name));
+  for (const std::string& name : allNames()) types.insert(typeOfFunction(name));
   types.erase("");
   return {types.begin(), types.end()};
 }

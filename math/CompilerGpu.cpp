@@ -4,12 +4,11 @@
 #include <nvrtc.h>
 
 #include <algorithm>
-#include <map>
-#include <mutex>
 
 #include "paddle/math/Compiler.h"
 #include "paddle/math/DiskCache.h"
 #include "paddle/math/Fail.h"
+#include "paddle/math/LockFree.h"
 #include "paddle/math/Parallel.h"
 
 namespace paddle {
@@ -88,18 +87,19 @@ std::string compileSource(const std::string& source, int architecture) {
 }
 
 std::vector<cudaKernel_t> loadKernels(const std::vector<std::string>& sources, const char* name) {
-  static std::mutex mutex;
-  static std::map<std::pair<int, std::string>, cudaKernel_t> loaded;
+  static GrowingTable<cudaKernel_t> loaded;
   const int gpu = Place::gpu().id;
+  const auto keyOf = [gpu](const std::string& source) { return fmt::format("{} {}", gpu, source); };
+  const auto isLoaded = [&](const std::string& source) {
+    return loaded.find(keyOf(source)) != nullptr;
+  };
   const int architecture = 10 * gpuAttribute(cudaDevAttrComputeCapabilityMajor) +
                            gpuAttribute(cudaDevAttrComputeCapabilityMinor);
-  std::unique_lock lock(mutex);
   std::vector<std::string> missing;
   for (const std::string& source : sources) {
-    if (loaded.count({gpu, source}) == 0 && std::count(missing.begin(), missing.end(), source) == 0)
+    if (!isLoaded(source) && std::count(missing.begin(), missing.end(), source) == 0)
       missing.push_back(source);
   }
-  lock.unlock();
 
   std::vector<std::string> codes(missing.size());
   std::vector<std::exception_ptr> faults(missing.size());
@@ -111,15 +111,13 @@ std::vector<cudaKernel_t> loadKernels(const std::vector<std::string>& sources, c
     }
   });
 
-  lock.lock();
   for (size_t i = 0; i < missing.size(); ++i) {
     if (faults[i]) std::rethrow_exception(faults[i]);
-    if (loaded.count({gpu, missing[i]}) == 0)
-      loaded.emplace(std::pair(gpu, missing[i]), load(codes[i], name, gpu));
+    if (!isLoaded(missing[i])) loaded.insert(keyOf(missing[i]), load(codes[i], name, gpu));
   }
   std::vector<cudaKernel_t> kernels;
   kernels.reserve(sources.size());
-  for (const std::string& source : sources) kernels.push_back(loaded.at({gpu, source}));
+  for (const std::string& source : sources) kernels.push_back(*loaded.find(keyOf(source)));
   return kernels;
 }
 

@@ -2,9 +2,9 @@
 
 #include <map>
 #include <memory>
-#include <mutex>
 
 #include "paddle/math/Fail.h"
+#include "paddle/math/LockFree.h"
 #include "paddle/math/Machine.h"
 #include "paddle/math/Runtime.h"
 
@@ -13,12 +13,18 @@ namespace {
 
 thread_local CUstream_st* currentStream = nullptr;
 
-using StreamTable = std::map<std::pair<int, hl_stream_t>, std::shared_ptr<CUstream_st>>;
-
-CUstream_st* findOrCreate(StreamTable& table, hl_stream_t name) {
-  std::shared_ptr<CUstream_st>& stream = table[{Place::gpu().id, name}];
+CUstream_st* ownStream(hl_stream_t name) {
+  thread_local std::map<std::pair<int, hl_stream_t>, std::shared_ptr<CUstream_st>> streams;
+  std::shared_ptr<CUstream_st>& stream = streams[{Place::gpu().id, name}];
   if (!stream) stream = runtime::createStream();
   return stream.get();
+}
+
+CUstream_st* sharedStream(hl_stream_t name) {
+  static GrowingTable<std::shared_ptr<CUstream_st>> streams;
+  const std::string key = std::to_string(Place::gpu().id * HPPL_STREAM_END + name);
+  if (streams.find(key) == nullptr) streams.insert(key, runtime::createStream());
+  return streams.find(key)->get();
 }
 
 }  // namespace
@@ -26,14 +32,7 @@ CUstream_st* findOrCreate(StreamTable& table, hl_stream_t name) {
 CUstream_st* Stream::handle() const {
   if (name_ == HPPL_STREAM_END) return handle_;
   if (name_ == HPPL_STREAM_DEFAULT) return currentStream;
-  if (name_ >= HPPL_THREAD_STREAM_1) {
-    thread_local StreamTable ownStreams;
-    return findOrCreate(ownStreams, name_);
-  }
-  static std::mutex mutex;
-  static StreamTable sharedStreams;
-  const std::lock_guard<std::mutex> lock(mutex);
-  return findOrCreate(sharedStreams, name_);
+  return name_ >= HPPL_THREAD_STREAM_1 ? ownStream(name_) : sharedStream(name_);
 }
 
 void Stream::synchronize() const {
