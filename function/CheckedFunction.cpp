@@ -1,6 +1,7 @@
 #include "paddle/function/CheckedFunction.h"
 
 #include <chrono>
+#include <random>
 
 #include "paddle/function/check/CheckedCall.h"
 #include "paddle/math/Fail.h"
@@ -31,13 +32,7 @@ class CheckedFunction final : public FunctionBase {
         schema_->checkMemory(inputs, outputs, place);
       }
       if (!inner_->checksInCalc()) inner_->check(inputs, outputs);
-      VLOG(1) << name_ << " " << inputs.toString() << " -> " << outputs.toString() << " "
-              << config_.toString();
-      const auto work = [&] {
-        VLOG_IS_ON(2) ? calcTimed(inputs, outputs) : inner_->calc(inputs, outputs);
-      };
-      if (isCrossCheckDue(name_)) return runCrossChecked(name_, config_, inputs, outputs, work);
-      work();
+      needsSeed_ ? run(withNewSeed(), inputs, outputs) : run(config_, inputs, outputs);
     });
   }
 
@@ -84,6 +79,33 @@ class CheckedFunction final : public FunctionBase {
     configured_ = true;
     schema_ = inner_->schema();
     countArguments();
+    needsSeed_ = schema_ != nullptr && !schema_->seedKey.empty() && !config.has(schema_->seedKey);
+  }
+
+  // The seed goes into the configuration, so that the log, the twin and a saved call have it too.
+  FuncConfig withNewSeed() {
+    if (device_ == DEVICE_TYPE_GPU && runtime::isCapturing(Stream().handle())) {
+      fail(
+          "a call without the key {} cannot be captured in a CUDA graph, whose every launch would "
+          "repeat one draw; set the key, or make the call outside the graph",
+          schema_->seedKey);
+    }
+    std::random_device source;
+    FuncConfig seeded = config_;
+    seeded.set(schema_->seedKey, std::uniform_int_distribution<int64_t>()(source));
+    inner_->init(seeded);
+    schema_ = inner_->schema();
+    return seeded;
+  }
+
+  void run(const FuncConfig& config, const BufferArgs& inputs, const BufferArgs& outputs) {
+    VLOG(1) << name_ << " " << inputs.toString() << " -> " << outputs.toString() << " "
+            << config.toString();
+    const auto work = [&] {
+      VLOG_IS_ON(2) ? calcTimed(inputs, outputs) : inner_->calc(inputs, outputs);
+    };
+    if (isCrossCheckDue(name_)) return runCrossChecked(name_, config, inputs, outputs, work);
+    work();
   }
 
   void checkSignature(const BufferArgs& inputs, const BufferArgs& outputs) {
@@ -108,6 +130,7 @@ class CheckedFunction final : public FunctionBase {
   const FunctionSchema* schema_;
   FuncConfig config_;
   bool configured_ = false;
+  bool needsSeed_ = false;
 };
 
 }  // namespace

@@ -1,5 +1,11 @@
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <atomic>
 #include <thread>
 
+#include "paddle/function/Register.h"
+#include "paddle/function/check/CrossCheck.h"
 #include "paddle/testing/Support.h"
 
 namespace paddle {
@@ -23,6 +29,26 @@ class Split : public FunctionBase {
   void calc(const BufferArgs& /*inputs*/, const BufferArgs& /*outputs*/) override { ++calls; }
 };
 REGISTER_TYPED_FUNC(TestSplit, CPU, Split);
+
+// A host's function without a schema, which takes one number, and counts its checks.
+template <bool kChecksInCalc>
+class Picky : public FunctionBase {
+ public:
+  static inline int checks = 0;
+
+ private:
+  void check(const BufferArgs& inputs, const BufferArgs& /*outputs*/) override {
+    ++checks;
+    if (inputs[0].numElements() != 1) throw Exception("takes one number");
+  }
+  bool checksInCalc() const override { return kChecksInCalc; }
+  void calc(const BufferArgs& inputs, const BufferArgs& outputs) override {
+    if (kChecksInCalc) check(inputs, outputs);
+    *outputs[0].data<float>() = 1;
+  }
+};
+REGISTER_FUNC("TestPicky-CPU", Picky<false>);
+REGISTER_FUNC("TestPickyItself-CPU", Picky<true>);
 
 Array floats(size_t count) { return {VALUE_TYPE_FLOAT, {count}}; }
 
@@ -74,6 +100,64 @@ TEST(Registry, ChecksAHostsFunctionAgainstItsSchema) {
   EXPECT_EQ(Split<DEVICE_TYPE_CPU>::calls, before);
   call(floats(1), {shared.slice(0, 0, 4, 2), shared.slice(0, 1, 4, 2)});
   EXPECT_EQ(Split<DEVICE_TYPE_CPU>::calls, before + 1);
+}
+
+TEST(Registry, RunsAHostsCheckOnceBeforeEachCall) {
+  for (const auto& [name, checks] : {std::pair("TestPicky-CPU", &Picky<false>::checks),
+                                     std::pair("TestPickyItself-CPU", &Picky<true>::checks)}) {
+    const auto picky = makeFunction(name);
+    const Array out = Array::of<float>({1}, {7});
+    *checks = 0;
+    EXPECT_REFUSED(picky->calc(argsOf({floats(2)}), argsOf({out})), "-CPU: takes one number");
+    EXPECT_EQ(*out.data<float>(), 7);
+    picky->calc(argsOf({floats(1)}), argsOf({out}));
+    EXPECT_EQ(*checks, 2);
+  }
+}
+
+// A child that hangs is ended by its alarm.
+TEST(Registry, AForkFindsNothingLocked) {
+  const SparseArray sparse(VALUE_TYPE_FLOAT, 200, 200, 20000, FLOAT_VALUE, SPARSE_CSR);
+  Random(testSeed()).fill(sparse);
+  const auto useSharedState = [&] {
+    functionTypes();
+    crossCheckOptions();
+    sparse.patternChanged();
+    return sparse.checkedPattern()->lines(SPARSE_CSC).indices.size() == sparse.nnz();
+  };
+  std::atomic<bool> done{false};
+  const auto work = [&] {
+    while (!done) EXPECT_TRUE(useSharedState());
+  };
+  std::array<std::thread, 2> threads = {std::thread(work), std::thread(work)};
+  for (int round = 0; round < 20 && !HasFailure(); ++round) {
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(30);
+      _exit(useSharedState() ? 0 : 1);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    EXPECT_EQ(status, 0);
+  }
+  done = true;
+  for (std::thread& thread : threads) thread.join();
+}
+
+// A handler that is registered before the first use runs after the statics of that use have gone.
+TEST(Registry, OutlivesTheStartOfExit) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto sampleDuringExit = [] {
+    static const auto sample = [] {
+      const Array shot(VALUE_TYPE_INT64, {1});
+      makeFunction("Sample-CPU", FuncConfig().set("shots", 1))
+          ->calc(argsOf({Array::of<complex64>({2}, {0, 1})}), argsOf({shot}));
+      return static_cast<int>(*shot.data<int64_t>());
+    };
+    std::atexit([] { _exit(10 + sample()); });
+    std::exit(sample());
+  };
+  EXPECT_EXIT(sampleDuringExit(), ::testing::ExitedWithCode(11), "");
 }
 
 // In a fresh process, which can still hide the machine's GPUs from itself.

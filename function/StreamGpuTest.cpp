@@ -86,6 +86,19 @@ TEST_F(CudaHost, WarmCallsCanBeCapturedOnTheCallersStream) {
   }
 }
 
+TEST_F(CudaHost, ADrawWithoutASeedCannotBeCaptured) {
+  const GpuScope scope(stream());
+  const BufferArgs inputs = argsOf({onGpu<complex64>({2}, {1, 1})});
+  const BufferArgs outputs = argsOf({onGpu<int64_t>({1}, {7})});
+  const auto sample = makeFunction("Sample-GPU", FuncConfig().set("shots", 1));
+  sample->calc(inputs, outputs);
+  cudaGraph_t graph = nullptr;
+  checkCuda(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeGlobal), "starting a capture");
+  EXPECT_REFUSED(sample->calc(inputs, outputs), "Sample-GPU", "key seed", "CUDA graph");
+  checkCuda(cudaStreamEndCapture(stream(), &graph), "ending a capture");
+  cudaGraphDestroy(graph);
+}
+
 TEST_F(CudaHost, OneFunctionCanMoveBetweenStreams) {
   Random random(testSeed());
   const auto square = [&] {

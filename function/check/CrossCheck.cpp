@@ -2,14 +2,15 @@
 
 #include <atomic>
 #include <charconv>
+#include <cstdio>
 #include <cstdlib>
-#include <mutex>
 
 #include "paddle/function/ProgressScope.h"
 #include "paddle/function/check/CheckedCall.h"
 #include "paddle/function/check/Judge.h"
 #include "paddle/function/check/SavedCall.h"
 #include "paddle/math/Fail.h"
+#include "paddle/math/LockFree.h"
 #include "paddle/math/Runtime.h"
 
 namespace paddle {
@@ -27,40 +28,53 @@ size_t numberInEnvironment(const char* name, size_t fallback) {
   return number;
 }
 
-struct State {
-  State() {
-    options.every = numberInEnvironment("PADDLE_LIKE_CHECK", 0);
-    options.throws = numberInEnvironment("PADDLE_LIKE_CHECK_THROW", 0) != 0;
-    options.maxBytes = numberInEnvironment("PADDLE_LIKE_CHECK_BYTES", options.maxBytes);
-    if (const char* folder = std::getenv("PADDLE_LIKE_CHECK_FOLDER")) options.folder = folder;
-    if (numberInEnvironment("PADDLE_LIKE_CHECK_SUMMARY", 0) != 0)
-      std::atexit([] { fmt::print(stderr, "paddle_like: {}\n", crossCheckSummary().toString()); });
-    on = options.every > 0;
-  }
+using Counter = std::atomic<size_t>;
 
-  std::atomic<bool> on;
-  std::mutex mutex;
-  CrossCheckOptions options;
-  CrossCheckSummary summary;
+// None of the state has a lock or is ever destroyed, so that a call or the summary may come after a
+// fork, or while the program exits.
+struct Counts {
+  Counter checked{0};
+  Counter mismatches{0};
+  Counter tooLarge{0};
+  Counter skipped{0};
   /// For each function on its own, so that a loop over several cannot hide one of them.
-  std::map<std::string, size_t> calls;
-};
+  GrowingTable<std::unique_ptr<Counter>> calls;
+} counts;
 
-// Never destroyed, so that a call or the summary may come while the program exits.
-State& state() {
-  static State& instance = *new State;
-  return instance;
+// Another thread may still read options that have been replaced, so each distinct set is kept.
+const CrossCheckOptions* kept(const CrossCheckOptions& options) {
+  static GrowingTable<CrossCheckOptions> all;
+  const auto& [every, throws, folder, bytes, savedBytes, savedCalls, ops] = options;
+  const std::string key = fmt::format("{} {} {} {} {} {} {}", every, throws, bytes, savedBytes,
+                                      savedCalls, ops, folder);
+  all.insert(key, options);
+  return all.find(key);
 }
 
-// Returns the new count.
-size_t count(size_t CrossCheckSummary::*outcome) {
-  const std::lock_guard<std::mutex> lock(state().mutex);
-  return ++(state().summary.*outcome);
+// Unlike fmt::print, fputs does not throw if standard error is closed.
+void printSummary() {
+  std::fputs(("paddle_like: " + crossCheckSummary().toString() + "\n").c_str(), stderr);
+}
+
+const CrossCheckOptions* readEnvironment() {
+  CrossCheckOptions options;
+  options.every = numberInEnvironment("PADDLE_LIKE_CHECK", 0);
+  options.throws = numberInEnvironment("PADDLE_LIKE_CHECK_THROW", 0) != 0;
+  options.maxBytes = numberInEnvironment("PADDLE_LIKE_CHECK_BYTES", options.maxBytes);
+  if (const char* folder = std::getenv("PADDLE_LIKE_CHECK_FOLDER")) options.folder = folder;
+  static std::atomic<bool> summarises{false};
+  if (numberInEnvironment("PADDLE_LIKE_CHECK_SUMMARY", 0) != 0 && !summarises.exchange(true))
+    std::atexit(printSummary);
+  return kept(options);
+}
+
+std::atomic<const CrossCheckOptions*>& currentOptions() {
+  return lasting([] { return std::atomic(readEnvironment()); });
 }
 
 void skip(const std::string& name, const char* reason) {
   VLOG(1) << "  " << name << " is not cross-checked: " << reason;
-  count(&CrossCheckSummary::skipped);
+  ++counts.skipped;
 }
 
 // The check must not stop a call that works, so a failure in `step` only skips it.
@@ -68,7 +82,7 @@ template <class Step>
 void attempt(const std::string& name, const Step& step) {
   const auto giveUp = [&](const char* reason) {
     LOG(WARNING) << "cannot cross-check " << name << ": " << reason;
-    count(&CrossCheckSummary::skipped);
+    ++counts.skipped;
   };
   try {
     step();
@@ -96,21 +110,15 @@ std::string save(const CallRecord& call, size_t number, const CrossCheckOptions&
 }  // namespace
 
 void setCrossCheck(const CrossCheckOptions& options) {
-  const std::lock_guard<std::mutex> lock(state().mutex);
-  state().options = options;
-  state().summary = {};
-  state().calls.clear();
-  state().on = options.every > 0;
+  currentOptions() = kept(options);
+  counts.checked = counts.mismatches = counts.tooLarge = counts.skipped = 0;
+  counts.calls.forEachKey([](const std::string& name) { **counts.calls.find(name) = 0; });
 }
 
-CrossCheckOptions crossCheckOptions() {
-  const std::lock_guard<std::mutex> lock(state().mutex);
-  return state().options;
-}
+CrossCheckOptions crossCheckOptions() { return *currentOptions(); }
 
 CrossCheckSummary crossCheckSummary() {
-  const std::lock_guard<std::mutex> lock(state().mutex);
-  return state().summary;
+  return {counts.checked, counts.mismatches, counts.tooLarge, counts.skipped};
 }
 
 std::string CrossCheckSummary::toString() const {
@@ -122,25 +130,26 @@ CrossCheckPause::CrossCheckPause() { ++pauses; }
 CrossCheckPause::~CrossCheckPause() { --pauses; }
 
 bool isCrossCheckDue(const std::string& name) {
-  State& all = state();
-  if (!all.on.load(std::memory_order_relaxed) || pauses > 0) return false;
-  const std::lock_guard<std::mutex> lock(all.mutex);
-  return all.options.every > 0 && ++all.calls[name] % all.options.every == 0;
+  const size_t every = currentOptions().load()->every;
+  if (every == 0 || pauses > 0) return false;
+  if (counts.calls.find(name) == nullptr) counts.calls.insert(name, std::make_unique<Counter>(0));
+  return ++**counts.calls.find(name) % every == 0;
 }
 
 void runCrossChecked(const std::string& name, const FuncConfig& config, const BufferArgs& inputs,
                      const BufferArgs& outputs, const std::function<void()>& work) {
   const CrossCheckOptions options = crossCheckOptions();
-  const std::string twin = twinOf(name);
+  std::string twin;
   std::optional<CallRecord> before;
   attempt(name, [&] {
+    twin = twinOf(name);
     if (twin.empty()) {
       skip(name, "it has no twin that can run here");
     } else if (deviceOfFunction(name) == DEVICE_TYPE_GPU &&
                runtime::isCapturing(Stream().handle())) {
       skip(name, "a CUDA graph is being captured");
     } else if (bytesSpanned(inputs, outputs) > options.maxBytes) {
-      count(&CrossCheckSummary::tooLarge);
+      ++counts.tooLarge;
     } else {
       before = recordCall(name, config, inputs, outputs);
     }
@@ -152,20 +161,22 @@ void runCrossChecked(const std::string& name, const FuncConfig& config, const Bu
   attempt(name, [&] {
     const CrossCheckPause pause;
     const ProgressScope unheard([](double) {});
-    const Judge judge(*before, twin);
-    if (judge.referenceOps() > options.maxReferenceOps) {
-      count(&CrossCheckSummary::tooLarge);
-      return;
+    const Judge judge(*before, twin, options.maxReferenceOps);
+    if (judge.repeatsTheCall()) {
+      skip(name, "it has no twin that can run here, and no higher precision");
+    } else if (judge.referenceOps() > options.maxReferenceOps) {
+      ++counts.tooLarge;
+    } else {
+      twin = judge.twin() == name ? "its own result in double precision" : judge.twin();
+      fault = judge.faultIn(outputs);
+      ++counts.checked;
     }
-    fault = judge.faultIn(outputs);
-    count(fault.empty() && judge.isCoarse() ? &CrossCheckSummary::tooLarge
-                                            : &CrossCheckSummary::checked);
   });
   if (fault.empty()) return;
   const std::string report =
       fmt::format("the cross-check against {} failed: {}. The call is {} -> {} with {{{}}}; {}",
                   twin, fault, inputs.toString(), outputs.toString(), config.toString(),
-                  save(*before, count(&CrossCheckSummary::mismatches), options));
+                  save(*before, ++counts.mismatches, options));
   LOG(ERROR) << name << ": " << report;
   if (options.throws) throw Exception(report);
 }

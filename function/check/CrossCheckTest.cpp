@@ -1,5 +1,7 @@
 #include "paddle/function/check/CrossCheck.h"
 
+#include <unistd.h>
+
 #include <cmath>
 
 #include "paddle/function/Register.h"
@@ -30,6 +32,28 @@ class Total : public FunctionBase {
 REGISTER_FUNC("TestTotal-CPU", Total<false>);
 REGISTER_FUNC("TestTotal-REF", Total<true>);
 REGISTER_FUNC("TestAlone-CPU", Total<false>);
+
+// Writes its seed, or as the reference that number's complement, so that every call is saved.
+template <bool kReference>
+class Seed : public FunctionBase {
+  const FunctionSchema* schema() const override {
+    static const FunctionSchema instance = [] {
+      FunctionSchema schema{
+          "", {{"seed", KeyType::kInteger, "new", ""}}, {}, {{"out", {VALUE_TYPE_INT64}, ""}}};
+      schema.seedKey = "seed";
+      return schema;
+    }();
+    return &instance;
+  }
+  void init(const FuncConfig& config) override { seed_ = config.find<int64_t>("seed").value_or(0); }
+  void calc(const BufferArgs& /*inputs*/, const BufferArgs& outputs) override {
+    *outputs[0].data<int64_t>() = kReference ? ~seed_ : seed_;
+  }
+
+  int64_t seed_ = 0;
+};
+REGISTER_FUNC("TestSeed-CPU", Seed<false>);
+REGISTER_FUNC("TestSeed-REF", Seed<true>);
 
 class Log : public google::LogSink {
  public:
@@ -145,9 +169,34 @@ TEST_F(CrossCheck, LongAndCancellingSumsRaiseNoAlarm) {
             "5 calls checked, with 0 mismatches; 0 too large to check; 0 skipped");
 }
 
-TEST_F(CrossCheck, ASumTooLongToBoundIsNotCountedAsChecked) {
-  total(std::vector<float>(2000000, 1));
-  EXPECT_EQ(crossCheckSummary().tooLarge, 1);
+TEST_F(CrossCheck, ATwinAndASavedCallGetTheSeedThatWasDrawn) {
+  const Array state = Random(testSeed()).array(VALUE_TYPE_COMPLEX128, {1024});
+  const Array shots(VALUE_TYPE_INT64, {50});
+  const FuncConfig unseeded = FuncConfig().set("shots", 50);
+  makeFunction("Sample-CPU", unseeded)->calc(argsOf({state}), argsOf({shots}));
+  EXPECT_EQ(crossCheckSummary().toString(),
+            "1 calls checked, with 0 mismatches; 0 too large to check; 0 skipped");
+
+  const Array drawn(VALUE_TYPE_INT64, {1});
+  makeFunction("TestSeed-CPU")->calc({}, argsOf({drawn}));
+  EXPECT_EQ(loadCall(saved().at(0)).config.get<int64_t>("seed"), *drawn.data<int64_t>());
+
+  const CallRecord old = recordCall("Sample-CPU", unseeded, argsOf({state}), argsOf({shots}));
+  EXPECT_EQ(loadCall(saveCall(old, path("old"))).config.get<int64_t>("seed"), 0);
+}
+
+// In a fresh process, which reads its environment anew.
+TEST(CrossCheckAtExit, TheSummaryNeedsNoStandardError) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto summarise = [](bool closed) {
+    crossCheckOptions();
+    if (closed) close(STDERR_FILENO);
+    std::exit(0);
+  };
+  setenv("PADDLE_LIKE_CHECK_SUMMARY", "1", 1);
+  EXPECT_EXIT(summarise(false), ::testing::ExitedWithCode(0), "0 calls checked");
+  EXPECT_EXIT(summarise(true), ::testing::ExitedWithCode(0), "^$");
+  unsetenv("PADDLE_LIKE_CHECK_SUMMARY");
 }
 
 TEST_F(CrossCheck, ALongReferenceIsTooLarge) {
@@ -209,6 +258,33 @@ TEST_P(Judged, CasesOfEveryFunctionPass) {
   }
 }
 
+TEST_P(Judged, ANanInOneRowDoesNotExcuseAnother) {
+  const Array a = Random(testSeed()).array(VALUE_TYPE_FLOAT, {3, 300});
+  const Array b = Random(testSeed()).array(VALUE_TYPE_FLOAT, {300, 4});
+  *a.data<float>() = NAN;
+  EXPECT_EQ(fault("MulOp", {}, {a, b}), "");
+  EXPECT_TRUE(mentions(fault("MulOp", {}, {a, b}, scaling(0, NAN)), {"1 of 12", "(2, 3)"}));
+}
+
+TEST_P(Judged, WeightsMayCancel) {
+  // Z0 and Z1 have one value in this state, whatever its two amplitudes are.
+  const Array state = Array::of<complex128>({4}, {{0.3, 0.1}, 0, 0, {0.7, -0.2}});
+  const FuncConfig config =
+      FuncConfig().set("observables", "1e9 Z0 + X0 X1 - 1e9 Z1, 0.1 + 0.2 - 0.3, X0 X1");
+  EXPECT_EQ(fault("Expectation", config, {state}), "");
+  EXPECT_TRUE(mentions(fault("Expectation", config, {state}, scaling(0, 1 + 1e-9)), {"at (2)"}));
+}
+
+TEST_P(Judged, ATenthOfAPercentShowsInALongSum) {
+  const Array a = Random(testSeed()).array(VALUE_TYPE_FLOAT, {1, 300'000}, 0.5, 1.5);
+  const std::vector<AnyArray> operands = {a, a.transposed()};
+  const FuncConfig cubes = FuncConfig().set("expr", "ij,ij,ij->i");
+  EXPECT_EQ(fault("MulOp", {}, operands), "");
+  EXPECT_NE(fault("MulOp", {}, operands, scaling(0, 0.999)), "");
+  EXPECT_EQ(fault("Contract", cubes, {a, a, a}), "");
+  EXPECT_NE(fault("Contract", cubes, {a, a, a}, scaling(0, 1.001)), "");
+}
+
 TEST_P(Judged, IllConditionedProductsPass) {
   for (const std::vector<float>& terms : hardSums()) {
     const Array row = Array::of({1, terms.size()}, terms);
@@ -218,6 +294,24 @@ TEST_P(Judged, IllConditionedProductsPass) {
       EXPECT_EQ(fault("MulOp", {}, {row, ones}), "");
       EXPECT_EQ(fault("Contract", FuncConfig().set("expr", "ij,jk->k"), {row, ones}), "");
     }
+  }
+}
+
+TEST_P(Judged, TermsMayCancelWhileTheirFactorsHaveAnySigns) {
+  constexpr size_t kCount = 100'000;
+  Random random(testSeed());
+  for (const size_t period : {kCount, size_t{16384}, size_t{1024}, size_t{64}, size_t{4}}) {
+    std::vector<float> row;
+    std::vector<float> columns;
+    for (size_t i = 0; i < kCount; ++i) {
+      row.push_back(random.below(2) == 0 ? 1 : -1);
+      columns.insert(columns.end(), 2, row[i] * (i % period < period / 4 ? 0.3F : -0.1F));
+    }
+    const Array a = Array::of({1, kCount}, row);
+    const Array b = Array::of({kCount, 2}, columns);
+    EXPECT_EQ(fault("MulOp", {}, {a, b}), "") << period;
+    EXPECT_EQ(fault("MulOp", {}, {a, b.slice(1, 0, 1)}), "") << period;
+    EXPECT_EQ(fault("Contract", FuncConfig().set("expr", "ij,jk->k"), {a, b}), "") << period;
   }
 }
 
@@ -235,8 +329,6 @@ TEST_P(Judged, ASmallElementIsHeldToItsOwnSize) {
 TEST_P(Judged, LongSumsOfRandomTermsAreStillHeld) {
   Random random(testSeed());
   const Array a = random.array(VALUE_TYPE_FLOAT, {1, 200000});
-  EXPECT_EQ(fault("MulOp", {}, {a, a.transposed()}), "");
-  EXPECT_NE(fault("MulOp", {}, {a, a.transposed()}, scaling(0, 1.05)), "");
   const Array b = random.array(VALUE_TYPE_FLOAT, {200000, 8});
   EXPECT_NE(fault("MulOp", {}, {a, b},
                   [](const BufferArgs& outputs) { Random(1).fill(outputs[0].array(), 0, 0); }),

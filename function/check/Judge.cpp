@@ -1,6 +1,7 @@
 // Right code gives the exact result for inputs that are slightly off, and the more so the longer
 // its sums are. So an element passes if it is near the twin's, or else if nudging the inputs that
-// far moves the twin's own result about as much.
+// far shows that its terms cancel. For long sums the twin runs in double precision, so that its own
+// rounding neither hides an error nor adds to one.
 #include "paddle/function/check/Judge.h"
 
 #include <algorithm>
@@ -8,97 +9,24 @@
 #include <cmath>
 
 #include "paddle/function/check/Nudge.h"
-#include "paddle/math/Arithmetic.h"
+#include "paddle/function/check/Widen.h"
 #include "paddle/math/Fail.h"
-#include "paddle/math/Loops.h"
 #include "paddle/math/Machine.h"
 
 namespace paddle {
 namespace {
 
-// One nudge may happen to leave an element where it was. That twelve do is too rare to meet.
-constexpr int kRounds = 12;
-constexpr double kReach = 4;
-
-// Whether overflow ends in an infinity or a NaN depends on the order of operations.
-template <class T>
-double distance(T x, T y) {
-  if constexpr (std::is_integral_v<T>) {
-    return static_cast<double>(std::abs(static_cast<long double>(x) - y));
-  } else if (isFinite(widenValue(x)) && isFinite(widenValue(y))) {
-    return std::abs(widenValue(x) - widenValue(y));
-  } else {
-    return isFinite(widenValue(x)) || isFinite(widenValue(y)) ? INFINITY : 0;
-  }
-}
-
-// The elements of one output that differ from the twin's by more than is explained so far.
-class Doubts {
- public:
-  Doubts(Array expected, Array actual, const Allowance& allowance)
-      : expected_(std::move(expected)),
-        actual_(std::move(actual)),
-        allowance_(allowance),
-        open_(expected_.size(), true) {
-    if (isIntegerType(expected_.valueType())) allowance_ = {};
-    const size_t partBytes = alignOfValueType(expected_.valueType());
-    floor_ = partBytes == 2 ? 0x1p-23 : allowance_.gain * (partBytes == 4 ? FLT_MIN : DBL_MIN);
-    ceiling_ = partBytes == 2 ? 60000 : (partBytes == 4 ? FLT_MAX : DBL_MAX) / 64;
-    forEachOpen(expected_, [&](size_t, double size, double, double) {
-      if (!allowance_.eachAlone) floor_ = std::max(floor_, allowance_.ofResult * size);
-    });
-    explainBy(expected_);
-  }
-
-  size_t count() const { return count_; }
-
-  void explainBy(const Array& moved) {
-    count_ = 0;
-    forEachOpen(moved, [&](size_t at, double size, double error, double movement) {
-      // Near the largest number, one order of a sum may overflow where another does not.
-      const bool excused = std::isinf(error) && (allowance_.tainted || size > ceiling_ ||
-                                                 movement > ceiling_ * allowance_.ofInputs);
-      open_[at] = !excused && error > floor_ + allowance_.ofResult * size + kReach * movement;
-      count_ += open_[at] ? 1 : 0;
-    });
-  }
-
-  std::string report() const {
-    std::pair<double, size_t> worst;
-    forEachOpen(expected_, [&](size_t at, double, double error, double) {
-      if (error > worst.first) worst = {error, at};
-    });
-    return fmt::format("{} of {} elements differ; the worst, at {}, is {} instead of {}", count_,
-                       open_.size(), indexText(expected_.shape(), worst.second),
-                       elementText(actual_, worst.second), elementText(expected_, worst.second));
-  }
-
- private:
-  // Calls `visit(at, size, error, movement)`, where the last two are distances from the twin's.
-  template <class Visit>
-  void forEachOpen(const Array& moved, const Visit& visit) const {
-    visitType(expected_.valueType(), [&](auto zero) {
-      using T = decltype(zero);
-      const T* expected = expected_.data<T>();
-      const T* actual = actual_.data<T>();
-      const T* other = moved.data<T>();
-      for (size_t at = 0; at < open_.size(); ++at) {
-        if (!open_[at]) continue;
-        const double size =
-            distance(isFinite(widenValue(expected[at])) ? expected[at] : actual[at], zero);
-        visit(at, std::isfinite(size) ? size : 0, distance(expected[at], actual[at]),
-              distance(expected[at], other[at]));
-      }
-    });
-  }
-
-  Array expected_, actual_;
-  Allowance allowance_;
-  double floor_;
-  double ceiling_;
-  std::vector<bool> open_;
-  size_t count_ = 0;
-};
+// From this many terms on, the twin's own rounding matters.
+constexpr double kLongSum = 256;
+// What the length of a sum can excuse at most. A float32 sum of 10^7 equal terms, taken in blocks
+// of a thousand, stays within it; code that loses more has lost what a user would notice.
+constexpr double kMostForLength = 0x1p-11;
+// The same for the share of an output's largest element, so that it cannot hide a smaller sum.
+constexpr double kMostOfLargest = 0x1p-17;
+// The same for the share of the terms' sizes: what equal terms lose within such blocks.
+constexpr double kMostOfTerms = 0x1p-15;
+// One ordinary number, and two that a maximum or a minimum would pick. They fit in float16.
+constexpr std::array<double, 3> kStandIns = {0.625, 6e4, -6e4};
 
 std::vector<Array> onHost(const BufferArgs& args) {
   std::vector<Array> arrays;
@@ -107,26 +35,74 @@ std::vector<Array> onHost(const BufferArgs& args) {
   return arrays;
 }
 
+bool accepts(FunctionBase& function, const CallRecord& call) {
+  const LiveCall live(call, DEVICE_TYPE_CPU);
+  try {
+    function.check(live.inputs, live.outputs);
+    return true;
+  } catch (const Exception&) {
+    return false;
+  }
+}
+
+// A host's twin may refuse numbers other than the caller's. Those then explain nothing.
+template <class Probe>
+void unlessRefused(const Probe& probe) {
+  try {
+    probe();
+  } catch (const Exception& error) {
+    VLOG(1) << "  the twin refuses changed inputs: " << error.what();
+  }
+}
+
+// Calls `explain(output, doubts)` for each, and drops those that it settles.
+template <class Explain>
+void explainEach(std::map<size_t, Doubts>& doubts, const Explain& explain) {
+  for (auto entry = doubts.begin(); entry != doubts.end();) {
+    explain(entry->first, entry->second);
+    entry = entry->second.count() == 0 ? doubts.erase(entry) : std::next(entry);
+  }
+}
+
 }  // namespace
 
 std::string twinOf(const std::string& name) {
+  const auto& registrar = FunctionBase::funcRegistrar_;
   const std::string type = typeOfFunction(name);
-  const auto has = [&](const char* suffix) {
-    return FunctionBase::funcRegistrar_.hasType(type + suffix);
-  };
+  const auto has = [&](const char* suffix) { return registrar.hasType(type + suffix); };
   if (type.empty() || name == type + "-REF") return "";
   if (name == type + "-GPU" && has("-CPU")) return type + "-CPU";
   if (name == type + "-CPU" && has("-GPU") && gpuCount() > 0) return type + "-GPU";
-  return has("-REF") ? type + "-REF" : "";
+  if (has("-REF")) return type + "-REF";
+  const auto function = registrar.createByType(name);
+  return function->schema() != nullptr && takesBothPrecisions(*function->schema()) ? name : "";
 }
 
-Judge::Judge(const CallRecord& call, std::string twin)
-    : call_(call),
-      twinName_(std::move(twin)),
-      twin_(FunctionBase::funcRegistrar_.createByType(twinName_)),
-      original_(call, DEVICE_TYPE_CPU) {
-  twin_->init(call.config);
-  if (twin_->schema() != nullptr) rules_ = twin_->schema()->crossCheck;
+Judge::Judge(const CallRecord& call, const std::string& twin, double maxReferenceOps)
+    : call_(call), original_(call, DEVICE_TYPE_CPU) {
+  setTwin(twin);
+  const bool isNarrow = std::any_of(call.outputs.begin(), call.outputs.end(),
+                                    [](const auto& output) { return isNarrowType(output.type); });
+  if (isNarrow && (twin == call.function || (!rules_.fault && longestSum() >= kLongSum)))
+    raisePrecision(maxReferenceOps);
+}
+
+void Judge::setTwin(const std::string& name) {
+  twinName_ = name;
+  twin_ = FunctionBase::funcRegistrar_.createByType(name);
+  twin_->init(call_.config);
+  rules_ = twin_->schema() != nullptr ? twin_->schema()->crossCheck : CrossCheckRules();
+}
+
+void Judge::raisePrecision(double maxReferenceOps) {
+  if (twin_->schema() != nullptr) wide_ = widened(call_, *twin_->schema());
+  if (wide_ && accepts(*twin_, *wide_)) return;
+  wide_.reset();
+  const std::string twin = twinName_;
+  const std::string reference = typeOfFunction(twin) + "-REF";
+  if (twin == reference || !FunctionBase::funcRegistrar_.hasType(reference)) return;
+  setTwin(reference);
+  if (referenceOps() > maxReferenceOps) setTwin(twin);
 }
 
 double Judge::referenceOps() const {
@@ -136,10 +112,18 @@ double Judge::referenceOps() const {
   return static_cast<double>(twin_->ops(original_.inputs, original_.outputs));
 }
 
+// The results are rounded to the types that the caller's have.
 std::vector<Array> Judge::runTwin(const CallRecord& call) const {
   const LiveCall live(call, deviceOfFunction(twinName_));
   twin_->calc(live.inputs, live.outputs);
-  return onHost(live.outputs);
+  std::vector<Array> results;
+  results.reserve(live.outputs.size());
+  for (size_t i = 0; i < live.outputs.size(); ++i) {
+    const Array& result = live.outputs[i].array();
+    const ValueType type = call_.outputs[i].type;
+    results.push_back(result.valueType() == type ? result.to(Place::cpu()) : result.convert(type));
+  }
+  return results;
 }
 
 double Judge::longestSum() const {
@@ -158,30 +142,6 @@ double Judge::longestSum() const {
   return static_cast<double>(longest);
 }
 
-bool Judge::readsNonFinite() const {
-  std::vector<Array> read;
-  read.reserve(original_.inputs.size() + 1);
-  for (size_t i = 0; i < original_.inputs.size(); ++i) read.push_back(original_.inputs[i].array());
-  const FunctionSchema* schema = twin_->schema();
-  if (schema != nullptr && !schema->outputs.empty() && schema->outputs[0].has(ArgSchema::kInPlace))
-    read.push_back(original_.outputs[0].array());
-  return std::any_of(read.begin(), read.end(), [](const Array& array) {
-    if (array.data() == nullptr) return false;
-    Loops loops;
-    for (size_t dim = 0; dim < array.ndims(); ++dim) {
-      if (array.strides()[dim] != 0)
-        appendLoop(loops, {array.shape()[dim], {array.strides()[dim]}});
-    }
-    bool found = false;
-    visitType(array.valueType(), [&](auto zero) {
-      const auto* values = array.data<decltype(zero)>();
-      forEachStep(loops, 0, loopCount(loops),
-                  [&](const LoopOffsets& at) { found |= !isFinite(widenValue(values[at[0]])); });
-    });
-    return found;
-  });
-}
-
 // Sums are taken in the outputs' precision, and in at least single. Errors of random sign grow as
 // the root of the terms. Those of equal terms grow as the terms, by at most half a last place each.
 Allowance Judge::allowance() const {
@@ -194,32 +154,82 @@ Allowance Judge::allowance() const {
       stored = std::max(stored, machineEpsilon(input.type));
   }
   const double terms = longestSum();
-  const double base =
-      std::max(2 * stored, 16 * std::min<double>(stored, FLT_EPSILON)) + std::sqrt(terms) * summed;
-  Allowance allowed{std::min(0.5, base + terms * summed / 2),
-                    std::min(0.1, base + terms * summed / 16)};
-  allowed.eachAlone = rules_.sumsOfProducts || rules_.fault;
+  const double base = std::max(2 * stored, 16 * std::min<double>(stored, FLT_EPSILON));
+  const double forLength = std::min(kMostForLength, (std::sqrt(terms) + terms / 2) * summed);
+  Allowance allowed;
+  allowed.ofResult = base + forLength;
+  allowed.ofWeightedTerms = 16 * summed + forLength;
+  allowed.ofTerms = std::min(kMostOfTerms, terms / 16 * summed);
+  allowed.ofInputsInSums = std::min(kMostForLength / 4, (std::sqrt(terms) + terms / 16) * summed);
+  allowed.ofInputs = base + allowed.ofInputsInSums;
+  // Where a method mixes elements, as gates do, they can cancel in steps that no nudge shows.
+  const FunctionSchema* schema = twin_->schema();
+  const bool mixes = rules_.mixesRows || (schema != nullptr && !schema->outputs.empty() &&
+                                          schema->outputs[0].has(ArgSchema::kInPlace));
+  if (!rules_.sumsOfProducts && !rules_.fault)
+    allowed.ofLargest = base + (mixes ? forLength : std::min(forLength, kMostOfLargest));
   for (const auto& [key, value] : call_.config.values())
     allowed.gain = std::max(allowed.gain, std::abs(value.as<complex128>().value_or(0)));
   return allowed;
 }
 
-bool Judge::isCoarse() const { return !rules_.fault && allowance().ofResult > 0.1; }
+Judge::OpenDoubts Judge::doubtsIn(const std::vector<Array>& actual,
+                                  const std::vector<Array>& expected,
+                                  const Allowance& allowed) const {
+  const auto ask = [&](const auto& question) {
+    using Answer = typename std::decay_t<decltype(question)>::result_type;
+    return question ? question(call_.config, original_.inputs, original_.outputs) : Answer();
+  };
+  const std::vector<int64_t> scratch = ask(rules_.scratch);
+  OpenDoubts doubts;
+  for (size_t i = 0; i < actual.size(); ++i) {
+    if (std::count(scratch.begin(), scratch.end(), i) > 0) continue;
+    Doubts found(expected[i], actual[i], allowed,
+                 i == 0 ? ask(rules_.termSizes) : std::vector<double>());
+    if (found.count() > 0) doubts.emplace(i, std::move(found));
+  }
+  return doubts;
+}
+
+// Many short runs of equal terms each lose a little in one direction. Their partial sums stay
+// small, so no nudge shows that if the terms have their signs from several factors.
+void Judge::explainByTerms(OpenDoubts& doubts) const {
+  const std::vector<Array> sizes = runTwin(withoutSigns(twinsCall(), 1));
+  std::vector<Array> doubled;
+  if (!rules_.sumsOfProducts) doubled = runTwin(withoutSigns(twinsCall(), 2));
+  explainEach(doubts, [&](size_t output, Doubts& open) {
+    open.explainByTerms(sizes[output],
+                        doubled.empty() ? std::nullopt : std::optional(doubled[output]));
+  });
+}
+
+// A NaN or an infinity reaches the results that change when a number takes its place. One method
+// multiplies it by a zero that another skips, so that is also tried without the zeros.
+void Judge::excuseNonFinite(OpenDoubts& doubts, const std::vector<Array>& expected) const {
+  const auto remain = [&] {
+    return std::any_of(doubts.begin(), doubts.end(),
+                       [](const auto& entry) { return entry.second.hasNonFinite(); });
+  };
+  const auto probe = [&](const CallRecord& call, const std::vector<Array>& with, double standIn) {
+    if (!remain()) return;
+    const std::vector<Array> without = runTwin(withoutNonFinite(call, standIn));
+    explainEach(doubts, [&](size_t output, Doubts& open) {
+      open.excuseReached(with[output], without[output], rules_.mixesRows);
+    });
+  };
+  probe(twinsCall(), expected, kStandIns[0]);
+  if (!remain()) return;
+  const CallRecord filled = withoutZeros(twinsCall());
+  const std::vector<Array> with = runTwin(filled);
+  for (const double standIn : kStandIns) probe(filled, with, standIn);
+}
 
 std::string Judge::faultIn(const BufferArgs& outputs) const {
   const std::vector<Array> actual = onHost(outputs);
-  const std::vector<Array> expected = runTwin(call_);
-  Allowance allowed = allowance();
-  allowed.tainted = readsNonFinite();
-  const std::vector<int64_t> scratch =
-      rules_.scratch ? rules_.scratch(call_.config, original_.inputs, original_.outputs)
-                     : std::vector<int64_t>();
-  std::map<size_t, Doubts> doubts;
-  for (size_t i = 0; i < actual.size(); ++i) {
-    if (std::count(scratch.begin(), scratch.end(), i) > 0) continue;
-    Doubts found(expected[i], actual[i], allowed);
-    if (found.count() > 0) doubts.emplace(i, std::move(found));
-  }
+  const std::vector<Array> expected = runTwin(twinsCall());
+  const Allowance allowed = allowance();
+  OpenDoubts doubts = doubtsIn(actual, expected, allowed);
+  unlessRefused([&] { excuseNonFinite(doubts, expected); });
 
   std::string reason;
   if (rules_.fault && !doubts.empty()) {
@@ -228,14 +238,13 @@ std::string Judge::faultIn(const BufferArgs& outputs) const {
     reason = rules_.fault(call_.config, original_.inputs, results);
     if (reason.empty()) return "";
   }
-  for (int round = 0; round < kRounds && !doubts.empty() && !rules_.fault && allowed.ofInputs > 0;
-       ++round) {
-    const std::vector<Array> moved = runTwin(nudged(call_, allowed.ofInputs, round));
-    for (auto entry = doubts.begin(); entry != doubts.end();) {
-      entry->second.explainBy(moved[entry->first]);
-      entry = entry->second.count() == 0 ? doubts.erase(entry) : std::next(entry);
-    }
+  const size_t rounds = rules_.fault || allowed.ofInputs == 0 ? 0 : nudgeCount(call_);
+  for (size_t round = 0; round < rounds && !doubts.empty(); ++round) {
+    const std::vector<Array> moved = runTwin(nudged(twinsCall(), allowed.ofInputs, round));
+    explainEach(doubts, [&](size_t output, Doubts& open) { open.explainBy(moved[output]); });
   }
+  if (rounds > 0 && !doubts.empty() && longestSum() >= kLongSum)
+    unlessRefused([&] { explainByTerms(doubts); });
   if (doubts.empty()) return "";
   return fmt::format("in output {}, {}{}{}", doubts.begin()->first, doubts.begin()->second.report(),
                      reason.empty() ? "" : "; ", reason);

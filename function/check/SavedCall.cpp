@@ -5,6 +5,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "paddle/function/Function.h"
 #include "paddle/function/check/SavedConfig.h"
 #include "paddle/math/Fail.h"
 #include "paddle/math/File.h"
@@ -120,6 +121,15 @@ void write(const CallRecord& call, const std::string& folder) {
   file.commit();
 }
 
+// In format 1, a call that was saved without its seed had the seed 0.
+void fillInSeed(CallRecord& call) {
+  if (!FunctionBase::funcRegistrar_.hasType(call.function)) return;
+  const auto function = FunctionBase::funcRegistrar_.createByType(call.function);
+  const FunctionSchema* schema = function->schema();
+  if (schema != nullptr && !schema->seedKey.empty() && !call.config.has(schema->seedKey))
+    call.config.set(schema->seedKey, 0);
+}
+
 CallRecord read(const json& saved, const std::string& folder) {
   if (saved.at("format") != kFormat)
     fail("its format is {}, but this version reads only {}", saved["format"].dump(), kFormat);
@@ -134,6 +144,7 @@ CallRecord read(const json& saved, const std::string& folder) {
   }
   call.inputs = loadArguments(saved.at("inputs"), call.blocks);
   call.outputs = loadArguments(saved.at("outputs"), call.blocks);
+  fillInSeed(call);
   return call;
 }
 

@@ -6,6 +6,7 @@
 #include "paddle/function/measure/Observables.h"
 #include "paddle/math/Bits.h"
 #include "paddle/math/Fail.h"
+#include "paddle/math/LockFree.h"
 
 namespace paddle {
 namespace {
@@ -69,18 +70,41 @@ FunctionSchema readerSchema(std::string help, std::vector<KeySchema> keys, const
   return {std::move(help), std::move(keys), {stateArgument()}, {output}, specs, cases};
 }
 
+// The terms of one Pauli string add up in size to at most its weight times the state's squared
+// norm.
+std::vector<double> pauliTermSizes(const FuncConfig& config, const BufferArgs& inputs,
+                                   const BufferArgs& /*outputs*/) {
+  const Observables observables(config.get<std::string>("observables"));
+  std::vector<double> weights(observables.count());
+  for (const PauliTerm& term : observables.terms())
+    weights[term.observable] += std::abs(term.weight);
+  const Array states = inputs[0].array().hostContiguous();
+  const size_t length = states.shape().dims().back();
+  std::vector<double> sizes;
+  visitTypeAmong<complex64, complex128>(states.valueType(), [&](auto zero) {
+    const auto* amplitudes = states.data<decltype(zero)>();
+    for (size_t first = 0; first < states.size(); first += length) {
+      double squares = 0;
+      for (size_t i = 0; i < length; ++i) squares += std::norm(widenValue(amplitudes[first + i]));
+      for (const double weight : weights) sizes.push_back(weight * squares);
+    }
+  });
+  return sizes;
+}
+
 }  // namespace
 
 const FunctionSchema& ProbabilitiesOp::schema() {
-  static const FunctionSchema instance = readerSchema(
-      "The probability of each value of some qubits. The state is not normalised first.",
-      {{"qubits", KeyType::kIntegerList, "",
-        "k qubits, of which the first is the result's low bit"},
-       {"largest", KeyType::kBool, "false",
-        "gives the most probable basis state's probability, and not the sum"}},
-      {"probabilities", {VALUE_TYPE_DOUBLE}, "(..., 2^k)"},
-      [](const FuncConfig& config) { return size_t{1} << qubitsIn(config).size(); }, cases);
-  return instance;
+  return lasting([] {
+    return readerSchema(
+        "The probability of each value of some qubits. The state is not normalised first.",
+        {{"qubits", KeyType::kIntegerList, "",
+          "k qubits, of which the first is the result's low bit"},
+         {"largest", KeyType::kBool, "false",
+          "gives the most probable basis state's probability, and not the sum"}},
+        {"probabilities", {VALUE_TYPE_DOUBLE}, "(..., 2^k)"},
+        [](const FuncConfig& config) { return size_t{1} << qubitsIn(config).size(); }, cases);
+  });
 }
 
 void ProbabilitiesOp::configure(const FuncConfig& config) {
@@ -102,17 +126,21 @@ size_t ProbabilitiesOp::ops(const States& states) {
 }
 
 const FunctionSchema& CollapseOp::schema() {
-  static const FunctionSchema instance{
-      "Zeroes every amplitude that disagrees with a measurement. A result of probability 0 leaves "
-      "all zeros.",
-      {{"qubits", KeyType::kIntegerList, "", "the measured qubits"},
-       {"result", KeyType::kInteger, "", "their values, with the first qubit as the low bit"},
-       {"normalize", KeyType::kBool, "true", "divides the rest by its norm"}},
-      {},
-      {stateArgument(ArgSchema::kInPlace)},
-      nullptr,
-      cases};
-  return instance;
+  return lasting([] {
+    FunctionSchema schema{
+        "Zeroes every amplitude that disagrees with a measurement. A result of probability 0 "
+        "leaves "
+        "all zeros.",
+        {{"qubits", KeyType::kIntegerList, "", "the measured qubits"},
+         {"result", KeyType::kInteger, "", "their values, with the first qubit as the low bit"},
+         {"normalize", KeyType::kBool, "true", "divides the rest by its norm"}},
+        {},
+        {stateArgument(ArgSchema::kInPlace)},
+        nullptr,
+        cases};
+    schema.crossCheck.mixesRows = true;
+    return schema;
+  });
 }
 
 void CollapseOp::configure(const FuncConfig& config) {
@@ -140,14 +168,19 @@ MarginalProblem CollapseProblem::weights(Workspace& workspace) const {
 }
 
 const FunctionSchema& SampleOp::schema() {
-  static const FunctionSchema instance = readerSchema(
-      "Draws measurement results. The same state and seed give the same ones on every device.",
-      {{"shots", KeyType::kInteger, "", "how many to draw from each state"},
-       {"seed", KeyType::kInteger, "0", "any 64-bit integer"},
-       {"qubits", KeyType::kIntegerList, "all", "the first is a result's low bit"}},
-      {"results", {VALUE_TYPE_INT64}, "(..., shots); -1 for a state whose norm is 0 or not finite"},
-      [](const FuncConfig& config) { return config.get<size_t>("shots"); }, cases);
-  return instance;
+  return lasting([] {
+    FunctionSchema schema = readerSchema(
+        "Draws measurement results. The same state and seed give the same ones on every device.",
+        {{"shots", KeyType::kInteger, "", "how many to draw from each state"},
+         {"seed", KeyType::kInteger, "a new one for each call", "any 64-bit integer"},
+         {"qubits", KeyType::kIntegerList, "all", "the first is a result's low bit"}},
+        {"results",
+         {VALUE_TYPE_INT64},
+         "(..., shots); -1 for a state whose norm is 0 or not finite"},
+        [](const FuncConfig& config) { return config.get<size_t>("shots"); }, cases);
+    schema.seedKey = "seed";
+    return schema;
+  });
 }
 
 void SampleOp::configure(const FuncConfig& config) {
@@ -168,16 +201,19 @@ SampleProblem SampleOp::validate(const BufferArgs& inputs, const BufferArgs& out
 }
 
 const FunctionSchema& ExpectationOp::schema() {
-  static const FunctionSchema instance = readerSchema(
-      "The expectation values of sums of Pauli strings. The state is not normalised first.",
-      {{"observables", KeyType::kText, "",
-        "sums separated by commas, such as 'Z0 Z1,0.5 X0 Y2 - 2 Z1'"}},
-      {"values", {VALUE_TYPE_DOUBLE}, "(..., observables)"},
-      [](const FuncConfig& config) {
-        return Observables(config.get<std::string>("observables")).count();
-      },
-      cases);
-  return instance;
+  return lasting([] {
+    FunctionSchema schema = readerSchema(
+        "The expectation values of sums of Pauli strings. The state is not normalised first.",
+        {{"observables", KeyType::kText, "",
+          "sums separated by commas, such as 'Z0 Z1,0.5 X0 Y2 - 2 Z1'"}},
+        {"values", {VALUE_TYPE_DOUBLE}, "(..., observables)"},
+        [](const FuncConfig& config) {
+          return Observables(config.get<std::string>("observables")).count();
+        },
+        cases);
+    schema.crossCheck.termSizes = pauliTermSizes;
+    return schema;
+  });
 }
 
 void ExpectationOp::configure(const FuncConfig& config) {

@@ -81,13 +81,27 @@ TEST_P(Measure, ShotsFollowTheWeights) {
   EXPECT_EQ(shots({1, NAN}, 1)[0], -1);
 }
 
+TEST_P(Measure, EachCallWithoutASeedDrawsNewShots) {
+  const Array state = placed({1024}, State(1024, 1));
+  const auto repeats = [&](FuncConfig config) {
+    const auto sample = makeFunction("Sample-" + GetParam(), config.set("shots", 50));
+    const Array shots(VALUE_TYPE_INT64, {50}, place());
+    sample->calc(argsOf({state}), argsOf({shots}));
+    const std::vector<int64_t> first = shots.toVector<int64_t>();
+    sample->calc(argsOf({state}), argsOf({shots}));
+    return first == shots.toVector<int64_t>();
+  };
+  EXPECT_FALSE(repeats({}));
+  EXPECT_TRUE(repeats(FuncConfig().set("seed", 0)));
+}
+
 TEST(Sample, DoesNotDependOnTheThreads) {
   const Array state = Random(testSeed()).array(VALUE_TYPE_COMPLEX64, {1 << 18});
   const int usual = omp_get_max_threads();
   const auto shotsWith = [&](int threads) {
     omp_set_num_threads(threads);
     Array shots(VALUE_TYPE_INT64, {5000});
-    makeFunction("Sample-CPU", FuncConfig().set("shots", 5000))
+    makeFunction("Sample-CPU", FuncConfig().set("shots", 5000).set("seed", 0))
         ->calc(argsOf({state}), argsOf({shots}));
     omp_set_num_threads(usual);
     return shots;
@@ -107,7 +121,7 @@ TEST(LargeGpu, OneCircuitGivesBothDevicesNearlyTheSameShots) {
     const Array shots(VALUE_TYPE_INT64, {kShots}, place);
     makeFunction("ApplyCircuit" + suffix, FuncConfig().set("circuit", circuit))
         ->calc({}, argsOf({state}));
-    makeFunction("Sample" + suffix, FuncConfig().set("shots", kShots))
+    makeFunction("Sample" + suffix, FuncConfig().set("shots", kShots).set("seed", 0))
         ->calc(argsOf({state}), argsOf({shots}));
     return shots.to(Place::cpu());
   };

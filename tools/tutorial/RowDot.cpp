@@ -4,7 +4,8 @@ using namespace paddle;  // NOLINT(google-build-using-namespace)
 
 const FunctionSchema* RowDot::schema() const {
   constexpr ValueType kFloat = VALUE_TYPE_FLOAT;
-  static const FunctionSchema instance{
+  // Never destroyed, so that another thread may still call the function while the program exits.
+  static const FunctionSchema& instance = *new FunctionSchema{
       "The dot product of each pair of rows.",
       /*keys=*/{},
       {{"a", {kFloat}, "(m, n)"}, {"b", {kFloat}, "(m, n)"}},
