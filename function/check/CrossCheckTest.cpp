@@ -258,6 +258,36 @@ TEST_P(Judged, CasesOfEveryFunctionPass) {
   }
 }
 
+TEST_P(Judged, CasesPassWithANanOrAnInfinityInThem) {
+  for (const std::string& type : builtinTypes()) {
+    const std::vector<Case> cases = casesOf(type);
+    for (size_t i = testSeed() % 5; i < cases.size(); i += 1 + cases.size() / 24) {
+      Random random(testSeed() + i);
+      BufferArgs inputs;
+      BufferArgs outputs;
+      std::vector<Array> read;
+      for (const CaseArg& arg : cases[i].inputs) {
+        inputs.addArg(arg.generate(random));
+        read.push_back(inputs[inputs.size() - 1].array());
+      }
+      for (const CaseArg& arg : cases[i].outputs) {
+        outputs.addArg(arg.generate(random), arg.argType);
+        if (arg.isRead) read.push_back(outputs[outputs.size() - 1].array());
+      }
+      const Array& spoilt = read.at(random.below(read.size()));
+      if (isIntegerType(spoilt.valueType()) || spoilt.size() == 0 || spoilt.data() == nullptr ||
+          !spoilt.isContiguous() || bytesSpanned(inputs, outputs) > 1 << 20)
+        continue;
+      const size_t at = random.below(spoilt.size());
+      const Array bad = Array::of<float>({1}, {random.below(2) == 0 ? NAN : INFINITY});
+      spoilt.reshape({spoilt.size()})
+          .slice(0, at, at + 1)
+          .copyFrom(bad.convert(spoilt.valueType()));
+      EXPECT_EQ(fault(type, cases[i].config, inputs, outputs), "") << type << " " << cases[i].name;
+    }
+  }
+}
+
 TEST_P(Judged, ANanInOneRowDoesNotExcuseAnother) {
   const Array a = Random(testSeed()).array(VALUE_TYPE_FLOAT, {3, 300});
   const Array b = Random(testSeed()).array(VALUE_TYPE_FLOAT, {300, 4});

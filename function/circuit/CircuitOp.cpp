@@ -22,6 +22,7 @@ FunctionSchema makeSchema() {
   schema.outputs = {
       {"state", {VALUE_TYPE_COMPLEX64, VALUE_TYPE_COMPLEX128}, "(..., 2^n)", ArgSchema::kInPlace}};
   schema.cases = CircuitOp::cases;
+  schema.crossCheck.mixesRows = true;
   return schema;
 }
 

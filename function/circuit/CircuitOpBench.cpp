@@ -199,7 +199,8 @@ Measurement timeReader(const std::string& type, const FuncConfig& config, ValueT
   addBenchmark("sweep/1024x12", [] { return timeSweep(1024, 12); });
   addBenchmark("sweep/64x20", [] { return timeSweep(64, 20); });
   addBenchmark("sample/1000000x30", [] {
-    return timeReader("Sample", FuncConfig().set("shots", 1000000), VALUE_TYPE_INT64, 1000000);
+    return timeReader("Sample", FuncConfig().set("shots", 1000000).set("seed", 0), VALUE_TYPE_INT64,
+                      1000000);
   });
   addBenchmark("probabilities/30", [] {
     return timeReader("Probabilities", FuncConfig().set("qubits", {3, 29}), VALUE_TYPE_DOUBLE, 4);

@@ -47,6 +47,7 @@ FunctionSchema makeSchema(const GateType& type) {
   }
   schema.outputs = {{"state", types, "(..., 2^n)", ArgSchema::kInPlace}};
   schema.cases = [type] { return GateOp::cases(type); };
+  schema.crossCheck.mixesRows = true;
   return schema;
 }
 

@@ -82,6 +82,7 @@ FunctionSchema makeSchema(QrKind kind, bool withR) {
     return specsFor(kind, wantsR(config), inputs);
   };
   schema.cases = [kind] { return QrOp::cases(kind); };
+  schema.crossCheck.mixesRows = kind == QrKind::kUngqr;
   if (kind != QrKind::kUngqr) {
     schema.crossCheck.fault = [kind](const FuncConfig&, const BufferArgs& inputs,
                                      const BufferArgs& outputs) {
