@@ -42,14 +42,16 @@ int replay(const std::string& folder, const std::string& function,
   checkTargets(targets, read.paths());
   own->calc(live.inputs, live.outputs);
   writeArrays(targets, outputs);
-  const std::string fault = Judge(call, twin).faultIn(live.outputs);
+  const Judge judge(call, twin);
+  if (twin == name && judge.repeatsTheCall()) fail("{} has no twin that can run here", name);
+  const std::string fault = judge.faultIn(live.outputs);
   fmt::print("{} {} -> {} with {{{}}}\n", name, live.inputs.toString(), live.outputs.toString(),
              call.config.toString());
   if (fault.empty()) {
-    fmt::print("agrees with {}\n", twin);
+    fmt::print("agrees with {}\n", judge.twin());
     return 0;
   }
-  fmt::print("differs from {}: {}\n", twin, fault);
+  fmt::print("differs from {}: {}\n", judge.twin(), fault);
   return kExitComparisonFailed;
 }
 
