@@ -174,13 +174,13 @@ TEST_F(CudaHost, RunningOutOfMemoryLeavesTheOutputAndTheFunctionUsable) {
   const Array one = onGpu<float>({1, 1}, {3});
   const Array c = onGpu<float>({1, 1}, {7});
   // One number stands for a matrix far too large for the copy that cuBLAS would need.
-  const Array tall = Array::view(one.data<float>(), {size_t{1} << 12, size_t{1} << 30}, {0, 0});
+  const Array tall = Array::view(one.data<float>(), {size_t{1} << 24, size_t{1} << 12}, {0, 0});
   const Array column =
-      Array::of<float>({size_t{1} << 12, 1}, std::vector<float>(1 << 12, 7)).to(Place::gpu());
+      Array::of<float>({size_t{1} << 24, 1}, std::vector<float>(1 << 24, 7)).to(Place::gpu());
   const auto function = makeFunction("MulOp-GPU");
   EXPECT_REFUSED(function->calc(argsOf({tall, tall.slice(0, 0, 1).transposed()}), argsOf({column})),
                  "MulOp-GPU", "out of memory");
-  EXPECT_EQ(column.toVector<float>(), std::vector<float>(1 << 12, 7));
+  EXPECT_EQ(column.toVector<float>(), std::vector<float>(1 << 24, 7));
   EXPECT_EQ(cudaGetLastError(), cudaSuccess);
   function->calc(argsOf({one, one}), argsOf({c}));
   EXPECT_EQ(c.toVector<float>()[0], 9);

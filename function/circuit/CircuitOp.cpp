@@ -5,6 +5,7 @@
 #include "paddle/function/circuit/qasm/Program.h"
 #include "paddle/math/Bits.h"
 #include "paddle/math/Fail.h"
+#include "paddle/math/LockFree.h"
 
 namespace paddle {
 namespace {
@@ -71,8 +72,7 @@ void CircuitProblem::runWholeOrSpoil(const std::function<void(CircuitRun&)>& wor
 }
 
 const FunctionSchema& CircuitOp::schema() {
-  static const FunctionSchema instance = makeSchema();
-  return instance;
+  return lasting([] { return makeSchema(); });
 }
 
 void CircuitOp::configure(const FuncConfig& config) {

@@ -5,6 +5,7 @@
 #include "paddle/function/contract/Order.h"
 #include "paddle/function/contract/gpu/Kernels.h"
 #include "paddle/math/Fail.h"
+#include "paddle/math/LockFree.h"
 
 namespace paddle {
 namespace {
@@ -92,8 +93,7 @@ void describe(const BufferArg& arg, std::vector<int64_t>& signature) {
 }  // namespace
 
 const FunctionSchema& ContractOp::schema() {
-  static const FunctionSchema instance = makeSchema();
-  return instance;
+  return lasting([] { return makeSchema(); });
 }
 
 void ContractOp::configure(const FuncConfig& config) {

@@ -4,6 +4,7 @@
 
 #include "paddle/function/Twins.h"
 #include "paddle/math/Fail.h"
+#include "paddle/math/LockFree.h"
 
 namespace paddle {
 namespace {
@@ -174,8 +175,7 @@ FunctionSchema makeSchema() {
 }  // namespace
 
 const FunctionSchema& MulOp::schema() {
-  static const FunctionSchema instance = makeSchema();
-  return instance;
+  return lasting([] { return makeSchema(); });
 }
 
 void MulOp::configure(const FuncConfig& config) {

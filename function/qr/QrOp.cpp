@@ -5,6 +5,7 @@
 #include "paddle/function/Twins.h"
 #include "paddle/math/Copy.h"
 #include "paddle/math/Fail.h"
+#include "paddle/math/LockFree.h"
 #include "paddle/math/Overlap.h"
 
 namespace paddle {
@@ -109,9 +110,11 @@ QrOperand operandOf(const BufferArg& arg, size_t rank) {
 }  // namespace
 
 const FunctionSchema& QrOp::schema() const {
-  static const std::array<FunctionSchema, 4> schemas = {
-      makeSchema(QrKind::kQr, true), makeSchema(QrKind::kGeqrf, true),
-      makeSchema(QrKind::kUngqr, true), makeSchema(QrKind::kQr, false)};
+  const auto& schemas = lasting([] {
+    return std::array<FunctionSchema, 4>{
+        makeSchema(QrKind::kQr, true), makeSchema(QrKind::kGeqrf, true),
+        makeSchema(QrKind::kUngqr, true), makeSchema(QrKind::kQr, false)};
+  });
   return withR_ ? schemas.at(static_cast<size_t>(kind_)) : schemas.back();
 }
 

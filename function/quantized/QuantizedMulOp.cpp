@@ -5,6 +5,7 @@
 
 #include "paddle/function/Twins.h"
 #include "paddle/math/Fail.h"
+#include "paddle/math/LockFree.h"
 
 namespace paddle {
 namespace {
@@ -56,8 +57,7 @@ int64_t furthestByte(int64_t zeroPoint) {
 }  // namespace
 
 const FunctionSchema& QuantizedMulOp::schema() {
-  static const FunctionSchema instance = makeSchema();
-  return instance;
+  return lasting([] { return makeSchema(); });
 }
 
 void QuantizedMulOp::configure(const FuncConfig& config) {
