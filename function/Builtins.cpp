@@ -1,5 +1,7 @@
 #include "paddle/function/Builtins.h"
 
+#include "paddle/function/SavedType.h"
+
 namespace paddle {
 
 // Each is in its family's folder.
@@ -12,6 +14,7 @@ void addMeasureOps(FunctionTable& table);
 void addMulOp(FunctionTable& table);
 void addQrOps(FunctionTable& table);
 void addQuantizedMulOp(FunctionTable& table);
+SavedType savedCircuit();
 
 FunctionTable builtinFunctions() {
   FunctionTable table;
@@ -26,5 +29,7 @@ FunctionTable builtinFunctions() {
   addQuantizedMulOp(table);
   return table;
 }
+
+std::vector<SavedType> builtinSavedTypes() { return {savedCircuit()}; }
 
 }  // namespace paddle

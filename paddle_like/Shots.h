@@ -3,7 +3,7 @@
 #include <functional>
 #include <map>
 
-#include "paddle/function/circuit/qasm/Program.h"
+#include "paddle/function/circuit/Program.h"
 #include "paddle_like/State.h"
 
 namespace paddle {

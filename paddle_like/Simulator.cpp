@@ -7,7 +7,11 @@
 #include <set>
 
 #include "paddle/function/Suggest.h"
-#include "paddle/function/circuit/Plan.h"
+#include "paddle/function/circuit/GateAlgebra.h"
+#include "paddle/function/circuit/cpu/CpuGeometry.h"
+#include "paddle/function/circuit/gpu/GpuGeometry.h"
+#include "paddle/function/circuit/plan/Describe.h"
+#include "paddle/function/circuit/plan/Planner.h"
 #include "paddle/function/measure/Observables.h"
 #include "paddle/math/Bits.h"
 #include "paddle/math/Fail.h"
@@ -44,7 +48,7 @@ size_t shotsOf(const Program& program, const SimulatorOptions& options) {
 bool evolves(const Program& program) {
   return std::any_of(program.circuits.begin(), program.circuits.end(), [](const Circuit& circuit) {
     return std::any_of(circuit.gates().begin(), circuit.gates().end(), [](const CircuitGate& gate) {
-      return gate.kind == CircuitGate::kEvolution;
+      return std::holds_alternative<EvolutionGate>(gate.action);
     });
   });
 }
@@ -78,7 +82,8 @@ std::vector<double> parameterValues(const Program& program,
   }
   for (const Circuit& circuit : program.circuits) {
     for (const CircuitGate& gate : circuit.gates()) {
-      const double angle = gate.angle.evaluate([&](int index) { return values[index]; });
+      const Angle* expression = angleOf(gate);
+      const double angle = expression != nullptr ? expression->evaluate(values) : 0;
       if (!std::isfinite(angle))
         fail("with these parameters an angle is {}, not a finite number", angle);
     }
@@ -132,7 +137,10 @@ bool wantsGpu(const Program& program, const SimulatorOptions& options) {
   size_t gates = 50;
   for (const Circuit& circuit : program.circuits) {
     // An evolution's series has at least some 20 steps, each through all terms.
-    for (const CircuitGate& gate : circuit.gates()) gates += 1 + 20 * gate.hamiltonian.size();
+    for (const CircuitGate& gate : circuit.gates()) {
+      const auto* evolution = std::get_if<EvolutionGate>(&gate.action);
+      gates += 1 + (evolution != nullptr ? 20 * evolution->hamiltonian.size() : 0);
+    }
   }
   return program.qubits >= 16 && std::ldexp(gates, program.qubits) >= kWorkForGpu && gpuCount() > 0;
 }
@@ -299,7 +307,7 @@ std::string Simulator::describePlan(const Program& program, std::optional<int> r
   if (given > 1)
     text += fmt::format("too small to split over {} ranks, so rank 0 runs it alone\n", given);
   for (const Circuit& circuit : program.circuits)
-    text += planCircuit(circuit, geometry).toString() + "\n";
+    text += summarize(planCircuit(circuit, geometry)) + "\n";
   return text;
 }
 

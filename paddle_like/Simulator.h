@@ -5,7 +5,7 @@
 #include <map>
 #include <optional>
 
-#include "paddle/function/circuit/qasm/Program.h"
+#include "paddle/function/circuit/Program.h"
 #include "paddle/math/Array.h"
 #include "paddle_like/ranks/Ranks.h"
 

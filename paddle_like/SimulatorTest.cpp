@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "paddle/function/circuit/qasm/Qasm.h"
 #include "paddle/testing/Support.h"
 
 namespace paddle {

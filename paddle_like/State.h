@@ -1,6 +1,6 @@
 #pragma once
 
-#include "paddle/function/circuit/qasm/Program.h"
+#include "paddle/function/circuit/Program.h"
 #include "paddle/math/Array.h"
 
 namespace paddle {

@@ -4,6 +4,7 @@
 #include "paddle/function/Function.h"
 #include "paddle/function/Register.h"
 #include "paddle/function/check/CrossCheck.h"
+#include "paddle/function/circuit/qasm/Qasm.h"
 #include "paddle/math/Compare.h"
 #include "paddle/math/Machine.h"
 #include "paddle/math/MatrixMarket.h"

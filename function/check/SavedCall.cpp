@@ -16,7 +16,8 @@ namespace {
 
 using nlohmann::json;
 
-constexpr int kFormat = 1;
+// Every earlier format stays readable.
+constexpr int kFormat = 2;
 constexpr std::array<const char*, 3> kArgTypes = {"UNSPECIFIED", "ASSIGN_TO", "ADD_TO"};
 
 std::string blockPath(const std::string& folder, size_t number) {
@@ -131,9 +132,10 @@ void fillInSeed(CallRecord& call) {
 }
 
 CallRecord read(const json& saved, const std::string& folder) {
-  if (saved.at("format") != kFormat)
-    fail("its format is {}, but this version reads only {}", saved["format"].dump(), kFormat);
-  CallRecord call{saved.at("function"), loadConfig(saved.at("config"), folder)};
+  const json& format = saved.at("format");
+  if (!format.is_number_integer() || format < 1 || format > kFormat)
+    fail("its format is {}, but this version reads only 1 to {}", format.dump(), kFormat);
+  CallRecord call{saved.at("function"), loadConfig(saved.at("config"), format, folder)};
   for (const json& block : saved.at("blocks")) {
     const std::string path = blockPath(folder, call.blocks.size());
     const Array bytes = readNpy(path);

@@ -6,7 +6,7 @@
 namespace paddle {
 
 /// Makes a new folder in `parent`, and returns its path. Of objects in the config it can save only
-/// a Circuit.
+/// those of a SavedType.
 std::string saveCall(const CallRecord& call, const std::string& parent);
 
 /// Throws if anything is missing, or an array lies outside its block.

@@ -93,8 +93,8 @@ TEST_F(SavedCall, OfFormatOneOpens) {
 
 TEST_F(SavedCall, IsRefusedIfDamaged) {
   EXPECT_REFUSED(loadCall(path("none")), "none/call.json");
-  EXPECT_REFUSED(loadCall(writeFormatOne("\"format\": 1", "\"format\": 2")), "call.json",
-                 "format is 2");
+  EXPECT_REFUSED(loadCall(writeFormatOne("\"format\": 1", "\"format\": 3")), "call.json",
+                 "format is 3");
   EXPECT_REFUSED(loadCall(writeFormatOne("\"offset\": 4", "\"offset\": 3")),
                  "does not fit in block 0");
   EXPECT_REFUSED(loadCall(writeFormatOne("[1]", "[4611686018427387904]")),

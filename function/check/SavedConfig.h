@@ -8,6 +8,6 @@
 namespace paddle {
 
 nlohmann::json saveConfig(const FuncConfig& config, const std::string& folder);
-FuncConfig loadConfig(const nlohmann::json& saved, const std::string& folder);
+FuncConfig loadConfig(const nlohmann::json& saved, int format, const std::string& folder);
 
 }  // namespace paddle

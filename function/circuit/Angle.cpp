@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "paddle/function/circuit/AngleEvaluation.h"
 #include "paddle/math/Fail.h"
 
 namespace paddle {
@@ -11,6 +12,14 @@ Angle Angle::parameter(int index) {
   Angle angle;
   angle.ops_ = {{AngleOp::kParameter, index}};
   return angle;
+}
+
+double Angle::evaluate(const std::vector<double>& parameters) const {
+  return evaluateAngle(*this, [&](size_t index) {
+    if (index >= parameters.size())
+      fail("an angle uses parameter {}, but {} values are given", index, parameters.size());
+    return parameters[index];
+  });
 }
 
 void Angle::append(const Angle& operand) {

@@ -1,127 +1,77 @@
+// The angles of gates: numbers, or expressions in a circuit's parameters.
 #pragma once
 
-#include <cmath>
+#include <cstddef>
 #include <vector>
-
-#include "paddle/math/HostDevice.h"
 
 namespace paddle {
 
-/// One step of an expression in postfix order.
+/// One operation of an expression in postfix order.
 struct AngleOp {
+  /// Those from kNegate on take one operand, and those from kAdd on take two.
   enum Kind {
-    kNumber,
-    kParameter,
-    // Of one operand.
-    kNegate,
-    kSin,
-    kCos,
-    kTan,
-    kAsin,
-    kAcos,
-    kAtan,
-    kExp,
-    kLog,
-    kSqrt,
-    kAbs,
-    kSign,
-    // Of two.
-    kAdd,
-    kSubtract,
-    kMultiply,
-    kDivide,
-    kPower,
+    kNumber,     ///< The constant `number`.
+    kParameter,  ///< The value of the parameter `parameter`.
+    kNegate,     ///< -x.
+    kSin,        ///< The sine of x, in radians.
+    kCos,        ///< The cosine.
+    kTan,        ///< The tangent.
+    kAsin,       ///< The inverse sine.
+    kAcos,       ///< The inverse cosine.
+    kAtan,       ///< The inverse tangent.
+    kExp,        ///< e^x.
+    kLog,        ///< The natural logarithm.
+    kSqrt,       ///< The square root.
+    kAbs,        ///< The absolute value.
+    kSign,       ///< -1, 0 or 1.
+    kAdd,        ///< x + y.
+    kSubtract,   ///< x - y.
+    kMultiply,   ///< x * y.
+    kDivide,     ///< x / y.
+    kPower,      ///< x^y.
   };
 
+  /// What the operation does.
   Kind kind = kNumber;
+  /// For kParameter, an index into `Circuit::parameters`.
   int parameter = 0;
+  /// For kNumber, the constant.
   double number = 0;
 };
 
-/// The most operands that an expression may have waiting at once.
-constexpr int kMaxAngleDepth = 32;
-
-PADDLE_HOST_DEVICE inline double applyAngleOp(AngleOp::Kind kind, double x, double y) {
-  switch (kind) {
-    case AngleOp::kNegate:
-      return -x;
-    case AngleOp::kSin:
-      return sin(x);
-    case AngleOp::kCos:
-      return cos(x);
-    case AngleOp::kTan:
-      return tan(x);
-    case AngleOp::kAsin:
-      return asin(x);
-    case AngleOp::kAcos:
-      return acos(x);
-    case AngleOp::kAtan:
-      return atan(x);
-    case AngleOp::kExp:
-      return exp(x);
-    case AngleOp::kLog:
-      return log(x);
-    case AngleOp::kSqrt:
-      return sqrt(x);
-    case AngleOp::kAbs:
-      return fabs(x);
-    case AngleOp::kSign:
-      return x > 0 ? 1 : x < 0 ? -1 : x;
-    case AngleOp::kAdd:
-      return x + y;
-    case AngleOp::kSubtract:
-      return x - y;
-    case AngleOp::kMultiply:
-      return x * y;
-    case AngleOp::kDivide:
-      return x / y;
-    default:
-      return pow(x, y);
-  }
-}
-
-/// `parameter(i)` gives the value of parameter i.
-template <class Lookup>
-PADDLE_HOST_DEVICE double evaluateAngle(const AngleOp* op, const AngleOp* end,
-                                        const Lookup& parameter) {
-  double stack[kMaxAngleDepth] = {};
-  int size = 0;
-  for (; op != end; ++op) {
-    if (op->kind <= AngleOp::kParameter) {
-      stack[size++] = op->kind == AngleOp::kNumber ? op->number : parameter(op->parameter);
-    } else {
-      const double last = stack[size - 1];
-      if (op->kind >= AngleOp::kAdd) --size;
-      stack[size - 1] = applyAngleOp(op->kind, stack[size - 1], last);
-    }
-  }
-  return stack[0];
-}
-
-/// A number, or an expression in a circuit's parameters.
+/// An angle in radians: a number, or an expression in a circuit's parameters, such as `theta / 2`.
+/// `Circuit::addParameter` returns the simplest such expression, and arithmetic makes the others.
 class Angle {
  public:
+  /// The most operations that an expression may have.
   static constexpr size_t kMaxOps = 1024;
 
+  /// A fixed angle.
   Angle(double number = 0) : number_(number) {}
+  /// The parameter at this index of `Circuit::parameters`.
   static Angle parameter(int index);
-  /// Works out at once whatever has no parameter. `y` is for the kinds of two operands.
+  /// An operation on `x`, or on `x` and `y`, such as `apply(AngleOp::kSin, theta)`. Numbers are
+  /// worked out at once. Throws if the result is not finite, or the expression grows too large.
   static Angle apply(AngleOp::Kind kind, Angle x, const Angle& y = 0);
 
+  /// Whether it depends on no parameter.
   bool isNumber() const { return ops_.empty(); }
+  /// The value of a number, and 0 for an expression.
   double number() const { return number_; }
-  /// Empty for a number.
+  /// The expression in postfix order. It is empty for a number.
   const std::vector<AngleOp>& ops() const { return ops_; }
+  /// The value for these values of the circuit's parameters, in their order.
+  double evaluate(const std::vector<double>& parameters) const;
 
-  template <class Lookup>
-  double evaluate(const Lookup& parameter) const {
-    return isNumber() ? number_ : evaluateAngle(ops_.data(), ops_.data() + ops_.size(), parameter);
-  }
-
+  /// The opposite angle.
   friend Angle operator-(const Angle& x) { return apply(AngleOp::kNegate, x); }
+  /// The sum.
   friend Angle operator+(const Angle& x, const Angle& y) { return apply(AngleOp::kAdd, x, y); }
+  /// The difference.
   friend Angle operator-(const Angle& x, const Angle& y) { return apply(AngleOp::kSubtract, x, y); }
+  /// The product.
   friend Angle operator*(const Angle& x, const Angle& y) { return apply(AngleOp::kMultiply, x, y); }
+  /// The quotient. Throws if `y` is the number 0.
   friend Angle operator/(const Angle& x, const Angle& y) { return apply(AngleOp::kDivide, x, y); }
 
  private:

@@ -1,28 +1,17 @@
 #include "paddle/function/circuit/Circuit.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "paddle/function/Suggest.h"
+#include "paddle/function/circuit/GateAlgebra.h"
+#include "paddle/function/circuit/Match.h"
 #include "paddle/function/circuit/StandardGates.h"
 #include "paddle/function/gates/GateOp.h"
 #include "paddle/math/Bits.h"
 #include "paddle/math/Fail.h"
 
 namespace paddle {
-
-double weightOf(const std::vector<PauliTerm>& hamiltonian) {
-  double sum = 0;
-  for (const PauliTerm& term : hamiltonian) sum += std::abs(term.weight);
-  return sum;
-}
-
-void checkEvolutionLength(double weight, double time) {
-  constexpr double kMaxLength = 1e6;
-  if (std::isfinite(time) && weight * std::abs(time) > kMaxLength) {
-    fail("an evolution's time is {} and its weights add up to {}, whose product passes {:.0f}",
-         time, weight, kMaxLength);
-  }
-}
 
 Circuit::Circuit(int qubits) : data_(std::make_shared<Data>(Data{qubits})) {
   if (qubits < 0 || qubits > kMaxQubits) {
@@ -79,30 +68,37 @@ Circuit& Circuit::add(const std::string& name, const std::vector<int>& qubits,
 
 Circuit& Circuit::addMatrix(std::vector<complex128> matrix, const std::vector<int>& targets,
                             const std::vector<int>& controls) {
-  return add({CircuitGate::kMatrix, targets, checkedMask(controls, 0), std::move(matrix)});
+  return add({targets, checkedMask(controls, 0), MatrixGate{std::move(matrix)}});
 }
 
 Circuit& Circuit::add(CircuitGate gate) {
   if (gate.controls > lowBits(qubits())) checkedMask(listBits(gate.controls), 0);
   checkedMask(gate.targets, gate.controls);
-  checkAngle(gate.angle);
+  if (const Angle* angle = angleOf(gate)) checkAngle(*angle);
   const size_t count = gate.targets.size();
-  if (gate.kind == CircuitGate::kEvolution) {
-    if (count == 0) fail("an evolution needs a target");
-    for (const PauliTerm& term : gate.hamiltonian) {
-      if (!std::isfinite(term.weight) || (term.flips | term.signs) >> count != 0)
-        fail("an evolution's terms must have finite weights, and lie on its {} targets", count);
-    }
-    checkEvolutionLength(weightOf(gate.hamiltonian), gate.angle.number());
-  } else if (gate.kind != CircuitGate::kMatrix) {
-    if (count != (gate.kind == CircuitGate::kPhase ? 0U : 1U)) {
-      fail("a phase has no target and a rotation has one, but this has {}", count);
-    }
-  } else if (count < 1 || count > kMaxGateTargets ||
-             gate.matrix.size() != size_t{1} << (2 * count)) {
-    fail("a matrix needs 1 to {} targets and 4^targets numbers, but has {} and {}", kMaxGateTargets,
-         count, gate.matrix.size());
-  }
+  match(
+      gate.action,
+      [&](const MatrixGate& matrix) {
+        if (count < 1 || count > kMaxGateTargets ||
+            matrix.entries.size() != size_t{1} << (2 * count)) {
+          fail("a matrix needs 1 to {} targets and 4^targets numbers, but has {} and {}",
+               kMaxGateTargets, count, matrix.entries.size());
+        }
+      },
+      [&](const PhaseGate&) {
+        if (count != 0) fail("a phase has no target, but this has {}", count);
+      },
+      [&](const RotationGate&) {
+        if (count != 1) fail("a rotation has one target, but this has {}", count);
+      },
+      [&](const EvolutionGate& evolution) {
+        if (count == 0) fail("an evolution needs a target");
+        for (const PauliTerm& term : evolution.hamiltonian) {
+          if (!std::isfinite(term.weight) || (term.flips | term.signs) >> count != 0)
+            fail("an evolution's terms must have finite weights, and lie on its {} targets", count);
+        }
+        checkEvolutionLength(weightOf(evolution.hamiltonian), evolution.time.number());
+      });
   own().gates.push_back(std::move(gate));
   return *this;
 }

@@ -1,7 +1,9 @@
+// A quantum circuit: gates in order, which ApplyCircuit and Simulator run.
 #pragma once
 
 #include <memory>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "paddle/function/circuit/Angle.h"
@@ -10,61 +12,77 @@
 
 namespace paddle {
 
-/// What every gate is made of. Each acts only where all of `controls` are 1.
-struct CircuitGate {
-  enum Kind {
-    /// `matrix`, by rows. The first target is its index's low bit.
-    kMatrix,
-    /// Multiplies by e^(i angle). It has no target.
-    kPhase,
-    /// RY(angle) on one target, for an angle that depends on parameters.
-    kRotation,
-    /// exp(-i angle H), for the sum H of `hamiltonian`, on any number of targets.
-    kEvolution,
-  };
-
-  Kind kind = kMatrix;
-  std::vector<int> targets;
-  /// Bit q stands for qubit q.
-  uint64_t controls = 0;
-  std::vector<complex128> matrix;
-  Angle angle;
-  /// Bit j of a term's masks stands for `targets[j]`.
-  std::vector<PauliTerm> hamiltonian;
+/// A fixed matrix on 1 to 6 targets. It need not be unitary.
+struct MatrixGate {
+  /// By rows. The first target is the low bit of a row's or a column's number.
+  std::vector<complex128> entries;
 };
 
-/// The sum of the weights' sizes, which bounds the norm.
-double weightOf(const std::vector<PauliTerm>& hamiltonian);
-/// Throws if an evolution's series would be too long.
-void checkEvolutionLength(double weight, double time);
+/// Multiplies by e^(i angle). It has no target, so its controls say where.
+struct PhaseGate {
+  /// In radians.
+  Angle angle;
+};
+
+/// RY(angle) on one target. With phases it makes any one-qubit gate that depends on parameters.
+struct RotationGate {
+  /// In radians.
+  Angle angle;
+};
+
+/// exp(-i time H) on any number of targets, for a sum H of Pauli strings that need not commute.
+struct EvolutionGate {
+  /// The terms of H. Bit j of a term's masks stands for the gate's target j.
+  std::vector<PauliTerm> hamiltonian;
+  /// Its product with the sum of the weights' sizes may be at most 10^6.
+  Angle time;
+};
+
+/// One operation of a circuit. A named gate becomes one or several: `rz` is two phases.
+struct CircuitGate {
+  /// The qubits that it acts on.
+  std::vector<int> targets;
+  /// It acts only where all these qubits are 1. Bit q stands for qubit q.
+  uint64_t controls = 0;
+  /// What it does there.
+  std::variant<MatrixGate, PhaseGate, RotationGate, EvolutionGate> action;
+};
 
 /// Gates in order, with no measurement. Qubit k is bit k of an amplitude's index.
-/// Copies are cheap, and independent of each other.
+/// Copies are cheap, and independent of each other. A gate that is refused changes nothing.
 class Circuit {
  public:
+  /// The most qubits that a circuit may have.
   static constexpr int kMaxQubits = 62;
 
+  /// A circuit without gates.
   explicit Circuit(int qubits = 0);
 
-  /// A call gives the parameters' values in the order in which they were added.
+  /// Declares a parameter, and returns it for use in angles. A call gives the parameters' values in
+  /// the order in which they were added.
   Angle addParameter(const std::string& name);
 
-  /// A gate by its OpenQASM name, such as `add("crz", {0, 3}, {theta / 2})`. It may get further
-  /// controls.
+  /// Appends a gate by its OpenQASM name, such as `add("crz", {0, 3}, {theta / 2})`. It acts only
+  /// where all the further `controls` are 1. docs/gates.md lists the names.
   Circuit& add(const std::string& name, const std::vector<int>& qubits,
                const std::vector<Angle>& angles = {}, const std::vector<int>& controls = {});
-  /// Any matrix on 1 to 6 targets, as ApplyGate takes it.
+  /// Appends any matrix on 1 to 6 targets, by rows, with the first target as the low bit.
   Circuit& addMatrix(std::vector<complex128> matrix, const std::vector<int>& targets,
                      const std::vector<int>& controls = {});
+  /// Appends one operation, such as one of another circuit's `gates()`.
   Circuit& add(CircuitGate gate);
-  /// Makes room for this many gates in all.
+  /// Makes room for this many operations in all.
   void reserve(size_t gates) { own().gates.reserve(gates); }
 
+  /// The number of qubits.
   int qubits() const { return data_->qubits; }
+  /// The parameters' names, in the order in which they were added.
   const std::vector<std::string>& parameters() const { return *data_->parameters; }
+  /// The operations, in the order in which they apply.
   const std::vector<CircuitGate>& gates() const { return data_->gates; }
-  /// The same for two circuits only if one is an unchanged copy of the other.
+  /// A key for caches: the same for two circuits only if one is an unchanged copy of the other.
   const void* identity() const { return data_.get(); }
+  /// Whether another circuit has this one's identity.
   bool hasCopies() const { return data_.use_count() > 1; }
 
  private:

@@ -4,6 +4,7 @@
 #include <climits>
 #include <utility>
 
+#include "paddle/function/circuit/GateAlgebra.h"
 #include "paddle/math/Arithmetic.h"
 #include "paddle/math/Bits.h"
 #include "paddle/math/Fail.h"
@@ -21,26 +22,20 @@ bool isIdentity(const std::vector<complex128>& matrix, size_t side, uint64_t unl
   return true;
 }
 
-void extractControls(CircuitGate& gate) {
-  for (auto target = static_cast<int>(gate.targets.size()); target-- > 0;) {
-    const size_t side = bit(static_cast<int>(gate.targets.size()));
-    if (side == 2 || !isIdentity(gate.matrix, side, bit(target))) continue;
+CircuitGate withControlsExtracted(std::vector<complex128> matrix, std::vector<int> targets,
+                                  uint64_t controls) {
+  for (auto target = static_cast<int>(targets.size()); target-- > 0;) {
+    const size_t side = bit(static_cast<int>(targets.size()));
+    if (side == 2 || !isIdentity(matrix, side, bit(target))) continue;
     std::vector<complex128> rest;
-    for (size_t at = 0; at < gate.matrix.size(); ++at) {
-      if (hasBit(at / side & at, target)) rest.push_back(gate.matrix[at]);
+    for (size_t at = 0; at < matrix.size(); ++at) {
+      if (hasBit(at / side & at, target)) rest.push_back(matrix[at]);
     }
-    gate.matrix = std::move(rest);
-    gate.controls |= bit(gate.targets[target]);
-    gate.targets.erase(gate.targets.begin() + target);
+    matrix = std::move(rest);
+    controls |= bit(targets[target]);
+    targets.erase(targets.begin() + target);
   }
-}
-
-void invert(CircuitGate& gate) {
-  gate.angle = -gate.angle;
-  const std::vector<complex128> old = gate.matrix;
-  const size_t side = bit(static_cast<int>(gate.targets.size()));
-  for (size_t at = 0; at < old.size(); ++at)
-    gate.matrix[at] = std::conj(old[at % side * side + at / side]);
+  return {std::move(targets), controls, MatrixGate{std::move(matrix)}};
 }
 
 }  // namespace
@@ -110,15 +105,13 @@ void ProgramBuilder::addMatrix(std::vector<complex128> matrix, const Qubits& tar
     fail("a gate on {} qubits has a matrix of {} numbers", targets.size(), matrix.size());
   if (isIdentity(matrix, bit(static_cast<int>(targets.size())))) return;
   requireRoom(1);
-  extractControls(out_.gates.emplace_back(
-      CircuitGate{CircuitGate::kMatrix, wiresOf(targets), controls_, std::move(matrix)}));
+  out_.gates.push_back(withControlsExtracted(std::move(matrix), wiresOf(targets), controls_));
 }
 
 void ProgramBuilder::addEvolution(std::vector<PauliTerm> hamiltonian, const Qubits& targets,
                                   const Angle& time) {
   requireRoom(1);
-  out_.gates.push_back(
-      {CircuitGate::kEvolution, wiresOf(targets), controls_, {}, time, std::move(hamiltonian)});
+  out_.gates.push_back({wiresOf(targets), controls_, EvolutionGate{std::move(hamiltonian), time}});
 }
 
 void ProgramBuilder::raiseFrom(size_t mark, int64_t power) {
@@ -129,7 +122,7 @@ void ProgramBuilder::raiseFrom(size_t mark, int64_t power) {
   requireRoom(std::abs(static_cast<double>(power)) * static_cast<double>(once.size()));
   if (power < 0) {
     std::reverse(once.begin(), once.end());
-    std::for_each(once.begin(), once.end(), invert);
+    for (CircuitGate& gate : once) gate = adjointOf(std::move(gate));
   }
   for (int64_t turn = 0; !once.empty() && turn < std::abs(power); ++turn)
     out_.gates.insert(out_.gates.end(), once.begin(), once.end());
@@ -232,7 +225,7 @@ Program ProgramBuilder::finish(size_t kept) && {
   }
   out_.qubits = static_cast<int>(labels.size());
   if (labels.size() < declared_) out_.labels = QubitLabels{declared_, std::move(labels)};
-  return qasm::arrange(std::move(out_));
+  return arrange(std::move(out_));
 }
 
 }  // namespace paddle

@@ -3,8 +3,8 @@
 
 #include <unordered_map>
 
+#include "paddle/function/circuit/Listing.h"
 #include "paddle/function/circuit/StandardGates.h"
-#include "paddle/function/circuit/qasm/Listing.h"
 
 namespace paddle {
 
@@ -61,7 +61,7 @@ class ProgramBuilder {
   std::unordered_map<size_t, int> wires_;
   uint64_t controls_ = 0;
   /// Measurements and resets name qubits here.
-  qasm::Listing out_;
+  Listing out_;
   /// The gates before this one have their instruction.
   size_t closed_ = 0;
   int openJumps_ = 0;

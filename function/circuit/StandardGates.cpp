@@ -1,5 +1,6 @@
 #include "paddle/function/circuit/StandardGates.h"
 
+#include <cmath>
 #include <unordered_map>
 
 #include "paddle/math/Bits.h"
@@ -19,16 +20,16 @@ class GateWriter {
   std::vector<CircuitGate>& out;
 
   void matrix(Numbers numbers, int target = 0, uint64_t when = 0) {
-    out.push_back({CircuitGate::kMatrix, {targets[target]}, controlsAnd(when), std::move(numbers)});
+    out.push_back({{targets[target]}, controlsAnd(when), MatrixGate{std::move(numbers)}});
   }
 
   void pair(const Numbers& numbers) {
-    out.push_back({CircuitGate::kMatrix, {targets[0], targets[1]}, controls, numbers});
+    out.push_back({{targets[0], targets[1]}, controls, MatrixGate{numbers}});
   }
 
   void phase(const Angle& angle, uint64_t when) {
     if (angle.isNumber() && angle.number() == 0) return;
-    out.push_back({CircuitGate::kPhase, {}, controlsAnd(when), {}, angle});
+    out.push_back({{}, controlsAnd(when), PhaseGate{angle}});
   }
 
   void u(const Angle& theta, const Angle& phi, const Angle& lambda) {
@@ -43,7 +44,7 @@ class GateWriter {
     if (theta.isNumber()) {
       u(theta, 0, 0);
     } else {
-      out.push_back({CircuitGate::kRotation, {targets[0]}, controls, {}, theta});
+      out.push_back({{targets[0]}, controls, RotationGate{theta}});
     }
     phase(phi, 1);
   }

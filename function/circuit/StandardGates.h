@@ -1,5 +1,6 @@
 // The one table of named gates, for circuits built in C++ and for OpenQASM. Each has Qiskit's
-// matrix, global phase included.
+// matrix, global phase included. A new entry needs its definition in StandardGatesTest.cpp, from
+// which docs/gates.md is made.
 #pragma once
 
 #include <string_view>

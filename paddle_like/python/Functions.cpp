@@ -7,7 +7,7 @@
 
 #include "paddle/function/Function.h"
 #include "paddle/function/ProgressScope.h"
-#include "paddle/function/circuit/qasm/Program.h"
+#include "paddle/function/circuit/Program.h"
 #include "paddle/math/Fail.h"
 #include "paddle/math/Runtime.h"
 #include "paddle_like/python/Module.h"

@@ -7,6 +7,7 @@
 
 #include <numeric>
 
+#include "paddle/function/circuit/qasm/Qasm.h"
 #include "paddle_like/Simulator.h"
 #include "paddle_like/python/Module.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "paddle/function/circuit/Staging.h"
 #include "paddle/math/Array.h"
+#include "paddle_like/ranks/Staging.h"
 #include "paddle_like/ranks/Team.h"
 
 namespace paddle {

@@ -7,6 +7,7 @@
 #include <future>
 
 #include "paddle/function/circuit/RandomCircuit.h"
+#include "paddle/function/circuit/qasm/Qasm.h"
 #include "paddle/testing/Support.h"
 #include "paddle_like/Simulator.h"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "paddle/function/circuit/Match.h"
 #include "paddle/function/measure/SampleTree.h"
 #include "paddle/math/Fail.h"
 
@@ -56,20 +57,35 @@ void requireSameJob(const Team& team, const Program& program, const SimulatorOpt
     sum += number * (1 + 0x1p-64L * mixKey(0, ++count));
     squares += number * number;
   };
+  const auto addAngle = [&](const Angle& angle) {
+    add(angle.number());
+    for (const AngleOp& op : angle.ops()) {
+      mix(op.kind, op.parameter);
+      add(op.number);
+    }
+  };
   for (const Circuit& circuit : program.circuits) {
     for (const CircuitGate& gate : circuit.gates()) {
-      mix(gate.kind, gate.controls);
-      add(gate.angle.number());
-      for (const AngleOp& op : gate.angle.ops()) {
-        mix(op.kind, op.parameter);
-        add(op.number);
-      }
+      mix(gate.action.index(), gate.controls);
       for (const int target : gate.targets) mix(target);
-      for (const complex128 entry : gate.matrix) {
-        mix(entry == 0.0);
-        add(entry.real());
-        add(entry.imag());
-      }
+      match(
+          gate.action,
+          [&](const MatrixGate& matrix) {
+            for (const complex128 entry : matrix.entries) {
+              mix(entry == 0.0);
+              add(entry.real());
+              add(entry.imag());
+            }
+          },
+          [&](const PhaseGate& phase) { addAngle(phase.angle); },
+          [&](const RotationGate& rotation) { addAngle(rotation.angle); },
+          [&](const EvolutionGate& evolution) {
+            addAngle(evolution.time);
+            for (const PauliTerm& term : evolution.hamiltonian) {
+              mix(term.flips, term.signs);
+              add(term.weight);
+            }
+          });
     }
   }
   const std::vector<uint64_t> keys = team.gather(key);

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "paddle/function/circuit/plan/Planner.h"
 #include "paddle/math/Bits.h"
 #include "paddle_like/ranks/SplitState.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "paddle/function/circuit/Plan.h"
-#include "paddle/function/circuit/qasm/Program.h"
+#include "paddle/function/circuit/Program.h"
+#include "paddle/function/circuit/plan/Geometry.h"
 
 namespace paddle {
 

@@ -80,7 +80,7 @@ void SplitState::collapse(int qubit, bool result) {
   const double factor = weight > 0 ? 1 / std::sqrt(weight) : 0;
   const int position = placement_.position[qubit];
   const std::vector<complex128> kept = {result ? 0 : factor, 0, 0, result ? factor : 0};
-  run({{}, {{CircuitGate::kMatrix, {position}, 0, kept}}});
+  run({{}, {CircuitGate{{position}, 0, MatrixGate{kept}}}});
 }
 
 void SplitState::flip(int qubit) {

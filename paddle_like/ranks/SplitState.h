@@ -1,6 +1,6 @@
 #pragma once
 
-#include "paddle/function/circuit/qasm/Program.h"
+#include "paddle/function/circuit/Program.h"
 #include "paddle/function/measure/Observables.h"
 #include "paddle_like/StateVector.h"
 #include "paddle_like/ranks/Exchanger.h"

@@ -8,6 +8,7 @@
 #include <iterator>
 #include <utility>
 
+#include "paddle/function/circuit/qasm/Qasm.h"
 #include "paddle/math/Fail.h"
 #include "paddle/math/File.h"
 #include "paddle/tools/command/Command.h"

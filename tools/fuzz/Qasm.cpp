@@ -1,7 +1,8 @@
-#include "paddle/function/circuit/Plan.h"
-#include "paddle/function/circuit/Staging.h"
-#include "paddle/function/circuit/qasm/Program.h"
+#include "paddle/function/circuit/qasm/Qasm.h"
+#include "paddle/function/circuit/gpu/GpuGeometry.h"
+#include "paddle/function/circuit/plan/Planner.h"
 #include "paddle/tools/fuzz/Fuzz.h"
+#include "paddle_like/ranks/Staging.h"
 
 void readBytes(const std::string& bytes) {
   // An include must not name a file outside the working directory.

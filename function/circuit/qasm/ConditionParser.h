@@ -1,6 +1,6 @@
 #pragma once
 
-#include "paddle/function/circuit/qasm/Condition.h"
+#include "paddle/function/circuit/Condition.h"
 #include "paddle/function/circuit/qasm/Symbols.h"
 
 namespace paddle::qasm {

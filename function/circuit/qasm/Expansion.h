@@ -1,17 +1,16 @@
 #pragma once
 
-#include <algorithm>
 #include <deque>
 #include <memory>
 
+#include "paddle/function/circuit/Listing.h"
 #include "paddle/function/circuit/qasm/GateDefinition.h"
-#include "paddle/function/circuit/qasm/Listing.h"
-#include "paddle/math/Machine.h"
 
 namespace paddle::qasm {
 
 /// Turns a file's calls into the listing's gates. A call that stands for many is held back until
-/// all are counted, so that a short file which stands for too many is refused at once.
+/// all are counted, so that a short file which stands for too many, or whose state cannot fit, is
+/// refused at once.
 class Expansion {
  public:
   struct Call {
@@ -33,14 +32,12 @@ class Expansion {
   void finish();
 
  private:
-  void keep(double operations, size_t angleOps);
   void expand(const Call& call);
 
   Listing& out_;
   std::deque<Call> held_;
   double work_ = 0;
-  double bytes_ = 0;
-  size_t freeBytes_ = std::min(hostFreeBytes(), ulimitFreeBytes());
+  size_t angleOps_ = 0;
 };
 
 }  // namespace paddle::qasm

@@ -1,20 +1,11 @@
 #include "paddle/function/circuit/qasm/GateDefinition.h"
 
 #include <algorithm>
-#include <numeric>
+#include <cmath>
 
 #include "paddle/math/Fail.h"
 
 namespace paddle::qasm {
-
-void GateDefinition::makeStandard(const StandardGate& gate) {
-  standard = &gate;
-  std::vector<int> lowest(qubits);
-  std::iota(lowest.begin(), lowest.end(), 0);
-  std::vector<CircuitGate> trial;
-  gate.expand(lowest, std::vector<Angle>(angles, 1), 0, trial);
-  parts = static_cast<double>(trial.size());
-}
 
 void GateDefinition::addCall(Call call) {
   // Angles are evaluated at every call, so many or long ones count too.
@@ -24,19 +15,17 @@ void GateDefinition::addCall(Call call) {
   for (const Expression& angle : call.angles)
     ops += kOpsPerAngle + static_cast<double>(angle.size());
   work += call.gate->work + std::floor(ops / kOpsPerCall);
-  parts += call.gate->parts;
   depth = std::max(depth, call.gate->depth + 1);
   body.push_back(std::move(call));
 }
 
 void GateDefinition::expand(const std::vector<int>& onQubits, const std::vector<Angle>& withAngles,
-                            const Visit& visit, const VisitAngle& visitAngle) const {
-  if (standard != nullptr) {
-    if (name == "u0" && withAngles[0].number() != std::trunc(withAngles[0].number())) {
-      fail("u0 takes a whole number of idle cycles, not {}", withAngles[0].number());
-    }
-    return visit(*this, onQubits, withAngles);
-  }
+                            const Visit& visit) const {
+  if (standard != nullptr && name == "u0" &&
+      withAngles[0].number() != std::trunc(withAngles[0].number()))
+    fail("u0 takes a whole number of idle cycles, not {}", withAngles[0].number());
+  visit(*this, onQubits, withAngles);
+  if (standard != nullptr) return;
   // Qiskit gives each further duration a name of its own, such as delay_140648070063760.
   if (opaque && name.substr(0, name.find('_')) != "delay")
     fail("the gate {} is opaque, so it cannot be simulated", name);
@@ -46,9 +35,8 @@ void GateDefinition::expand(const std::vector<int>& onQubits, const std::vector<
     innerQubits.clear();
     innerAngles.clear();
     for (const int qubit : call.qubits) innerQubits.push_back(onQubits[qubit]);
-    for (const Expression& angle : call.angles)
-      visitAngle(innerAngles.emplace_back(evaluate(angle, withAngles)));
-    call.gate->expand(innerQubits, innerAngles, visit, visitAngle);
+    for (const Expression& angle : call.angles) innerAngles.push_back(evaluate(angle, withAngles));
+    call.gate->expand(innerQubits, innerAngles, visit);
   }
 }
 

@@ -16,10 +16,8 @@ struct GateDefinition {
     std::vector<int> qubits;
   };
 
-  using Visit =
-      std::function<void(const GateDefinition& standardOne, const std::vector<int>& qubits,
-                         const std::vector<Angle>& angles)>;
-  using VisitAngle = std::function<void(const Angle&)>;
+  using Visit = std::function<void(const GateDefinition& gate, const std::vector<int>& qubits,
+                                   const std::vector<Angle>& angles)>;
 
   std::string_view name;
   size_t angles = 0;
@@ -29,15 +27,12 @@ struct GateDefinition {
   std::vector<Call> body;
   /// The calls that expanding it takes, so that a file can be refused before any is made.
   double work = 1;
-  /// The CircuitGates that it makes, if its angles are numbers.
-  double parts = 0;
   int depth = 0;
 
-  void makeStandard(const StandardGate& gate);
   void addCall(Call call);
-  /// Visits the standard gates that it stands for, in order, and each angle that it passes on.
+  /// Visits this call, and then every call that it leads to, in order.
   void expand(const std::vector<int>& onQubits, const std::vector<Angle>& withAngles,
-              const Visit& visit, const VisitAngle& visitAngle) const;
+              const Visit& visit) const;
 };
 
 }  // namespace paddle::qasm

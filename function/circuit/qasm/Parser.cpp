@@ -9,6 +9,7 @@
 #include "paddle/function/circuit/qasm/ConditionParser.h"
 #include "paddle/function/circuit/qasm/Expansion.h"
 #include "paddle/function/circuit/qasm/Operands.h"
+#include "paddle/function/circuit/qasm/Qasm.h"
 #include "paddle/math/Fail.h"
 #include "paddle/math/File.h"
 
@@ -342,7 +343,7 @@ class Parser {
 }  // namespace qasm
 
 Program parseQasm(std::string text, const std::string& name, const QubitCheck& check) {
-  return qasm::arrange(qasm::Parser().parse({name, std::move(text)}, check));
+  return arrange(qasm::Parser().parse({name, std::move(text)}, check));
 }
 
 Program readQasm(const std::string& path, const QubitCheck& check) {

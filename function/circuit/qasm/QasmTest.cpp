@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "paddle/function/circuit/qasm/Program.h"
+#include "paddle/function/circuit/qasm/Qasm.h"
 #include "paddle/testing/Support.h"
 
 namespace paddle {
@@ -15,7 +15,7 @@ Program version3(const std::string& body) {
 }
 
 double angleOf(const Program& program) {
-  return program.circuits.at(0).gates().at(0).angle.number();
+  return std::get<PhaseGate>(program.circuits.at(0).gates().at(0).action).angle.number();
 }
 size_t gatesOf(const Program& program) { return program.circuits.at(0).gates().size(); }
 
@@ -158,6 +158,12 @@ TEST(Qasm, RefusesPastItsLimits) {
   for (int i = 1; i < 100; ++i)
     doubling += fmt::format("gate g{0} a {{ g{1} a; g{1} a; }}", i, i - 1);
   EXPECT_REFUSED(version2(doubling + "g99 q;"), "more than 20000000 operations");
+  std::string passing = "input float w; gate g0(x) a { }";
+  for (int i = 1; i < 20; ++i)
+    passing += fmt::format("gate g{0}(x) a {{ g{1}(x) a; g{1}(x) a; }}", i, i - 1);
+  passing += "g19(w";
+  for (int i = 0; i < 500; ++i) passing += "+w";
+  EXPECT_REFUSED(version3(passing + ") q[0];"), "angles expand to more than 100000000");
 }
 
 class QasmFiles : public FolderTest {};

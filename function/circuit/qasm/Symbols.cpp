@@ -81,7 +81,7 @@ void Symbols::addGate(const Token& name, GateDefinition gate) {
   const StandardGate* standard = findStandardGate(name.text);
   if (gate.opaque && standard != nullptr && standard->angles == gate.angles &&
       standard->qubits() == gate.qubits) {
-    gate.makeStandard(*standard);
+    gate.standard = standard;
   }
   ownGates_.emplace(name.text, std::move(gate));
 }
@@ -105,10 +105,8 @@ const GateDefinition& Symbols::gate(const Token& name) {
     name.refuse("the gate " + name.shown() + " is not defined; it needs include \"" +
                 (version_ == 3 ? "stdgates" : "qelib1") + ".inc\";");
   }
-  const auto [entry, isNew] = standardGates_.try_emplace(
-      standard->name, GateDefinition{standard->name, standard->angles, standard->qubits()});
-  if (isNew) entry->second.makeStandard(*standard);
-  return entry->second;
+  const GateDefinition definition{standard->name, standard->angles, standard->qubits(), standard};
+  return standardGates_.try_emplace(standard->name, definition).first->second;
 }
 
 }  // namespace paddle::qasm

@@ -1,0 +1,27 @@
+// What several parts of the engine need to know about one gate.
+#pragma once
+
+#include <array>
+
+#include "paddle/function/circuit/Circuit.h"
+
+namespace paddle {
+
+using Matrix4 = std::array<complex128, 16>;
+
+constexpr Matrix4 kSwap = {1, 0, 0, 0, /**/ 0, 0, 1, 0, /**/ 0, 1, 0, 0, /**/ 0, 0, 0, 1};
+
+bool isSwap(const MatrixGate& matrix);
+
+/// Null for a gate without one.
+const Angle* angleOf(const CircuitGate& gate);
+
+/// The conjugate transpose, which undoes a unitary gate.
+CircuitGate adjointOf(CircuitGate gate);
+
+/// The sum of the weights' sizes, which bounds the norm.
+double weightOf(const std::vector<PauliTerm>& hamiltonian);
+/// Throws if an evolution's series would be too long.
+void checkEvolutionLength(double weight, double time);
+
+}  // namespace paddle

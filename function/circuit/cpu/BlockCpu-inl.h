@@ -1,0 +1,197 @@
+// The operations of a stage on one block, for the CPU. Highway includes this once for each
+// instruction set.
+#if defined(PADDLE_BLOCK_CPU_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef PADDLE_BLOCK_CPU_INL_H
+#undef PADDLE_BLOCK_CPU_INL_H
+#else
+#define PADDLE_BLOCK_CPU_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include "paddle/function/circuit/Match.h"
+#include "paddle/function/circuit/plan/Plan.h"
+#include "paddle/math/Arithmetic.h"
+#include "paddle/math/Bits.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace paddle::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// One index of a tile. No operation targets the bits that select its lanes, so none shuffles.
+template <class R, int kLanes>
+struct alignas(kLanes * sizeof(R)) Lanes {
+  R re[kLanes];
+  R im[kLanes];
+};
+
+template <class R, int kLanes>
+class Block {
+  using T = std::complex<R>;
+  using Item = Lanes<R, kLanes>;
+  using Tag = hn::CappedTag<R, kLanes>;
+  using Vec = hn::Vec<Tag>;
+  static constexpr Tag d{};
+  static constexpr int kStep = hn::MaxLanes(Tag());
+
+  struct Value {
+    Vec re;
+    Vec im;
+  };
+
+ public:
+  Item* items;
+  unsigned size;
+  /// The bits of the amplitudes' index that are neither in the block nor in the lanes.
+  uint64_t index;
+  /// What each lane adds to that. The last has all their bits.
+  const uint64_t* laneIndex;
+  const complex128* numbers;
+  /// e^(i x) for each bound angle x.
+  const complex128* bound;
+
+  void apply(const BlockOp& blockOp) const {
+    match(
+        blockOp, [&](const PhaseOp& op) HWY_ATTR { phase(op); },
+        [&](const ShearOp& op) HWY_ATTR { rotate<true>(op.target, op.factor, 1, op.tangent); },
+        [&](const RotationOp& op) HWY_ATTR {
+          const complex128 turn = op.angle < 0 ? complex128(op.cosine, op.sine) : bound[op.angle];
+          rotate<false>(op.target, op.factor, turn.real(), turn.imag());
+        },
+        [&](const SingleOp& op)
+            HWY_ATTR { multiply<2>(op.target, op.blockControls, op.otherControls, op.matrix); },
+        [&](const PairOp& op) HWY_ATTR { multiply<4>(op.targets, 0, 0, op.matrix); });
+  }
+
+ private:
+  static HWY_INLINE Value load(const Item& item, int lane) {
+    return {hn::Load(d, item.re + lane), hn::Load(d, item.im + lane)};
+  }
+
+  static HWY_INLINE void store(Value value, Item& item, int lane) {
+    hn::Store(value.re, d, item.re + lane);
+    hn::Store(value.im, d, item.im + lane);
+  }
+
+  static HWY_INLINE Value product(Value a, Value b) {
+    return {hn::NegMulAdd(a.im, b.im, hn::Mul(a.re, b.re)),
+            hn::MulAdd(a.im, b.re, hn::Mul(a.re, b.im))};
+  }
+
+  // Calls `visit(item)` for each item whose index has `ones` and none of `zeros`.
+  template <class Visit>
+  HWY_INLINE void forEach(unsigned ones, unsigned zeros, const Visit& visit) const {
+    const unsigned skip = ones | zeros;
+    Item* const first = items + ones;
+    for (unsigned i = 0, end = size; i < end; i = ((i | skip) + 1) & ~skip) visit(first + i);
+  }
+
+  bool holds(uint64_t mask, int lane) const { return ((index | laneIndex[lane]) & mask) == mask; }
+
+  HWY_INLINE Item factorOf(const PhaseFactor& parts) const {
+    complex128 common = parts.constant;
+    Item factor;
+    std::fill_n(factor.re, kLanes, 1);
+    std::fill_n(factor.im, kLanes, 0);
+    for (const Term& term : parts.terms) {
+      if (!holds(term.mask, kLanes - 1)) continue;
+      const complex128 value = term.angle < 0 ? term.factor : bound[term.angle];
+      if (holds(term.mask, 0)) {
+        common = times(common, value);
+        continue;
+      }
+      const auto needed = static_cast<hwy::MakeUnsigned<R>>(laneBitsOf(term.mask));
+      const hn::RebindToUnsigned<Tag> du;
+      for (int lane = 0; lane < kLanes; lane += kStep) {
+        const auto want = hn::Set(du, needed);
+        const auto on = hn::RebindMask(d, hn::Eq(hn::And(hn::Iota(du, lane), want), want));
+        const Value by = {hn::IfThenElse(on, hn::Set(d, value.real()), hn::Set(d, 1)),
+                          hn::IfThenElseZero(on, hn::Set(d, value.imag()))};
+        store(product(load(factor, lane), by), factor, lane);
+      }
+    }
+    const Value by = {hn::Set(d, common.real()), hn::Set(d, common.imag())};
+    for (int lane = 0; lane < kLanes; lane += kStep)
+      store(product(load(factor, lane), by), factor, lane);
+    return factor;
+  }
+
+  unsigned laneBitsOf(uint64_t mask) const {
+    unsigned bits = 0;
+    for (unsigned lane = 1; lane < kLanes; lane *= 2)
+      bits |= (mask & laneIndex[lane]) != 0 ? lane : 0;
+    return bits;
+  }
+
+  void phase(const PhaseOp& op) const {
+    const Item factor = factorOf(op.factor);
+    forEach(op.mask, 0, [&](Item* item) HWY_ATTR {
+      for (int lane = 0; lane < kLanes; lane += kStep) {
+        store(product(load(factor, lane), load(*item, lane)), *item, lane);
+      }
+    });
+  }
+
+  template <bool kShear>
+  void rotate(unsigned target, const PhaseFactor& parts, double cosine, double sine) const {
+    const Item factor = factorOf(parts);
+    const Vec c = hn::Set(d, cosine);
+    const Vec s = hn::Set(d, sine);
+    const auto scaled = [&](Vec x) HWY_ATTR { return kShear ? x : hn::Mul(c, x); };
+    const size_t apart = target;
+    forEach(0, target, [&](Item* item) HWY_ATTR {
+      for (int lane = 0; lane < kLanes; lane += kStep) {
+        const Value a = load(item[0], lane);
+        const Value b = product(load(factor, lane), load(item[apart], lane));
+        store({hn::NegMulAdd(s, b.re, scaled(a.re)), hn::NegMulAdd(s, b.im, scaled(a.im))}, item[0],
+              lane);
+        store({hn::MulAdd(s, a.re, scaled(b.re)), hn::MulAdd(s, a.im, scaled(b.im))}, item[apart],
+              lane);
+      }
+    });
+  }
+
+  template <int kSide>
+  void multiply(unsigned targets, unsigned blockControls, uint64_t controls, size_t start) const {
+    if (!holds(controls, kLanes - 1)) return;
+    T matrix[kSide][kSide];
+    for (int at = 0; at < kSide * kSide; ++at)
+      matrix[at / kSide][at % kSide] = T(numbers[start + at]);
+    const size_t low = targets & -targets;
+    const size_t rows[] = {0, low, targets - low, targets};
+    const bool everyLane = kSide == 4 || holds(controls, 0);
+    alignas(64) R controlled[kLanes];
+    for (int lane = 0; lane < kLanes; ++lane) controlled[lane] = holds(controls, lane) ? 1 : 0;
+
+    forEach(blockControls, targets, [&](Item* item) HWY_ATTR {
+      for (int lane = 0; lane < kLanes; lane += kStep) {
+        Value sums[kSide];
+        for (int col = 0; col < kSide; ++col) {
+          const Value x = load(item[rows[col]], lane);
+          for (int row = 0; row < kSide; ++row) {
+            const Vec re = hn::Set(d, matrix[row][col].real());
+            const Vec im = hn::Set(d, matrix[row][col].imag());
+            Value& sum = sums[row];
+            sum = col == 0 ? product({re, im}, x)
+                           : Value{hn::NegMulAdd(im, x.im, hn::MulAdd(re, x.re, sum.re)),
+                                   hn::MulAdd(im, x.re, hn::MulAdd(re, x.im, sum.im))};
+          }
+        }
+        for (int row = 0; row < kSide; ++row) {
+          if (!everyLane) {
+            const auto on = hn::Gt(hn::Load(d, controlled + lane), hn::Zero(d));
+            const Value old = load(item[rows[row]], lane);
+            sums[row] = {hn::IfThenElse(on, sums[row].re, old.re),
+                         hn::IfThenElse(on, sums[row].im, old.im)};
+          }
+          store(sums[row], item[rows[row]], lane);
+        }
+      }
+    });
+  }
+};
+
+}  // namespace paddle::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif

@@ -1,0 +1,20 @@
+#include "paddle/function/circuit/cpu/CpuGeometry.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace paddle {
+
+Geometry cpuGeometry(ValueType type, int qubits) {
+  constexpr int kBlockBits = 7;
+  // The CPU works on this many bits outside the tile at once, as the lanes of 64-byte vectors.
+  const int vectorBits = type == VALUE_TYPE_COMPLEX64 ? 4 : 3;
+  const int lanes = qubits >= vectorBits + 4 ? vectorBits : 0;
+  // A tile takes half of the second cache, at 128 bytes for each index.
+  const long cacheBytes = std::clamp(sysconf(_SC_LEVEL2_CACHE_SIZE), 512L << 10, 4096L << 10);
+  const int tile = std::min(qubits - lanes, 63 - __builtin_clzl(cacheBytes / 2 / 128));
+  return {tile, std::min(tile, kBlockBits), tile + lanes == qubits ? 0 : lanes - 1, false};
+}
+
+}  // namespace paddle

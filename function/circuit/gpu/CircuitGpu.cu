@@ -1,0 +1,319 @@
+// One kernel runs every pass, by reading records. Compiling a kernel for each circuit would cost a
+// hundred times what it saves.
+#include <algorithm>
+
+#include "paddle/function/circuit/AngleEvaluation.h"
+#include "paddle/function/circuit/gpu/BlockGpu.cuh"
+#include "paddle/function/circuit/gpu/Kernels.h"
+#include "paddle/math/Bits.h"
+
+namespace paddle {
+namespace {
+
+// How far each bit of a thread's number, and of its block's index, moves in the state, in bytes.
+struct Steps {
+  int64_t ofThreadBit[8];
+  int64_t ofBlockBit[5];
+};
+
+template <class T>
+struct PassArgs {
+  char* state;
+  /// In bytes.
+  int64_t stride;
+  int64_t stateStride;
+  /// Whether each amplitude is aligned to its size, and the state fills a block.
+  bool plain;
+  int blockSize;
+  int outerBits;
+  int threadBits;
+  /// The tile's bits in runs: how many bits each has, and a mask of its lowest and all above.
+  int runs;
+  int runLengths[13];
+  uint64_t fromRun[13];
+  const GpuComplex<PartOf<T>>* bound;
+  /// How far `bound` moves from one state to the next.
+  int64_t angles;
+  Steps load;
+  Steps store;
+  alignas(16) char records[kRecordBytes];
+};
+
+// Calls `visit` with the value as a compile-time constant, found by bisection.
+template <int kBegin, int kEnd, class Visit>
+__device__ __forceinline__ void withConstant(int value, const Visit& visit) {
+  if constexpr (kEnd - kBegin == 1) {
+    visit(std::integral_constant<int, kBegin>());
+  } else if (value < (kBegin + kEnd) / 2) {
+    withConstant<kBegin, (kBegin + kEnd) / 2>(value, visit);
+  } else {
+    withConstant<(kBegin + kEnd) / 2, kEnd>(value, visit);
+  }
+}
+
+// The inverse of `pairNumber`.
+template <int kNumber>
+constexpr int kHighOfPair = kNumber < 1   ? 1
+                            : kNumber < 3 ? 2
+                            : kNumber < 6 ? 3
+                                          : 4;
+template <int kNumber>
+constexpr int kLowOfPair = kNumber - pairNumber(0, kHighOfPair<kNumber>);
+
+template <class T>
+class TileThread {
+  using R = PartOf<T>;
+  using Value = GpuComplex<R>;
+  using Loose = typename GpuType<T>::Loose;
+  static constexpr int kBits = GpuTileSizes<T>::kBlockBits;
+  static constexpr int kPairs = pairNumber(0, kBits);
+
+ public:
+  __device__ __forceinline__ explicit TileThread(const PassArgs<T>& args) : args_(args) {}
+
+  template <bool kStore>
+  __device__ __forceinline__ void transfer() {
+    const Steps& steps = kStore ? args_.store : args_.load;
+    char* const first = firstAddress(blockIdx.x, steps);
+    const auto flip = [&](char* at, int j, bool on) {
+      return on ? at + steps.ofBlockBit[j] : at - steps.ofBlockBit[j];
+    };
+    if (args_.plain) {
+      return block_.forEach(first, flip, [&](Value& value, char* at, int) {
+        auto& stored = *reinterpret_cast<Value*>(at);
+        (kStore ? stored : value) = kStore ? value : stored;
+      });
+    }
+    block_.forEach(first, flip, [&](Value& value, char* at, int i) {
+      auto& stored = *reinterpret_cast<Loose*>(at);
+      if (!kStore) value = i < args_.blockSize ? Value(stored) : Value{};
+      if (kStore && i < args_.blockSize) stored = value;
+    });
+  }
+
+  // No branch here depends on the thread, so the compiler can keep the records in uniform
+  // registers.
+  template <GpuForm kForm>
+  __device__ __forceinline__ void runRecords() {
+    const unsigned id =
+        (blockIdx.x & ((1U << args_.outerBits) - 1)) << args_.threadBits | threadIdx.x;
+    while (true) {
+      const GpuOp<R>& op = *next<GpuOp<R>>(1);
+      const int code = op.code;
+      if (code < kCodeExchange) {
+        applyWithFactor(code, op, factorOf(op, id));
+      } else if (code == kCodeExchange) {
+        exchange(*next<GpuExchange>(1));
+      } else if (kForm == GpuForm::kFull && code < kCodePair) {
+        const auto* matrix = next<Value>(4);
+        const bool on = (~id & op.idMask) == 0;
+        withConstant<0, kBits>(code - kCodeSingle, [&](auto j) {
+          block_.template multiply<1 << decltype(j)::value>(matrix, op.detail, on);
+        });
+      } else if (code < kCodeEnd) {
+        using Matrix = std::conditional_t<kFactorsPairs<R>, Value[16], GaussMatrix<R>>;
+        const Matrix& matrix = *next<Matrix>(1);
+        withConstant<0, kPairs>(code - kCodePair, [&](auto j) {
+          constexpr int kLow = 1 << kLowOfPair<decltype(j)::value>;
+          constexpr int kHigh = 1 << kHighOfPair<decltype(j)::value>;
+          if constexpr (kFactorsPairs<R>) {
+            block_.template multiplyByFactors<kLow, kHigh>(matrix, op.detail);
+          } else {
+            block_.template multiplyByGauss<kLow, kHigh>(matrix);
+          }
+        });
+      } else {
+        return;
+      }
+    }
+  }
+
+ private:
+  template <class Record>
+  __device__ __forceinline__ const Record* next(unsigned count) {
+    const auto* record = reinterpret_cast<const Record*>(args_.records + read_);
+    read_ += count * static_cast<unsigned>(sizeof(Record));
+    return record;
+  }
+
+  __device__ __forceinline__ char* firstAddress(unsigned tile, const Steps& steps) const {
+    uint64_t index = tile & ((1U << args_.outerBits) - 1);
+#pragma unroll 1
+    for (int run = 0; run < args_.runs; ++run) {
+      index = (index & ~args_.fromRun[run]) | (index & args_.fromRun[run]) << args_.runLengths[run];
+    }
+    char* first = args_.state + (tile >> args_.outerBits) * args_.stateStride +
+                  static_cast<int64_t>(index) * args_.stride;
+    for (int j = 0; j < GpuTileSizes<T>::kThreadBits; ++j)
+      first += (threadIdx.x >> j & 1) != 0 ? steps.ofThreadBit[j] : 0;
+    return first;
+  }
+
+  __device__ __forceinline__ Value bound(int angle) const {
+    return args_.bound[(blockIdx.x >> args_.outerBits) * args_.angles + angle];
+  }
+
+  __device__ __forceinline__ Value factorOf(const GpuOp<R>& op, unsigned id) {
+    Value factor{op.re, op.im};
+    if ((op.terms | op.idMask) == 0) return factor;
+    factor = choose(__popc(id & op.idMask) % 2 == 0, factor, Value{-op.re, -op.im});
+    const auto multiply = [&](int count, const auto& valueOf) {
+#pragma unroll 1
+      for (int left = count; left > 0; --left) {
+        const GpuTerm<R>& term = *next<GpuTerm<R>>(1);
+        factor = choose((~id & term.mask) == 0, factor * valueOf(term), factor);
+      }
+    };
+    if (op.terms == 0) return factor;
+    multiply(op.terms & ((1 << kTermBits) - 1), [](const GpuTerm<R>& term) {
+      return Value{term.re, term.im};
+    });
+    // All of these have an angle. Without the test, the kernel in double loses its uniform
+    // registers.
+    multiply(op.terms >> kTermBits, [&](const GpuTerm<R>& term) {
+      return term.angle < 0 ? Value{term.re, term.im} : bound(term.angle);
+    });
+    return factor;
+  }
+
+  template <bool kShear, class Factor>
+  __device__ __forceinline__ void rotate(int target, Factor factor, Value turn) {
+    withConstant<0, kBits>(target, [&](auto j) {
+      block_.template rotate<1 << decltype(j)::value, kShear>(factor, turn.re, turn.im);
+    });
+  }
+
+  __device__ __forceinline__ void applyWithFactor(int code, const GpuOp<R>& op, Value factor) {
+    if (code < kCodeRealShear) {
+      rotate<true>(code - kCodeShear, factor, {1, op.sine});
+    } else if (code < kCodePhase2) {
+      rotate<true>(code - kCodeRealShear, factor.re, {1, op.sine});
+    } else if (code < kCodePhase1) {
+      withConstant<0, kPairs>(code - kCodePhase2, [&](auto j) {
+        constexpr int kNumber = decltype(j)::value;
+        block_.phase(1 << kLowOfPair<kNumber> | 1 << kHighOfPair<kNumber>, factor);
+      });
+    } else if (code < kCodeRealRotation) {
+      withConstant<0, kBits>(code - kCodePhase1,
+                             [&](auto j) { block_.phase(1 << decltype(j)::value, factor); });
+    } else if (code < kCodeAnyPhase) {
+      const Value turn = op.detail < 0 ? Value{op.cosine, op.sine} : bound(op.detail);
+      if (code < kCodeRotation) {
+        rotate<false>(code - kCodeRealRotation, factor.re, turn);
+      } else {
+        rotate<false>(code - kCodeRotation, factor, turn);
+      }
+    } else {
+      block_.phase(op.detail, factor);
+    }
+  }
+
+  __device__ __forceinline__ void exchange(const GpuExchange& record) {
+    const auto slot = [&](unsigned address) -> Value& {
+      return *reinterpret_cast<Value*>(sharedValues<char>() + address);
+    };
+    unsigned own = 0;
+    for (int j = 0; j < GpuTileSizes<T>::kThreadBits; ++j)
+      own ^= (threadIdx.x >> j & 1) != 0 ? record.ofThreadBit[j] : 0;
+    unsigned steps[kBits];
+    for (int j = 0; j < kBits; ++j) steps[j] = record.ofBlockBit[j];
+    __syncthreads();
+    block_.forEach(
+        own & 0xffff, [&](unsigned address, int j, bool) { return address ^ (steps[j] & 0xffff); },
+        [&](Value& value, unsigned address, int) { slot(address) = value; });
+    __syncthreads();
+    block_.forEach(
+        own >> 16, [&](unsigned address, int j, bool) { return address ^ (steps[j] >> 16); },
+        [&](Value& value, unsigned address, int) { value = slot(address); });
+  }
+
+  const PassArgs<T>& args_;
+  unsigned read_ = 0;
+  RegisterBlock<R, kBits> block_;
+};
+
+// A thread block takes one tile, and each of its threads one block of that. Between stages the
+// threads exchange their amplitudes through shared memory.
+// The bounds give the two forms 80 and 128 registers. Under the first the compiler moves
+// matrices to uniform registers, but only just: after a change, check `-Xptxas -v` for spills.
+template <class T, GpuForm kForm>
+__global__ void __launch_bounds__(256, kForm == GpuForm::kLean ? 3 : 2)
+    runPass(const __grid_constant__ PassArgs<T> args) {
+  TileThread<T> thread(args);
+  thread.template transfer<false>();
+  thread.template runRecords<kForm>();
+  // A pass of one stage may store where another thread loads.
+  __syncthreads();
+  thread.template transfer<true>();
+}
+
+// One thread for each angle of each state.
+template <class R>
+__global__ void bindAngles(GpuComplex<R>* bound, uint64_t count, uint64_t angles,
+                           const AngleOp* code, const int64_t* starts, const double* parameters,
+                           int64_t setStride, int64_t stride) {
+  const uint64_t at = gridThread();
+  if (at >= count) return;
+  const double* own = parameters + static_cast<int64_t>(at / angles) * setStride;
+  const double x = evaluateAngle(code + starts[at % angles], code + starts[at % angles + 1],
+                                 [&](int index) { return own[index * stride]; });
+  bound[at] = {static_cast<R>(cos(x)), static_cast<R>(sin(x))};
+}
+
+Steps stepsOf(const GpuHolding& holding, int64_t stride) {
+  Steps steps{};
+  const auto step = [&](int position) { return stride * (int64_t{1} << position); };
+  std::transform(holding.thread.begin(), holding.thread.end(), steps.ofThreadBit, step);
+  std::transform(holding.block.begin(), holding.block.end(), steps.ofBlockBit, step);
+  return steps;
+}
+
+}  // namespace
+
+template <class T>
+void launchPass(const GpuLaunch& launch, const GpuStates<T>& states) {
+  constexpr int64_t kBytes = sizeof(T);
+  const int qubits = states.qubits;
+  const std::vector<int>& tile = launch.tile;
+  PassArgs<T> args{reinterpret_cast<char*>(states.first), states.stride * kBytes,
+                   states.stateStride * kBytes};
+  args.bound = reinterpret_cast<const GpuComplex<PartOf<T>>*>(states.bound);
+  args.angles = states.boundStride;
+  args.blockSize = 1 << launch.load.block.size();
+  args.plain = reinterpret_cast<uintptr_t>(args.state) % sizeof(T) == 0 &&
+               qubits >= GpuTileSizes<T>::kBlockBits;
+  args.outerBits = qubits - static_cast<int>(tile.size());
+  args.threadBits = static_cast<int>(launch.load.thread.size());
+  for (size_t j = 0; j < tile.size(); ++j) {
+    if (j == 0 || tile[j] > tile[j - 1] + 1) {
+      args.runLengths[args.runs] = 0;
+      args.fromRun[args.runs++] = ~lowBits(tile[j]);
+    }
+    ++args.runLengths[args.runs - 1];
+  }
+  args.load = stepsOf(launch.load, args.stride);
+  args.store = stepsOf(launch.store, args.stride);
+  std::copy(launch.records.begin(), launch.records.end(), args.records);
+
+  const auto kernel =
+      launch.form == GpuForm::kFull ? runPass<T, GpuForm::kFull> : runPass<T, GpuForm::kLean>;
+  launchWithShared(kernel, states.count << args.outerBits, 1U << args.threadBits,
+                   sizeof(T) << (args.threadBits + GpuTileSizes<T>::kBlockBits), args);
+}
+
+template <class T>
+void launchBinding(const GpuAngles& angles, T* bound) {
+  using R = PartOf<T>;
+  constexpr int kThreads = 128;
+  const uint64_t count = angles.sets * angles.count;
+  launch(bindAngles<R>, blocksFor(count, kThreads), kThreads,
+         reinterpret_cast<GpuComplex<R>*>(bound), count, angles.count, angles.ops, angles.starts,
+         angles.parameters, angles.setStride, angles.stride);
+}
+
+template void launchPass(const GpuLaunch& launch, const GpuStates<complex64>& states);
+template void launchPass(const GpuLaunch& launch, const GpuStates<complex128>& states);
+template void launchBinding(const GpuAngles& angles, complex64* bound);
+template void launchBinding(const GpuAngles& angles, complex128* bound);
+
+}  // namespace paddle

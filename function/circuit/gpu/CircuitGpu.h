@@ -1,0 +1,22 @@
+// Runs a plan on the GPU. These are defined only in a build with CUDA.
+#pragma once
+
+#include "paddle/function/circuit/gpu/Records.h"
+#include "paddle/function/circuit/run/CircuitRun.h"
+
+namespace paddle {
+
+/// A plan, made ready for the current GPU and one type of state. It points into the plan.
+struct GpuProgram {
+  GpuProgram(const Plan& plan, ValueType type);
+
+  std::vector<std::variant<GpuLaunch, const MatrixPass*, const EvolutionPass*>> launches;
+  /// On the GPU. Angle j is the AngleOps from `angleStarts[j]` to `angleStarts[j + 1]`.
+  Array angleOps;
+  Array angleStarts;
+};
+
+void runPlanOnGpu(const Plan& plan, const GpuProgram& program, const CircuitRun& run,
+                  Workspace& workspace);
+
+}  // namespace paddle

@@ -1,0 +1,245 @@
+#include "paddle/function/circuit/gpu/Encoder.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "paddle/function/circuit/Match.h"
+#include "paddle/math/Bits.h"
+
+namespace paddle {
+namespace {
+
+using Holding = GpuHolding;
+
+// What the rounding of an angle such as pi leaves in a factor.
+constexpr double kRounding = 1e-15;
+
+bool isRealFactor(const PhaseFactor& factor) {
+  const auto isReal = [](complex128 z) {
+    return std::abs(z.imag()) <= kRounding * std::abs(z.real());
+  };
+  return isReal(factor.constant) &&
+         std::all_of(factor.terms.begin(), factor.terms.end(),
+                     [&](const Term& term) { return term.angle < 0 && isReal(term.factor); });
+}
+
+int pairNumberOf(unsigned bits) {
+  return pairNumber(lowestBit(bits), lowestBit(bits & (bits - 1)));
+}
+
+int phaseCode(unsigned mask) {
+  if (countBits(mask) == 2) return kCodePhase2 + pairNumberOf(mask);
+  return countBits(mask) == 1 ? kCodePhase1 + lowestBit(mask) : kCodeAnyPhase;
+}
+
+// LU of a 4 x 4 matrix, which returns its row swaps. They cost time, so a fair pivot stays.
+template <class T>
+unsigned factorInPlace(T* m) {
+  unsigned swaps = 0;
+  for (int k = 0; k < 3; ++k) {
+    int best = k;
+    for (int row = k + 1; row < 4; ++row) {
+      if (std::abs(m[4 * row + k]) > std::abs(m[4 * best + k])) best = row;
+    }
+    if (4 * std::abs(m[5 * k]) < std::abs(m[4 * best + k])) {
+      std::swap_ranges(m + 4 * k, m + 4 * k + 4, m + 4 * best);
+      swaps |= 1U << (4 * k + best);
+    }
+    for (int row = k + 1; row < 4 && m[5 * k] != T(); ++row) {
+      m[4 * row + k] /= m[5 * k];
+      for (int col = k + 1; col < 4; ++col) m[4 * row + col] -= m[4 * row + k] * m[4 * k + col];
+    }
+  }
+  return swaps;
+}
+
+template <class T>
+class Encoder {
+  using R = PartOf<T>;
+  using Sizes = GpuTileSizes<T>;
+
+ public:
+  explicit Encoder(const Plan& plan) : plan_(plan) {}
+
+  std::vector<GpuLaunch> encode(const TilePass& pass) && {
+    launches_.push_back({pass.tile});
+    std::array<int, 64> storeTo{};
+    for (size_t j = 0; j < pass.tile.size(); ++j) storeTo[pass.tile[j]] = pass.storeTo[j];
+    for (const Stage& stage : pass.stages) {
+      // Neighbouring threads must load, and in the end store, neighbouring amplitudes.
+      Holding next{listBits(maskOf(pass.tile) & ~maskOf(stage.block)), stage.block};
+      if (&stage == &pass.stages.front()) {
+        launches_.back().load = next;
+      } else {
+        std::sort(next.thread.begin(), next.thread.end(),
+                  [&](int a, int b) { return storeTo[a] < storeTo[b]; });
+        write({kCodeExchange}, std::vector{exchangeOf(holding_, next)});
+      }
+      holding_ = std::move(next);
+      id_ = holding_.thread;
+      for (const int position : BitsOf(lowBits(plan_.qubits) & ~maskOf(pass.tile)))
+        id_.push_back(position);
+      for (const BlockOp& op : stage.ops) encodeOp(op);
+    }
+    for (std::vector<int>* positions : {&holding_.thread, &holding_.block}) {
+      for (int& position : *positions) position = storeTo[position];
+    }
+    endLaunch();
+    return std::move(launches_);
+  }
+
+ private:
+  template <class Record>
+  void append(const Record* records, size_t count) {
+    const auto* bytes = reinterpret_cast<const char*>(records);
+    launches_.back().records.insert(launches_.back().records.end(), bytes,
+                                    bytes + count * sizeof(Record));
+  }
+
+  void endLaunch() {
+    const GpuOp<R> end{kCodeEnd};
+    append(&end, 1);
+    launches_.back().store = holding_;
+  }
+
+  // If the launch is full, it stores the blocks as they are, and another goes on from there.
+  template <class Data>
+  void write(const GpuOp<R>& op, const std::vector<Data>& data) {
+    if (launches_.back().records.size() + 2 * sizeof(op) + data.size() * sizeof(Data) >
+        kRecordBytes) {
+      endLaunch();
+      launches_.push_back({launches_.back().tile, holding_});
+    }
+    if (op.code >= kCodeSingle && op.code < kCodePair) launches_.back().form = GpuForm::kFull;
+    append(&op, 1);
+    append(data.data(), data.size());
+  }
+
+  // Lays the tile out so that neither side has a bank conflict: on each, the lowest bits of a
+  // thread's number must choose the bank. A bit that is so on one side only shares its bank bit
+  // with one that is so on the other.
+  static GpuExchange exchangeOf(const Holding& from, const Holding& to) {
+    const auto lowest = [](const Holding& holding) {
+      const auto count = std::min<ptrdiff_t>(Sizes::kLowBits, holding.thread.size());
+      return maskOf({holding.thread.begin(), holding.thread.begin() + count});
+    };
+    std::array<unsigned, 64> address{};
+    unsigned next = sizeof(T);
+    const uint64_t rest = (maskOf(from.thread) | maskOf(from.block)) & ~lowest(from);
+    for (const uint64_t positions : {lowest(from), rest}) {
+      for (const int position : BitsOf(positions))
+        address[position] = std::exchange(next, 2 * next);
+    }
+    BitsOf partner(lowest(from) & ~lowest(to));
+    for (const int position : BitsOf(lowest(to) & ~lowest(from))) {
+      address[position] |= address[*partner];
+      ++partner;
+    }
+
+    GpuExchange exchange{};
+    for (size_t j = 0; j < from.block.size(); ++j) {
+      exchange.ofBlockBit[j] = address[from.block[j]] | address[to.block[j]] << 16;
+    }
+    for (size_t j = 0; j < from.thread.size(); ++j) {
+      exchange.ofThreadBit[j] = address[from.thread[j]] | address[to.thread[j]] << 16;
+    }
+    return exchange;
+  }
+
+  void encodePair(const PairOp& op) {
+    const int code = kCodePair + pairNumberOf(op.targets);
+    std::vector<T> entries(16);
+    GaussMatrix<R> gauss{};
+    for (int at = 0; at < 16; ++at) {
+      const complex128 entry = plan_.numbers[op.matrix + at];
+      entries[at] = T(entry);
+      gauss.im[at] = static_cast<R>(entry.imag());
+      gauss.reMinusIm[at] = static_cast<R>(entry.real() - gauss.im[at]);
+      gauss.rePlusIm[at] = static_cast<R>(entry.real() + gauss.im[at]);
+    }
+    if (!kFactorsPairs<R>) return write({code}, std::vector{gauss});
+    const unsigned swaps = factorInPlace(entries.data());
+    write({code, 0, 0, static_cast<int>(swaps)}, entries);
+  }
+
+  unsigned idMask(uint64_t positions) const {
+    return static_cast<unsigned>(gatherBits(positions, id_));
+  }
+
+  // A record that has yet to get its factor.
+  static GpuOp<R> headOf(int code, int detail, double cosine = 1, double sine = 0) {
+    return {code, 0, 0, detail, 1, 0, static_cast<R>(cosine), static_cast<R>(sine)};
+  }
+
+  static GpuOp<R> phaseHead(unsigned mask) {
+    return headOf(phaseCode(mask), static_cast<int>(mask));
+  }
+
+  // The factor multiplies where all of `mask` are 1. Terms for which one record has no room go
+  // ahead of it as phases.
+  void encodeWithFactor(const GpuOp<R>& head, unsigned mask, const PhaseFactor& factor) {
+    constexpr size_t kMaxTerms = 64;
+    int counts = 0;
+    unsigned signs = 0;
+    std::vector<GpuTerm<R>> terms;
+    const auto finish = [&](GpuOp<R> record, T constant) {
+      std::stable_partition(terms.begin(), terms.end(),
+                            [](const GpuTerm<R>& term) { return term.angle < 0; });
+      record.terms = std::exchange(counts, 0);
+      record.idMask = std::exchange(signs, 0);
+      record.re = constant.real();
+      record.im = constant.imag();
+      write(record, std::exchange(terms, {}));
+    };
+    for (const Term& term : factor.terms) {
+      if (terms.size() == kMaxTerms) finish(phaseHead(mask), 1);
+      if (term.angle < 0 && countBits(term.mask) == 1 && std::abs(term.factor + 1.0) < kRounding) {
+        signs ^= idMask(term.mask);
+        continue;
+      }
+      const T value(term.factor);
+      terms.push_back({idMask(term.mask), term.angle, value.real(), value.imag()});
+      counts += term.angle < 0 ? 1 : 1 << kTermBits;
+    }
+    finish(head, T(factor.constant));
+  }
+
+  void encodeOp(const BlockOp& blockOp) {
+    match(
+        blockOp,
+        [&](const PhaseOp& op) { encodeWithFactor(phaseHead(op.mask), op.mask, op.factor); },
+        [&](const ShearOp& op) {
+          const int code = isRealFactor(op.factor) ? kCodeRealShear : kCodeShear;
+          encodeWithFactor(headOf(code + lowestBit(op.target), -1, 1, op.tangent), op.target,
+                           op.factor);
+        },
+        [&](const RotationOp& op) {
+          const int code = isRealFactor(op.factor) ? kCodeRealRotation : kCodeRotation;
+          encodeWithFactor(headOf(code + lowestBit(op.target), op.angle, op.cosine, op.sine),
+                           op.target, op.factor);
+        },
+        [&](const SingleOp& op) {
+          const complex128* matrix = plan_.numbers.data() + op.matrix;
+          write({kCodeSingle + lowestBit(op.target), 0, idMask(op.otherControls),
+                 static_cast<int>(op.blockControls)},
+                std::vector<T>(matrix, matrix + 4));
+        },
+        [&](const PairOp& op) { encodePair(op); });
+  }
+
+  const Plan& plan_;
+  std::vector<GpuLaunch> launches_;
+  Holding holding_;
+  /// In the current stage, the position of each bit of a thread's id.
+  std::vector<int> id_;
+};
+
+}  // namespace
+
+std::vector<GpuLaunch> encodePass(const Plan& plan, const TilePass& pass, ValueType type) {
+  return visitTypeAmong<complex64, complex128>(
+      type, [&](auto zero) { return Encoder<decltype(zero)>(plan).encode(pass); });
+}
+
+}  // namespace paddle

@@ -1,0 +1,17 @@
+#include "paddle/function/circuit/gpu/GpuGeometry.h"
+
+#include <algorithm>
+
+#include "paddle/function/circuit/gpu/Records.h"
+
+namespace paddle {
+
+Geometry gpuGeometry(ValueType type, int qubits) {
+  return visitTypeAmong<complex64, complex128>(type, [&](auto zero) {
+    using Sizes = GpuTileSizes<decltype(zero)>;
+    const int tile = std::min(qubits, Sizes::kBlockBits + Sizes::kThreadBits);
+    return Geometry{tile, std::min(tile, Sizes::kBlockBits), std::min(tile, Sizes::kLowBits), true};
+  });
+}
+
+}  // namespace paddle

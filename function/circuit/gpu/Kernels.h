@@ -1,0 +1,45 @@
+// The kernels of CircuitGpu.cu. That file is slow to compile, so it knows neither Circuit nor Plan.
+#pragma once
+
+#include <cstdint>
+
+#include "paddle/function/circuit/Angle.h"
+#include "paddle/function/circuit/gpu/Records.h"
+
+namespace paddle {
+
+/// Evenly spaced states of the complex type T. Strides count amplitudes.
+template <class T>
+struct GpuStates {
+  T* first;
+  int qubits;
+  size_t count;
+  /// Between neighbouring amplitudes, and from one state to the next.
+  int64_t stride;
+  int64_t stateStride;
+  /// e^(i x) for each bound angle x, and how far that list moves from one state to the next.
+  const T* bound = nullptr;
+  int64_t boundStride = 0;
+};
+
+template <class T>
+void launchPass(const GpuLaunch& launch, const GpuStates<T>& states);
+
+/// Expressions and sets of parameters, all in the GPU's memory.
+struct GpuAngles {
+  /// Angle j is the operations from `starts[j]` to `starts[j + 1]`.
+  const AngleOp* ops;
+  const int64_t* starts;
+  size_t count;
+  const double* parameters;
+  size_t sets;
+  /// From one set to the next, and between a set's parameters.
+  int64_t setStride;
+  int64_t stride;
+};
+
+/// Writes e^(i x) for each angle x of each set.
+template <class T>
+void launchBinding(const GpuAngles& angles, T* bound);
+
+}  // namespace paddle

@@ -1,0 +1,107 @@
+// What the GPU's one circuit kernel reads. A record is one instruction for it: an operation on the
+// blocks that its threads hold, or an exchange between two stages.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace paddle {
+
+template <class T>
+struct GpuTileSizes {
+  /// A thread holds 256 bytes of amplitudes in registers, and a tile takes 64 KB.
+  static constexpr int kBlockBits = sizeof(T) == 8 ? 5 : 4;
+  static constexpr int kThreadBits = 8;
+  /// 128 bytes: a line of memory, and also one access to all the banks of shared memory.
+  static constexpr int kLowBits = sizeof(T) == 8 ? 4 : 3;
+};
+
+/// Only the full form of the kernel has 2 x 2 matrices. The lean one needs fewer registers, so it
+/// runs three thread blocks at once, which keeps memory busy.
+enum class GpuForm { kLean, kFull };
+
+/// A 4 x 4 matrix in double is too large for the uniform registers. It travels as its LU factors,
+/// which apply in place, one entry at a time.
+template <class R>
+constexpr bool kFactorsPairs = sizeof(R) == 8;
+
+/// A 4 x 4 matrix in float, for Gauss's complex product with three multiplications.
+template <class R>
+struct GaussMatrix {
+  R im[16];
+  R reMinusIm[16];
+  R rePlusIm[16];
+};
+
+/// A record's code is one of these, plus its target's number or that of its pair of targets.
+enum GpuCode : int {
+  kCodeShear = 0,
+  kCodeRealShear = 5,
+  kCodePhase2 = 10,
+  kCodePhase1 = 20,
+  kCodeRealRotation = 25,
+  kCodeRotation = 30,
+  kCodeAnyPhase = 35,
+  // Those above are followed by their terms, and those below by their own data.
+  kCodeExchange = 36,
+  kCodeSingle = 37,
+  kCodePair = 42,
+  kCodeEnd = 52,
+};
+
+/// Numbers the pairs of bits low < high from 0.
+constexpr int pairNumber(int low, int high) { return high * (high - 1) / 2 + low; }
+
+constexpr int kTermBits = 16;
+
+/// Masks are in bits of a thread's id: its number in the tile, and above that the tile's.
+template <class R>
+struct alignas(16) GpuOp {
+  int code;
+  /// Counts the terms with a number, and above `kTermBits` those with a bound angle, which
+  /// follow them.
+  int terms;
+  /// Each of these bits that is 1 negates the factor, which is what most CZ gates come to. For a
+  /// 2 x 2 matrix they are its controls.
+  unsigned idMask;
+  /// For a rotation, its bound angle's number or -1. For LU factors, bit 4 i + j says that the rows
+  /// i and j change places. For others it is the mask in the block.
+  int detail;
+  R re, im, cosine, sine;
+};
+
+template <class R>
+struct alignas(16) GpuTerm {
+  unsigned mask;
+  int angle;
+  R re, im;
+};
+
+/// Byte addresses in shared memory, as the exclusive or of these parts. In each, the low half is
+/// for writing the old blocks and the high half for reading the new ones.
+struct alignas(16) GpuExchange {
+  unsigned ofThreadBit[8];
+  unsigned ofBlockBit[8];
+};
+
+/// Which position each bit of a thread's number, and of its block's index, stands for.
+struct GpuHolding {
+  std::vector<int> thread;
+  std::vector<int> block;
+};
+
+/// The most bytes of records in a launch.
+constexpr size_t kRecordBytes = 12288;
+
+/// One launch: a pass, or as much of one as fits a kernel's arguments. The records travel there
+/// because all threads then read them as one, and use their numbers without a register.
+struct GpuLaunch {
+  /// The positions of the tile's bits, ascending.
+  std::vector<int> tile;
+  GpuHolding load;
+  GpuHolding store;
+  std::vector<char> records;
+  GpuForm form = GpuForm::kLean;
+};
+
+}  // namespace paddle

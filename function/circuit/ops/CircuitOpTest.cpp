@@ -1,0 +1,178 @@
+// Values worked out by hand, refusals, and plans of other geometries.
+#include "paddle/function/ProgressScope.h"
+#include "paddle/function/circuit/RandomCircuit.h"
+#include "paddle/function/circuit/cpu/CircuitCpu.h"
+#include "paddle/function/circuit/gpu/GpuGeometry.h"
+#include "paddle/function/circuit/plan/Planner.h"
+#include "paddle/testing/Support.h"
+
+namespace paddle {
+namespace {
+
+using State = std::vector<complex128>;
+
+constexpr complex128 kI(0, 1);
+
+class WholeCircuit : public BackendTest {
+ protected:
+  static void expectGives(const Circuit& circuit, const State& before, const State& after) {
+    const Array state = placed({before.size()}, before);
+    call("ApplyCircuit", FuncConfig().set("circuit", circuit), {}, state);
+    TensorCheckErr(Array::of({after.size()}, after), state);
+  }
+};
+INSTANTIATE_FOR(WholeCircuit, "REF", "CPU", "GPU");
+
+TEST_P(WholeCircuit, GatesHaveQiskitsMatrices) {
+  const State four = {1, 2, 3, 4};
+  expectGives(Circuit(2).add("h", {0}).add("cx", {0, 1}), {1, 0, 0, 0},
+              {M_SQRT1_2, 0, 0, M_SQRT1_2});
+  expectGives(Circuit(1).add("rz", {0}, {M_PI}), {1, 2}, {-kI, 2.0 * kI});
+  expectGives(Circuit(1).add("rx", {0}, {M_PI}), {1, 2}, {-2.0 * kI, -kI});
+  expectGives(Circuit(1).add("sx", {0}), {2, 0}, {{1, 1}, {1, -1}});
+  expectGives(Circuit(2).add("crz", {1, 0}, {M_PI}), four, {1, 2, -3.0 * kI, 4.0 * kI});
+  expectGives(Circuit(2).add("cu", {1, 0}, {M_PI, M_PI_2, 0, M_PI_2}), four, {1, 2, -4.0 * kI, -3});
+  expectGives(Circuit(2).add("rzz", {0, 1}, {M_PI}), four, {-kI, 2.0 * kI, 3.0 * kI, -4.0 * kI});
+  expectGives(Circuit(2).add("rxx", {0, 1}, {M_PI}), four, {-4.0 * kI, -3.0 * kI, -2.0 * kI, -kI});
+  expectGives(Circuit(2).add("ryy", {0, 1}, {M_PI}), four, {4.0 * kI, -3.0 * kI, -2.0 * kI, kI});
+  expectGives(Circuit(2).add("iswap", {0, 1}), four, {1, 3.0 * kI, 2.0 * kI, 4});
+  expectGives(Circuit(2).add("fswap", {0, 1}), four, {1, 3, 2, -4});
+  const State eight = {0, 1, 2, 3, 4, 5, 6, 7};
+  expectGives(Circuit(3).add("rccx", {0, 1, 2}), eight, {0, 1, 2, -7.0 * kI, 4, -5, 6, 3.0 * kI});
+  expectGives(Circuit(3).add("swap", {0, 2}).add("x", {0}), eight, {4, 0, 6, 2, 5, 1, 7, 3});
+  expectGives(Circuit(4).add("rc3x", {0, 1, 2, 3}),
+              {0, 0, 0, 1, 0, 0, 0, 2, 0, 0, 0, 3, 0, 0, 0, 4},
+              {0, 0, 0, kI, 0, 0, 0, 4, 0, 0, 0, -3.0 * kI, 0, 0, 0, -2});
+}
+
+TEST_P(WholeCircuit, BindsASetOfParametersToEachState) {
+  const auto function =
+      makeFunction("ApplyCircuit-" + GetParam(),
+                   FuncConfig().set("qasm",
+                                    "OPENQASM 3; include 'stdgates.inc'; input float a; input "
+                                    "float b; qubit q; ry(2 * a) q; p(b) q;"));
+  const Array states = placed<complex128>({2, 2}, {1, 0, 1, 0});
+  function->calc(argsOf({Array::of<double>({2, 2}, {M_PI_2, M_PI_2, 0, 1})}), argsOf({states}));
+  TensorCheckErr(Array::of<complex128>({2, 2}, {0, kI, 1, 0}), states);
+  function->calc(argsOf({placed<double>({2}, {M_PI_2, 0})}), argsOf({states}));
+  TensorCheckErr(Array::of<complex128>({2, 2}, {-kI, 0, 0, 1}), states);
+  EXPECT_REFUSED(function->calc({}, argsOf({states})), "2 parameters");
+  EXPECT_REFUSED(function->calc(argsOf({placed<double>({1, 2}, {0, 0})}), argsOf({states})),
+                 "(2) or (2, 2)");
+}
+
+TEST_P(WholeCircuit, FollowsANewConfigurationButNotAChangedCopy) {
+  Circuit circuit = Circuit(1).add("x", {0});
+  const auto function =
+      makeFunction("ApplyCircuit-" + GetParam(), FuncConfig().set("circuit", circuit));
+  const Array state = placed<complex128>({2}, {1, 2});
+  circuit.add("z", {0});
+  function->calc({}, argsOf({state}));
+  TensorCheckErr(Array::of<complex128>({2}, {2, 1}), state);
+  function->init(FuncConfig().set("circuit", circuit));
+  function->calc({}, argsOf({state}));
+  TensorCheckErr(Array::of<complex128>({2}, {1, -2}), state);
+  EXPECT_REFUSED(function->calc({}, argsOf({placed<complex128>({1}, {1})})), "has 0 qubits",
+                 "circuit has 1");
+  EXPECT_REFUSED(function->init({}), "circuit and qasm");
+  EXPECT_REFUSED(function->init(FuncConfig().set("qasm", "qreg q[1]; U(1,0,0) q; reset q;")),
+                 "Simulator");
+}
+
+// (3 X + 4 Z) / 5 squares to 1, so its exponential is a cosine and a sine.
+TEST_P(WholeCircuit, AnEvolutionIsTheExponential) {
+  for (const double time : {0.0, 1e-12, -0.3, 20.0}) {
+    const CircuitGate gate{{1}, 1, EvolutionGate{{{3, 1, 0}, {4, 0, 1}}, time}};
+    const complex128 sine = -kI * std::sin(5 * time);
+    expectGives(Circuit(2).add(gate), {1, 1, 2, 0},
+                {1, std::cos(5 * time) + 0.8 * sine, 2, 0.6 * sine});
+  }
+}
+
+TEST_P(WholeCircuit, AnAbandonedCallLeavesTheStateAsItWasOrNaN) {
+  if (GetParam() == "REF") GTEST_SKIP() << "the reference reports no progress";
+  Random random(testSeed());
+  const std::vector<complex128> wide = randomUnitary(8, random);
+  const auto config =
+      FuncConfig().set("circuit", Circuit(3).addMatrix(wide, {0, 1, 2}).add("h", {0}));
+  const Array state = placed({8}, State(8, 1));
+  for (const double stop : {0.0, 0.5}) {
+    const ProgressScope scope([&](double share) {
+      if (share >= stop) throw Exception("stopped");
+    });
+    EXPECT_REFUSED(call("ApplyCircuit", config, {}, state), "stopped");
+    for (const complex128 amplitude : state.toVector<complex128>())
+      EXPECT_TRUE(stop == 0 ? amplitude == 1.0 : std::isnan(amplitude.real()));
+  }
+}
+
+TEST(ApplyCircuit, PinnedParametersMayChangeOnceTheCallReturns) {
+  PADDLE_NEEDS_GPU();
+  Circuit turn(1);
+  turn.add("ry", {0}, {turn.addParameter("theta")});
+  Random random(testSeed());
+  const auto slow = makeFunction(
+      "ApplyCircuit-GPU", FuncConfig().set("circuit", randomCircuit(24, 2000, 0, false, random)));
+  const auto function = makeFunction("ApplyCircuit-GPU", FuncConfig().set("circuit", turn));
+  const Array large(VALUE_TYPE_COMPLEX64, {size_t{1} << 24}, Place::gpu());
+  const Array state = Array::of<complex128>({2}, {1, 0}).to(Place::gpu());
+  const Array theta = Array::pinned(VALUE_TYPE_DOUBLE, {1});
+  for (int round = 0; round < 2; ++round) {
+    slow->calc({}, argsOf({large}));
+    *theta.data<double>() = M_PI_2;
+    function->calc(argsOf({theta}), argsOf({state}));
+    *theta.data<double>() = 0;
+    Stream().synchronize();
+  }
+  TensorCheckErr(Array::of<complex128>({2}, {0, 1}), state);
+}
+
+TEST(Circuit, RefusesBadGates) {
+  EXPECT_REFUSED(Circuit(2).add("cnot", {0, 1}), "unknown gate");
+  EXPECT_REFUSED(Circuit(2).add("rx", {0}), "1 angles");
+  EXPECT_REFUSED(Circuit(2).add("x", {2}), "qubit 2 is out of range");
+  EXPECT_REFUSED(Circuit(2).add("x", {1}, {}, {1}), "qubit 1 is repeated");
+  EXPECT_REFUSED(Circuit(2).add("rx", {1}, {Angle::parameter(0)}), "parameter 0");
+  EXPECT_REFUSED(Circuit(2).addMatrix({1, 0, 0, 1}, {0, 1}), "4^targets");
+}
+
+void expectPlanAgrees(const Circuit& circuit, const Geometry& geometry, ValueType type,
+                      Random& random) {
+  const Array expected = random.array(type, {size_t{1} << circuit.qubits()});
+  const Array actual = expected.to(Place::cpu());
+  const Array parameters = random.array(VALUE_TYPE_DOUBLE, {circuit.parameters().size()});
+  makeFunction("ApplyCircuit-REF", FuncConfig().set("circuit", circuit))
+      ->calc(argsOf({parameters}), argsOf({expected}));
+  Workspace workspace(DEVICE_TYPE_CPU);
+  runPlanOnCpu(planCircuit(circuit, geometry), {statesOf(actual, "output"), &parameters},
+               workspace);
+  TensorCheckErr(expected, actual);
+}
+
+TEST(Plan, TheGpusRunsOnTheCpu) {
+  Random random(testSeed());
+  for (const ValueType type : {VALUE_TYPE_COMPLEX64, VALUE_TYPE_COMPLEX128}) {
+    for (const int qubits : {1, 2, 4, 6, 9, 13, 14, 17}) {
+      SCOPED_TRACE(qubits);
+      expectPlanAgrees(randomCircuit(qubits, 150, 2, qubits % 2 == 0, random),
+                       gpuGeometry(type, qubits), type, random);
+    }
+  }
+}
+
+// Small tiles give small states the many passes and moved wires of large ones.
+TEST(Plan, AnyGeometryGivesTheSameState) {
+  Random random(testSeed());
+  for (int round = 0; round < 200; ++round) {
+    SCOPED_TRACE(round);
+    const auto below = [&](int count) { return static_cast<int>(random.below(count)); };
+    const int low = below(3);
+    const int block = 2 + below(2);
+    const Geometry geometry{block + low + below(2), block, low, round % 2 == 0};
+    expectPlanAgrees(randomCircuit(7 + below(4), 150, below(2), round % 5 == 0, random), geometry,
+                     VALUE_TYPE_COMPLEX128, random);
+  }
+}
+
+}  // namespace
+}  // namespace paddle

@@ -1,0 +1,25 @@
+// The planner's third pass: which of a tile's wires each stage holds in its blocks.
+#pragma once
+
+#include "paddle/function/circuit/plan/Tiling.h"
+
+namespace paddle {
+
+/// A tile whose steps are shared out among stages.
+struct BlockedTile {
+  struct StageSteps {
+    /// As many wires as the geometry's block has bits. They include every step's targets.
+    uint64_t block = 0;
+    std::vector<const Step*> steps;
+  };
+
+  /// Without its steps.
+  Tile tile;
+  /// At least one. A stage without steps only gives the blocks a shape that can be loaded or
+  /// stored.
+  std::vector<StageSteps> stages;
+};
+
+BlockedTile blockTile(Tile tile, const Geometry& geometry);
+
+}  // namespace paddle

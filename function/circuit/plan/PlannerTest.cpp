@@ -1,0 +1,129 @@
+// Each pass of the planner alone, and the plans of the benchmark. CircuitOpTest.cpp runs whole
+// plans.
+#include "paddle/function/circuit/plan/Planner.h"
+
+#include <gtest/gtest.h>
+
+#include "paddle/function/circuit/gpu/GpuGeometry.h"
+#include "paddle/function/circuit/ops/BenchCircuits.h"
+#include "paddle/function/circuit/plan/Describe.h"
+#include "paddle/function/circuit/plan/OpWriter.h"
+#include "paddle/function/circuit/plan/StepQueue.h"
+#include "paddle/math/Bits.h"
+
+namespace paddle {
+namespace {
+
+Step single(int wire, uint64_t controls = 0) { return {bit(wire), controls, SingleStep{}}; }
+
+std::vector<const Step*> pointersTo(const std::vector<Step>& steps) {
+  std::vector<const Step*> pointers;
+  pointers.reserve(steps.size());
+  for (const Step& step : steps) pointers.push_back(&step);
+  return pointers;
+}
+
+// Of wires 0 to 3 among six, which stay where they are.
+Tile lowTile(const std::vector<Step>& steps) {
+  return {0b1111, pointersTo(steps), {0, 1, 2, 3, 4, 5}, {0, 1, 2, 3, 4, 5}};
+}
+
+TEST(Fusion, MultipliesGatesOnAWireOrAPair) {
+  const FusedCircuit fused = fuse(Circuit(1).add("x", {0}).add("z", {0}));
+  EXPECT_EQ(describe(fused), "2x2 on 0\nthe wires end as qubits 0\n");
+  EXPECT_EQ(fused.numbers, (std::vector<complex128>{0, 1, -1, 0}));
+  EXPECT_EQ(describe(fuse(Circuit(2).add("cx", {0, 1}).add("h", {0}).add("cx", {1, 0}))),
+            "4x4 on 0,1\nthe wires end as qubits 0,1\n");
+}
+
+TEST(Fusion, TurnsDiagonalsIntoPhasesAndSwapsIntoNames) {
+  EXPECT_EQ(describe(fuse(
+                Circuit(3).add("swap", {0, 2}).add("cx", {0, 1}).add("z", {1}).add("cx", {0, 1}))),
+            "phase -1 if 1\nphase -1 if 2\nthe wires end as qubits 2,1,0\n");
+}
+
+TEST(Fusion, KeepsAParameterAndEndsASegmentAtAWideGate) {
+  Circuit circuit(3);
+  circuit.add("ry", {1}, {circuit.addParameter("theta")}).add("iswap", {0, 1}, {}, {2});
+  const FusedCircuit fused = fuse(circuit.add("x", {2}));
+  EXPECT_EQ(describe(fused),
+            "rotation by x0 on 1\none gate on bits 0,1\n2x2 on 2\nthe wires end as qubits 0,1,2\n");
+  EXPECT_EQ(fused.angles.at(0).evaluate({3}), 1.5);
+}
+
+TEST(StepQueue, LetsAStepPassOnlyThoseThatItCommutesWith) {
+  // The third shares only a control with the first, but the fourth is controlled by its target.
+  const std::vector<Step> steps = {single(0, bit(2)), single(1), single(1, bit(2)),
+                                   single(1, bit(0))};
+  StepQueue queue(pointersTo(steps), 8);
+  const StepQueue::Budget oneWire{1, ~uint64_t{0}, 0};
+  EXPECT_EQ(queue.take(oneWire, 1).steps, (std::vector{&steps[1], &steps[2]}));
+  EXPECT_EQ(queue.take(oneWire, 1).steps, std::vector{steps.data()});
+  EXPECT_EQ(queue.take(oneWire, 1).steps, std::vector{&steps[3]});
+  EXPECT_TRUE(queue.empty());
+}
+
+TEST(Tiling, HoldsTheTargetsAndTheLowBitsButNoControl) {
+  const std::vector<Step> steps = {single(4, bit(1)), single(2), single(3, bit(2) | bit(4))};
+  const std::vector<Tile> tiles = tileSteps(steps, {0, 1, 2, 3, 4}, {3, 2, 1, false});
+  ASSERT_EQ(tiles.size(), 2U);
+  EXPECT_EQ(describe(tiles[0]), "tile of wires 0,2,4\n  2x2 on 4 if 1\n  2x2 on 2\n");
+  EXPECT_EQ(describe(tiles[1]), "tile of wires 0,1,3\n  2x2 on 3 if 2,4\n");
+}
+
+TEST(Tiling, TakesEveryWireHome) {
+  const std::vector<int> home = {4, 3, 2, 1, 0};
+  const std::vector<Tile> tiles = tileSteps({}, home, {3, 2, 1, false});
+  ASSERT_EQ(tiles.size(), 2U);
+  EXPECT_EQ(tiles[0].after, tiles[1].before);
+  EXPECT_EQ(tiles[1].after, home);
+}
+
+TEST(Blocking, KeepsTheLowBitsOutOfBlocksThatReachTheState) {
+  const std::vector<Step> steps = {single(0), single(1)};
+  EXPECT_EQ(describe(blockTile(lowTile(steps), {4, 2, 1, false})),
+            "tile of wires 0,1,2,3\n  block of wires 0,1\n    2x2 on 0\n    2x2 on 1\n");
+  EXPECT_EQ(describe(blockTile(lowTile(steps), {4, 2, 1, true})),
+            "tile of wires 0,1,2,3\n"
+            "  block of wires 1,2\n    2x2 on 1\n"
+            "  block of wires 0,1\n    2x2 on 0\n"
+            "  block of wires 1,2\n");
+}
+
+TEST(OpWriter, LetsAPhaseRideOnARotationAndAppliesTheScaleLast) {
+  const std::vector<Step> steps = {
+      {0, bit(1) | bit(5), PhaseStep{{0, 1}}}, single(1), single(1, bit(0) | bit(4))};
+  const BlockedTile tile{lowTile({}), {{0b11, pointersTo(steps)}}};
+  EXPECT_EQ(describe(writeOps({tile}, {0.8, -0.6, 0.6, 0.8}).at(0)),
+            "pass on bits 0,1,2,3, stored to 0,1,2,3\n"
+            "  stage on bits 0,1\n"
+            "    shear 0.75 on 1, f = 1 * (1i if 5)\n"
+            "    2x2 on 1 if 0,4\n"
+            "    phase, f = 0.8\n");
+}
+
+// A pass costs one reading and writing of the state, so these counts stand in for a GPU's timings.
+TEST(Planner, GivesTheBenchmarksCircuitsTheirKnownPasses) {
+  struct Family {
+    const char* name;
+    Circuit (*make)(int, Random&);
+    size_t inSingle;
+    size_t inDouble;
+  };
+  for (const Family& family :
+       {Family{"qft", bench_circuits::qft, 6, 6},
+        Family{"variational", bench_circuits::variational, 7, 7},
+        Family{"qaoa", bench_circuits::qaoa, 8, 8}, Family{"grid", bench_circuits::grid, 12, 12},
+        Family{"volume", bench_circuits::volume, 28, 32}}) {
+    Random random(1);
+    const Circuit circuit = family.make(30, random);
+    const auto passes = [&](ValueType type) {
+      return planCircuit(circuit, gpuGeometry(type, 30)).passes.size();
+    };
+    EXPECT_EQ(passes(VALUE_TYPE_COMPLEX64), family.inSingle) << family.name;
+    EXPECT_EQ(passes(VALUE_TYPE_COMPLEX128), family.inDouble) << family.name;
+  }
+}
+
+}  // namespace
+}  // namespace paddle

@@ -1,0 +1,114 @@
+#include "paddle/function/circuit/plan/StepQueue.h"
+
+#include <algorithm>
+#include <array>
+
+#include "paddle/math/Bits.h"
+
+namespace paddle {
+namespace {
+
+bool fits(uint64_t wires, const StepQueue::Budget& budget) {
+  return countBits(wires) <= budget.size && countBits(wires & ~budget.familiar) <= budget.strangers;
+}
+
+struct Scored {
+  uint64_t wires;
+  int work;
+};
+
+// Keeps the best few distinct sets, best first.
+void offer(std::vector<Scored>& best, Scored candidate, size_t beam) {
+  best.insert(std::find_if(best.begin(), best.end(),
+                           [&](const Scored& other) { return other.work < candidate.work; }),
+              candidate);
+  if (best.size() > beam) best.pop_back();
+}
+
+}  // namespace
+
+StepQueue::StepQueue(std::vector<const Step*> steps, size_t window)
+    : steps_(std::move(steps)), window_(window) {
+  for (const Step* step : steps_) allTargets_ |= step->targets;
+}
+
+void StepQueue::findNeeds(const Budget& budget) {
+  // What a step inherits from a wire that it targets, and from one that only controls it.
+  std::array<uint64_t, 64> asTarget{};
+  std::array<uint64_t, 64> asControl{};
+  uint64_t blocked = 0;
+  needs_.clear();
+  for (size_t at = head_; at < std::min(steps_.size(), head_ + window_); ++at) {
+    const Step& step = *steps_[at];
+    uint64_t need = step.targets;
+    for (const int wire : BitsOf(step.targets)) need |= asTarget[wire];
+    for (const int wire : BitsOf(step.controls)) need |= asControl[wire];
+    for (const int wire : BitsOf(step.targets)) asTarget[wire] = asControl[wire] = need;
+    for (const int wire : BitsOf(step.controls)) asTarget[wire] |= need;
+    needs_.push_back(need);
+    if (fits(need, budget)) continue;
+    blocked |= step.targets | step.controls;
+    if ((allTargets_ & ~blocked) == 0) break;
+  }
+}
+
+uint64_t StepQueue::bestSet(const Budget& budget, size_t beam) const {
+  std::vector<Scored> options;
+  for (size_t i = 0; i < needs_.size(); ++i) {
+    const int work = countBits(steps_[head_ + i]->targets);
+    if (work == 0 || !fits(needs_[i], budget)) continue;
+    const auto same = std::find_if(options.rbegin(), options.rend(),
+                                   [&](const Scored& option) { return option.wires == needs_[i]; });
+    if (same == options.rend()) {
+      options.push_back({needs_[i], work});
+    } else {
+      same->work += work;
+    }
+  }
+
+  std::vector<std::vector<Scored>> bySize(budget.size + 1);
+  bySize[0] = {{0, 0}};
+  Scored best{0, 0};
+  std::vector<Scored> open;
+  for (int size = 0; size <= budget.size; ++size) {
+    for (const Scored& set : bySize[size]) {
+      if (set.work > best.work) best = set;
+      open.clear();
+      for (const Scored& option : options) {
+        const uint64_t grown = set.wires | option.wires;
+        if (grown != set.wires && fits(grown, budget)) open.push_back({grown, option.work});
+      }
+      for (const Scored& option : open) {
+        std::vector<Scored>& peers = bySize[countBits(option.wires)];
+        const auto isSame = [&](const Scored& peer) { return peer.wires == option.wires; };
+        if (std::any_of(peers.begin(), peers.end(), isSame)) continue;
+        int work = set.work;
+        for (const Scored& other : open)
+          work += (other.wires & ~option.wires) == 0 ? other.work : 0;
+        offer(peers, {option.wires, work}, beam);
+      }
+    }
+  }
+  return best.wires;
+}
+
+StepQueue::Batch StepQueue::take(const Budget& budget, size_t beam) {
+  findNeeds(budget);
+  const uint64_t wires = fits(allTargets_, budget) ? allTargets_ : bestSet(budget, beam);
+  Batch batch;
+  std::vector<const Step*> passedOver;
+  for (size_t i = 0; i < needs_.size(); ++i) {
+    const Step* step = steps_[head_ + i];
+    if ((needs_[i] & ~wires) != 0) {
+      passedOver.push_back(step);
+      continue;
+    }
+    batch.steps.push_back(step);
+    batch.wires |= step->targets;
+  }
+  head_ += batch.steps.size();
+  std::copy(passedOver.begin(), passedOver.end(), steps_.begin() + static_cast<ptrdiff_t>(head_));
+  return batch;
+}
+
+}  // namespace paddle

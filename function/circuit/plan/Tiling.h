@@ -1,0 +1,27 @@
+// The planner's second pass: which wires each pass over the state holds, and where it leaves them.
+#pragma once
+
+#include <vector>
+
+#include "paddle/function/circuit/plan/Geometry.h"
+#include "paddle/function/circuit/plan/Step.h"
+
+namespace paddle {
+
+/// What one pass over the state is to do.
+struct Tile {
+  /// As many as the geometry's tile has bits. They include every step's targets.
+  uint64_t wires = 0;
+  /// In an order in which they may run. They point into the list that `tileSteps` was given.
+  std::vector<const Step*> steps;
+  /// Each wire's position in the index, before the pass and after it.
+  std::vector<int> before;
+  std::vector<int> after;
+};
+
+/// Wire w starts at position w, and ends at `home[w]`. A pass may store its wires in any order for
+/// nothing, which is how swaps are undone.
+std::vector<Tile> tileSteps(const std::vector<Step>& steps, const std::vector<int>& home,
+                            const Geometry& geometry);
+
+}  // namespace paddle
