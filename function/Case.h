@@ -14,6 +14,7 @@ namespace paddle {
 
 /// How the sweep lays an argument out in memory. Sparse arguments have only the first and the last.
 enum class Layout {
+  /// Contiguous, with the last index varying fastest.
   kRowMajor,
   /// The last two dimensions are exchanged in memory.
   kColumnMajor,
@@ -27,14 +28,18 @@ enum class Layout {
   kUnaligned,
 };
 
+/// A word for the layout, to use in a case's name.
 const char* layoutName(Layout layout);
 
+/// How the sweep makes one argument of a case.
 struct CaseArg {
   /// Makes the contents, on the host.
   std::function<AnyArray(Random&)> generate;
+  /// How the contents are then laid out.
   Layout layout = Layout::kRowMajor;
   /// An output starts as NaN or garbage, unless it is ADD_TO or `isRead`.
   ArgType argType = ASSIGN_TO;
+  /// Whether the function reads this output, which then starts with its generated contents.
   bool isRead = false;
   /// Stays on the host for a GPU function.
   bool onHost = false;
@@ -44,11 +49,15 @@ struct CaseArg {
                         Layout layout = Layout::kRowMajor);
 };
 
+/// One call of the sweep, the test that runs two back ends on the same random data.
 struct Case {
   /// Letters, digits and underscores, unique within the function. With the seed it fixes the data.
   std::string name;
+  /// What `init` gets.
   FuncConfig config;
+  /// The call's inputs, in order.
   std::vector<CaseArg> inputs;
+  /// The call's outputs, in order.
   std::vector<CaseArg> outputs;
   /// If empty, each output gets `Tolerance::of` its type.
   std::optional<Tolerance> tolerance;

@@ -1,3 +1,4 @@
+// The value of one key of a FuncConfig.
 #pragma once
 
 #include <any>
@@ -15,6 +16,7 @@ namespace paddle {
 /// number that they fit; a single number can also be read as a list.
 class ConfigValue {
  public:
+  /// Keeps a copy. A C string is kept as a std::string.
   template <class T>
   explicit ConfigValue(const T& value) {
     if constexpr (std::is_convertible_v<const T&, const char*>) {
@@ -30,7 +32,7 @@ class ConfigValue {
     }
   }
 
-  /// Empty if the value is no T and does not convert to one.
+  /// The value as a T. Empty if it is no T and does not convert to one.
   template <class T>
   std::optional<T> as() const {
     if (const T* exact = std::any_cast<T>(&value_)) return *exact;

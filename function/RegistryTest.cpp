@@ -6,6 +6,7 @@
 
 #include "paddle/function/Register.h"
 #include "paddle/function/check/CrossCheck.h"
+#include "paddle/math/SparsePattern.h"
 #include "paddle/testing/Support.h"
 
 namespace paddle {

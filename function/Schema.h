@@ -9,22 +9,37 @@
 
 namespace paddle {
 
-/// Read them as bool, int64_t, double, complex128, std::vector<int64_t> and std::string. The
-/// function itself checks an object's type.
-enum class KeyType { kBool, kInteger, kReal, kComplex, kIntegerList, kText, kObject };
+/// The type of a key's value, and the C++ type to read it as.
+enum class KeyType {
+  kBool,         ///< `bool`
+  kInteger,      ///< `int64_t`
+  kReal,         ///< `double`
+  kComplex,      ///< paddle::complex128
+  kIntegerList,  ///< `std::vector<int64_t>`
+  kText,         ///< `std::string`
+  kObject,       ///< Any other type, which the function itself checks.
+};
 
+/// The type in words, for messages.
 const char* keyTypeName(KeyType type);
 
+/// One key that a function's FuncConfig may have.
 struct KeySchema {
+  /// As FuncConfig::set() takes it.
   std::string name;
+  /// A value that does not convert to this type is refused.
   KeyType type;
   /// The default, in words. Empty for a key that must be given.
   std::string fallback;
+  /// What it means, for `paddle_like list`.
   std::string help;
 };
 
+/// One input or output of a function.
 struct ArgSchema {
+  /// What an argument may be besides one dense array on the function's device.
   enum Trait : unsigned {
+    /// It may be a sparse matrix.
     kMayBeSparse = 1,
     /// A GPU function also takes this input from host memory.
     kMayBeOnHost = 2,
@@ -38,17 +53,23 @@ struct ArgSchema {
     kMayOverlap = 32,
   };
 
+  /// What messages call it.
   std::string name;
+  /// The value types that it may have.
   std::vector<ValueType> types;
+  /// Its shape and meaning, for `paddle_like list`.
   std::string help;
+  /// Any of the Trait values, joined with `|`.
   unsigned traits = 0;
 
+  /// Whether `traits` includes this one.
   bool has(Trait trait) const { return (traits & trait) != 0; }
 };
 
+/// What a caller must allocate for one output.
 struct OutputSpec {
-  ValueType type;
-  TensorShape shape;
+  ValueType type;     ///< The type of its elements.
+  TensorShape shape;  ///< Its extents.
   /// Whether the call adds to what the output held, so that a new one must start as zeros.
   bool isRead = false;
 };
@@ -56,6 +77,7 @@ struct OutputSpec {
 /// What the cross-check should know of a function. The defaults suit most. Each callback gets a
 /// call's arguments on the host.
 struct CrossCheckRules {
+  /// A callback about one call. An empty one takes the default.
   template <class Answer>
   using Question =
       std::function<Answer(const FuncConfig&, const BufferArgs& inputs, const BufferArgs& outputs)>;
@@ -80,32 +102,39 @@ struct CrossCheckRules {
   bool mixesRows = false;
 };
 
+/// A function's description of itself, which FunctionBase::schema() returns.
 struct FunctionSchema {
-  std::string help;
-  std::vector<KeySchema> keys;
-  std::vector<ArgSchema> inputs;
-  std::vector<ArgSchema> outputs;
+  std::string help;                ///< What it computes, for `paddle_like list`.
+  std::vector<KeySchema> keys;     ///< Any other key is refused.
+  std::vector<ArgSchema> inputs;   ///< In the order of a call.
+  std::vector<ArgSchema> outputs;  ///< In the order of a call.
   /// The dense outputs that fit these inputs. Null if the caller must bring the outputs.
   std::function<std::vector<OutputSpec>(const FuncConfig&, const BufferArgs& inputs)> outputSpecs;
-  /// Null for a function that the sweep does not cover.
+  /// Makes the cases of the sweep. Null for a function that the sweep does not cover.
   std::function<std::vector<Case>()> cases;
+  /// How the cross-check judges its results.
   CrossCheckRules crossCheck;
   /// The integer key that seeds the function's random draws, if it makes any. Where the caller
   /// leaves it out, the registry gives `init` a new one before each call.
   std::string seedKey;
 
-  /// Throws for an unknown key, and suggests the nearest.
+  /// The key of this name. Throws for an unknown one, and suggests the nearest.
   const KeySchema& key(const std::string& name) const;
 
-  // Each check throws with the argument's name, to which the caller adds the function's.
-  /// Known keys, of the right types, with none missing.
+  /// Throws unless the keys are known and of the right types, with none missing. Like the other
+  /// checks it names the culprit, and leaves the function's name to its caller.
   void checkConfig(const FuncConfig& config) const;
-  /// Numbers and value types of arguments.
+  /// Throws unless the arguments have the right number and value types.
+  ///@{
   void checkInputs(const BufferArgs& args) const;
   void checkOutputs(const BufferArgs& args) const;
-  /// For `validate`: the outputs have these types and shapes, and none is ADD_TO.
+  ///@}
+
+  /// Throws unless the outputs have these types and shapes, and none is ADD_TO. It needs a spec for
+  /// each.
   void checkAssigned(const BufferArgs& args, const std::vector<OutputSpec>& specs) const;
-  /// Every argument has data, aligned and in `place`, and no output overlaps what it may not.
+  /// Throws unless every argument has data, aligned and in `place`, and no output overlaps what it
+  /// may not.
   void checkMemory(const BufferArgs& inputArgs, const BufferArgs& outputArgs, Place place) const;
 };
 

@@ -1,3 +1,4 @@
+// One type for an array that may be dense or sparse.
 #pragma once
 
 #include <variant>
@@ -23,6 +24,7 @@ inline AnyArray withValues(const AnyArray& array, const Array& values) {
                      sparse->offsets(), sparse->indices(), values);
 }
 
+/// A new copy in `place`, of the same kind.
 inline AnyArray copyTo(const AnyArray& array, Place place) {
   return std::visit([&](const auto& held) { return AnyArray(held.to(place)); }, array);
 }

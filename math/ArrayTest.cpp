@@ -4,6 +4,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "paddle/math/ConvertNumbers.h"
 #include "paddle/math/Overlap.h"
 #include "paddle/testing/Support.h"
 

@@ -1,3 +1,4 @@
+// Files that appear whole or not at all.
 #pragma once
 
 #include <atomic>
@@ -14,12 +15,16 @@ class Draft {
   /// How a hidden name starts.
   static constexpr std::string_view kPrefix = ".paddle_like-";
 
+  /// Opens an empty draft of `target`, a path that includes its folder.
   explicit Draft(std::string target);
+  /// Discards the contents, unless they were published.
   ~Draft();
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
 
+  /// The file descriptor to write to. The draft closes it.
   int descriptor() const { return descriptor_; }
+  /// Whether it has a hidden name in the folder now.
   bool hasName() const { return !name_.empty(); }
   /// Puts it in the target's place, in one step.
   void publish();

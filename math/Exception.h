@@ -1,3 +1,4 @@
+// How the library reports a failure.
 #pragma once
 
 #include <stdexcept>

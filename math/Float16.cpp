@@ -7,6 +7,8 @@
 #include <immintrin.h>
 #endif
 
+#include "paddle/math/ConvertNumbers.h"
+
 namespace paddle {
 namespace {
 

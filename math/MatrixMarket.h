@@ -18,6 +18,7 @@ AnyArray readMatrixMarket(const std::string& path);
 /// enough digits to read back the same bits. The file appears whole or not at all, and is
 /// compressed if its name ends in .gz.
 void writeMatrixMarket(const std::string& path, const AnyArray& matrix);
+/// The same, to a stream and never compressed.
 void writeMatrixMarket(std::ostream& stream, const AnyArray& matrix);
 
 }  // namespace paddle

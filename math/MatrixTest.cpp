@@ -1,4 +1,5 @@
 #include "paddle/math/SparseMatrix.h"
+#include "paddle/math/SparsePattern.h"
 #include "paddle/testing/Support.h"
 
 namespace paddle {

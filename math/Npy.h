@@ -14,9 +14,10 @@ Array readNpy(const std::string& path);
 
 /// Writes an array from any place and layout, in C order. The file appears whole or not at all.
 void writeNpy(const std::string& path, const Array& array);
+/// The same, to a stream.
 void writeNpy(std::ostream& stream, const Array& array);
 
-/// For a caller that writes the elements itself, in C order.
+/// Writes only the header, for a caller that writes the elements itself, in C order.
 void writeNpyHeader(std::ostream& stream, ValueType type, const TensorShape& shape);
 
 }  // namespace paddle

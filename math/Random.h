@@ -8,15 +8,17 @@
 
 namespace paddle {
 
+/// A generator of numbers, arrays and sparse patterns, for one thread at a time.
 class Random {
  public:
+  /// Equal seeds give equal sequences.
   explicit Random(uint64_t seed) : engine_(seed) {}
   /// The calling thread's generator, which starts from the seed 1.
   static Random& ofThread();
 
   /// Uniform on [low, high).
   double uniform(double low, double high);
-  /// Uniform on 0 to `count - 1`.
+  /// Uniform on 0 to `count - 1`. The count must be positive.
   size_t below(size_t count) { return engine_() % count; }
 
   /// The numbers below `count`, in random order.

@@ -7,6 +7,7 @@
 
 #include "paddle/math/Fail.h"
 #include "paddle/math/LockFree.h"
+#include "paddle/math/SparsePattern.h"
 
 namespace paddle {
 namespace {

@@ -1,14 +1,31 @@
+// The sparse matrix that functions read and write.
 #pragma once
 
 #include <memory>
 #include <optional>
 
-#include "paddle/math/SparsePattern.h"
+#include "paddle/math/Array.h"
 
 namespace paddle {
 
-/// With NO_VALUE, every stored entry is 1.
-enum SparseValueType { NO_VALUE = 0, FLOAT_VALUE };
+class SparsePattern;
+
+/// Whether a sparse matrix stores its entries by rows or by columns. Either is called a line.
+enum SparseFormat {
+  SPARSE_CSR = 0,  ///< Compressed sparse rows.
+  SPARSE_CSC,      ///< Compressed sparse columns.
+};
+
+/// "CSR" or "CSC".
+inline const char* sparseFormatName(SparseFormat format) {
+  return format == SPARSE_CSR ? "CSR" : "CSC";
+}
+
+/// Whether a sparse matrix stores values.
+enum SparseValueType {
+  NO_VALUE = 0,  ///< It is only a pattern, and every stored entry is 1.
+  FLOAT_VALUE,   ///< Each entry has a value, of whatever type.
+};
 
 /// A CSR or CSC matrix of any value type, on the host or a GPU. Copies are shallow.
 ///
@@ -29,22 +46,33 @@ class SparseArray {
   static SparseArray view(void* values, ValueType type, int* rows, int* cols, size_t height,
                           size_t width, size_t nnz, SparseValueType valueKind, SparseFormat format);
 
+  /// The type of the values.
   ValueType valueType() const { return values_.valueType(); }
+  /// (height, width).
   const TensorShape& shape() const { return shape_; }
+  /// The number of stored entries.
   size_t nnz() const { return indices_.size(); }
+  /// Whether its lines are rows or columns.
   SparseFormat format() const { return format_; }
+  /// Whether it stores values.
   SparseValueType valueKind() const { return valueKind_; }
+  /// Where the memory lies.
   Place place() const { return offsets_.place(); }
+  /// The first entry of each line, and then nnz().
   const Array& offsets() const { return offsets_; }
+  /// Each entry's column in CSR, or its row in CSC.
   const Array& indices() const { return indices_; }
-  /// Has no data with NO_VALUE.
+  /// Each entry's value. It has no data with NO_VALUE.
   const Array& values() const { return values_; }
+  /// As in Paddle: the offsets in CSR, and the indices in CSC.
   int* rows() const { return (format_ == SPARSE_CSR ? offsets_ : indices_).data<int>(); }
+  /// As in Paddle: the indices in CSR, and the offsets in CSC.
   int* cols() const { return (format_ == SPARSE_CSR ? indices_ : offsets_).data<int>(); }
   /// Such as "float32 (2, 3) CSR with 4 entries".
   std::string toString() const;
 
-  /// Throws if the pattern is invalid.
+  /// The analysis that the built-in functions work from, which the matrix then keeps. It is opaque
+  /// to a host. Throws if the pattern is invalid.
   std::shared_ptr<const SparsePattern> checkedPattern() const;
   /// The same check, for code that only reads the matrix: it does not count as a use.
   void checkPattern() const;
@@ -53,7 +81,9 @@ class SparseArray {
 
   /// Copies pattern and values in storage order, from a matrix that is alike in all else.
   void copyFrom(const SparseArray& source) const;
+  /// The same, but it may run until `stream` is synchronised.
   void copyFrom(const SparseArray& source, Stream stream) const;
+  /// A new copy in `place`.
   SparseArray to(Place place) const;
   /// A new dense host array.
   Array toDense() const;

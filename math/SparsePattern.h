@@ -2,15 +2,9 @@
 
 #include <atomic>
 
-#include "paddle/math/Array.h"
+#include "paddle/math/SparseArray.h"
 
 namespace paddle {
-
-enum SparseFormat { SPARSE_CSR = 0, SPARSE_CSC };
-
-inline const char* sparseFormatName(SparseFormat format) {
-  return format == SPARSE_CSR ? "CSR" : "CSC";
-}
 
 /// A pattern as lines of entries: its rows or its columns. The arrays are int32, in the matrix's
 /// place.

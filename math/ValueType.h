@@ -1,3 +1,4 @@
+// The types of elements, and how to go between a C++ type and its ValueType.
 #pragma once
 
 #include <array>
@@ -16,22 +17,27 @@ namespace paddle {
 #ifdef PADDLE_TYPE_DOUBLE
 using real = double;
 #else
+/// Paddle's default type: float, or double in code compiled with PADDLE_TYPE_DOUBLE.
 using real = float;
 #endif
+/// A complex number of two floats, named as in NumPy.
 using complex64 = std::complex<float>;
+/// A complex number of two doubles, named as in NumPy.
 using complex128 = std::complex<double>;
 
+/// The type of an array's elements.
 enum ValueType {
-  VALUE_TYPE_INT32 = 0,
-  VALUE_TYPE_FLOAT,
-  VALUE_TYPE_DOUBLE,
-  VALUE_TYPE_BYTE,
-  VALUE_TYPE_FLOAT16,
-  VALUE_TYPE_COMPLEX64,
-  VALUE_TYPE_COMPLEX128,
-  VALUE_TYPE_INT64,
+  VALUE_TYPE_INT32 = 0,   ///< `int32_t`
+  VALUE_TYPE_FLOAT,       ///< `float`
+  VALUE_TYPE_DOUBLE,      ///< `double`
+  VALUE_TYPE_BYTE,        ///< `uint8_t`
+  VALUE_TYPE_FLOAT16,     ///< paddle::float16
+  VALUE_TYPE_COMPLEX64,   ///< paddle::complex64
+  VALUE_TYPE_COMPLEX128,  ///< paddle::complex128
+  VALUE_TYPE_INT64,       ///< `int64_t`
 };
 
+/// Every ValueType.
 inline constexpr std::array<ValueType, 8> kValueTypes = {
     VALUE_TYPE_FLOAT16,    VALUE_TYPE_FLOAT, VALUE_TYPE_DOUBLE, VALUE_TYPE_COMPLEX64,
     VALUE_TYPE_COMPLEX128, VALUE_TYPE_INT32, VALUE_TYPE_INT64,  VALUE_TYPE_BYTE};
@@ -40,6 +46,7 @@ inline constexpr std::array<ValueType, 8> kValueTypes = {
 template <class T>
 struct DataType;
 
+/// @cond
 #define PADDLE_DATA_TYPE(T, kValue, kName)     \
   template <>                                  \
   struct DataType<T> {                         \
@@ -55,25 +62,30 @@ PADDLE_DATA_TYPE(complex64, VALUE_TYPE_COMPLEX64, "complex64");
 PADDLE_DATA_TYPE(complex128, VALUE_TYPE_COMPLEX128, "complex128");
 PADDLE_DATA_TYPE(int64_t, VALUE_TYPE_INT64, "int64");
 #undef PADDLE_DATA_TYPE
+/// @endcond
 
+/// Whether T is a std::complex.
 template <class T>
 inline constexpr bool kIsComplex = false;
+/// It is, whatever the type of its parts.
 template <class R>
 inline constexpr bool kIsComplex<std::complex<R>> = true;
 
 /// The type of a complex number's parts; any other type is its own.
 template <class T>
 struct PartType {
-  using Type = T;
+  using Type = T;  ///< T itself.
 };
+/// The case of a complex number.
 template <class R>
 struct PartType<std::complex<R>> {
-  using Type = R;
+  using Type = R;  ///< The type of its real part and of its imaginary one.
 };
+/// `float` for complex64, `double` for complex128, and else T.
 template <class T>
 using PartOf = typename PartType<T>::Type;
 
-/// Calls `visit(T())` for the one among `T, Rest...` that `type` names.
+/// Calls `visit(T())` for the one among `T, Rest...` that `type` names. Throws if there is none.
 template <class T, class... Rest, class Visitor>
 auto visitTypeAmong(ValueType type, Visitor&& visit) {
   if (type == DataType<T>::value) return visit(T());
@@ -84,12 +96,14 @@ auto visitTypeAmong(ValueType type, Visitor&& visit) {
   }
 }
 
+/// Calls `visit(T())` for the C++ type that `type` names, and returns its result.
 template <class Visitor>
 auto visitType(ValueType type, Visitor&& visit) {
   return visitTypeAmong<float, double, complex64, complex128, int32_t, int64_t, uint8_t, float16>(
       type, visit);
 }
 
+/// The same among float, double, complex64 and complex128. Any other type throws.
 template <class Visitor>
 auto visitBlasType(ValueType type, Visitor&& visit) {
   return visitTypeAmong<float, double, complex64, complex128>(type, visit);
@@ -101,10 +115,12 @@ auto choiceFor(Choices... choices) {
   return std::get<(kIsComplex<T> ? 2 : 0) + sizeof(PartOf<T>) / 8>(std::tuple(choices...));
 }
 
+/// The type of a complex type's parts. Any other type is its own.
 inline ValueType partTypeOf(ValueType type) {
   return visitType(type, [](auto zero) { return DataType<PartOf<decltype(zero)>>::value; });
 }
 
+/// The bytes of one element. The spelling is Paddle's.
 inline int sizeOfValuType(ValueType type) {
   return visitType(type, [](auto zero) { return static_cast<int>(sizeof(zero)); });
 }
@@ -114,18 +130,22 @@ inline size_t alignOfValueType(ValueType type) {
   return visitType(type, [](auto zero) { return sizeof(PartOf<decltype(zero)>); });
 }
 
+/// NumPy's name, such as "float32".
 inline const char* valueTypeName(ValueType type) {
   return visitType(type, [](auto zero) { return DataType<decltype(zero)>::name; });
 }
 
+/// Whether it is complex64 or complex128.
 inline bool isComplexType(ValueType type) {
   return type == VALUE_TYPE_COMPLEX64 || type == VALUE_TYPE_COMPLEX128;
 }
 
+/// Whether it is int32, int64 or uint8.
 inline bool isIntegerType(ValueType type) {
   return visitType(type, [](auto zero) { return std::is_integral_v<decltype(zero)>; });
 }
 
+/// Any element as a complex128. Only an int64 beyond 2^53 is rounded.
 template <class T>
 complex128 widenValue(T value) {
   if constexpr (kIsComplex<T>) {
@@ -135,7 +155,7 @@ complex128 widenValue(T value) {
   }
 }
 
-/// Rounds to T. A real T takes the real part.
+/// Converts to T, as `static_cast` does. A real T takes the real part.
 template <class T>
 T narrowValue(complex128 value) {
   if constexpr (kIsComplex<T>) {

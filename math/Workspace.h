@@ -1,3 +1,4 @@
+// Scratch memory for a host's own functions.
 #pragma once
 
 #include <memory>
@@ -13,8 +14,10 @@ namespace paddle {
 /// Scratch memory that a function object keeps, so that a warm call allocates nothing.
 class Workspace {
  public:
+  /// An empty workspace, whose blocks will lie on the host or on the current GPU.
   explicit Workspace(DeviceType device) : device_(device) {}
 
+  /// The kind of device that its blocks lie on.
   DeviceType device() const { return device_; }
 
   /// Runs one call. What `work` takes is free for the next call, even one on another stream.
@@ -26,8 +29,10 @@ class Workspace {
     if (usedGpu_) markEndOfUse();
   }
 
-  /// A block of its own for the rest of this call, aligned for any library.
+  /// A block of its own for the rest of this run(), aligned for any library. Its contents are
+  /// undefined.
   void* take(size_t bytes);
+  /// The same, for `count` elements.
   template <class T>
   T* take(size_t count) {
     return static_cast<T*>(take(count * sizeof(T)));
@@ -39,6 +44,7 @@ class Workspace {
   /// Frees what was taken during its life, so that each turn of a loop uses the same blocks.
   class Reuse {
    public:
+    /// Notes which blocks of `workspace` are taken now.
     explicit Reuse(Workspace& workspace) : workspace_(workspace), taken_(workspace.taken_) {}
     ~Reuse() { workspace_.taken_ = taken_; }
     Reuse(const Reuse&) = delete;

@@ -1,3 +1,4 @@
+// The sweep as gtests, for a host that has a main function of its own.
 #pragma once
 
 #include <string>

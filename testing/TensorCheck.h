@@ -8,11 +8,14 @@
 
 namespace autotest {
 
+/// The Array that the assertions compare.
+///@{
 inline const paddle::Array& arrayOf(const paddle::Array& array) { return array; }
 template <class Typed>
 const paddle::Array& arrayOf(const Typed& matrixOrVector) {
   return matrixOrVector.array();
 }
+///@}
 
 /// One non-fatal failure unless they agree within `tolerance`. Unlike types or shapes throw.
 template <class Expected, class Actual>
@@ -23,16 +26,19 @@ void TensorCheckErr(const Expected& expected, const Actual& actual,
   if (!result.passed) ADD_FAILURE() << result.report;
 }
 
+/// The same, within paddle::Tolerance::of() their type.
 template <class Expected, class Actual>
 void TensorCheckErr(const Expected& expected, const Actual& actual) {
   TensorCheckErr(expected, actual, paddle::Tolerance::of(arrayOf(expected).valueType()));
 }
 
-/// The same with `!=`, under which a NaN never passes.
+/// One non-fatal failure if any element differs under `!=`, so a NaN never passes.
+///@{
 void checkEqual(const paddle::Array& expected, const paddle::Array& actual);
 template <class Expected, class Actual>
 void TensorCheckEqual(const Expected& expected, const Actual& actual) {
   checkEqual(arrayOf(expected), arrayOf(actual));
 }
+///@}
 
 }  // namespace autotest

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "paddle/function/mul/MulLayout.h"
+#include "paddle/math/ConvertNumbers.h"
 #include "paddle/math/Parallel.h"
 
 namespace paddle {

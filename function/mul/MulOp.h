@@ -6,6 +6,7 @@
 
 #include "paddle/function/Schema.h"
 #include "paddle/math/Loops.h"
+#include "paddle/math/SparsePattern.h"
 #include "paddle/math/Workspace.h"
 
 namespace paddle {

@@ -11,6 +11,7 @@
 #include "paddle/math/Machine.h"
 #include "paddle/math/Parallel.h"
 #include "paddle/math/Runtime.h"
+#include "paddle/math/SparsePattern.h"
 #include "paddle_like/python/Module.h"
 
 namespace paddle::python {

@@ -1,3 +1,4 @@
+// What a Simulator needs of the processes that share its state.
 #pragma once
 
 #include <cstddef>
@@ -18,11 +19,12 @@ class Ranks {
   virtual std::function<void()> trade(int peer, const void* sent, size_t sentBytes, void* received,
                                       size_t receivedBytes) = 0;
 
-  int rank = 0;
-  int size = 1;
-  /// The same two, among the ranks on this machine. The first picks the GPU, so a host that runs
+  int rank = 0;  ///< This process's number, from 0.
+  int size = 1;  ///< The number of processes.
+  /// This process's number among those on its machine. It picks the GPU, so a host that runs
   /// several communicators on one machine may change it.
   int localRank = 0;
+  /// The number of processes on this machine.
   int localSize = 1;
   /// Whether `trade` takes a GPU's memory.
   bool takesGpuMemory = false;

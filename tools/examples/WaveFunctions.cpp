@@ -1,10 +1,17 @@
 // A CPU program that keeps complex wave functions column-major in its own memory, and has the GPU
 // orthonormalise them. Then it compares det R from LAPACK and from each device.
+#include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <complex>
 #include <cstdio>
 
-#include "paddle/function/qr/Lapack.h"
+// NOLINTBEGIN(readability-identifier-naming)
+#define lapack_complex_float std::complex<float>
+#define lapack_complex_double std::complex<double>
+// NOLINTEND(readability-identifier-naming)
+#include <lapack.h>
+
 #include "paddle_like/paddle_like.h"
 
 namespace {
@@ -29,16 +36,19 @@ struct Walkers {
 void normaliseWithLapack(Walkers& walkers) {
   const auto m = static_cast<int>(walkers.m);
   const auto n = static_cast<int>(walkers.n);
+  // Enough for LAPACK to use its blocked forms.
+  const int workSize = std::min({64, m, n}) * n;
 #pragma omp parallel for if (walkers.count > 1)
   for (size_t item = 0; item < walkers.count; ++item) {
     Values tau(n);
-    Values work(lapack::workSize(m, n));
+    Values work(workSize);
+    int info = 0;
     complex128* a = walkers.values.data() + item * m * n;
-    lapack::geqrf(m, n, a, m, tau.data(), work.data());
+    LAPACK_zgeqrf(&m, &n, a, &m, tau.data(), work.data(), &workSize, &info);
     walkers.logdets[item] = 0;
     for (size_t j = 0; j < walkers.n; ++j)
       walkers.logdets[item] += std::log(std::abs(a[j * m + j]));
-    lapack::ungqr(m, n, n, a, m, tau.data(), work.data());
+    LAPACK_zungqr(&m, &n, &n, a, &m, tau.data(), work.data(), &workSize, &info);
   }
 }
 

@@ -1,3 +1,4 @@
+// The start of a program in Paddle's style.
 #pragma once
 
 #include <gflags/gflags.h>

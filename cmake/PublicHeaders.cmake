@@ -1,0 +1,72 @@
+# The headers that a host may include, from the repository's root. All others are internal.
+# tools/api.sh and tools/tests/test_public_headers.py read this list too, so keep one path to a line.
+set(public_headers
+  # paddle_like/paddle_like.h, and what it includes.
+  paddle_like/paddle_like.h
+  paddle_like/Simulator.h
+  paddle_like/ranks/Ranks.h
+  function/BufferArg.h
+  function/Case.h
+  function/ConfigValue.h
+  function/Error.h
+  function/FuncConfig.h
+  function/Function.h
+  function/Register.h
+  function/Schema.h
+  function/TensorShape.h
+  function/TensorType.h
+  function/check/CrossCheck.h
+  function/circuit/Angle.h
+  function/circuit/Circuit.h
+  function/circuit/Condition.h
+  function/circuit/Program.h
+  function/circuit/qasm/Qasm.h
+  function/measure/PauliTerm.h
+  math/AnyArray.h
+  math/Array.h
+  math/Compare.h
+  math/Exception.h
+  math/Float16.h
+  math/Machine.h
+  math/Matrix.h
+  math/MatrixMarket.h
+  math/MemoryHandle.h
+  math/Npy.h
+  math/Place.h
+  math/Random.h
+  math/SparseArray.h
+  math/SparseMatrix.h
+  math/Stream.h
+  math/TensorShape.h
+  math/ValueType.h
+  math/Vector.h
+  math/Workspace.h
+
+  # For a signal's handler.
+  math/Draft.h
+
+  # Several ranks.
+  paddle_like/ranks/Mpi.h
+  paddle_like/ranks/Team.h
+
+  # paddle_like::testing.
+  function/FunctionTest.h
+  testing/FunctionCompare.h
+  testing/SparseCheck.h
+  testing/SweepTests.h
+  testing/TensorCheck.h
+  testing/TestMain.h
+
+  # Acrotensor's interface.
+  paddle_like/acro/AcroTensor.hpp
+  paddle_like/acro/IndexMapping.h
+  paddle_like/acro/Storage.h
+  paddle_like/acro/Tensor.h
+  paddle_like/acro/TensorEngine.h
+
+  # Paddle's include paths, with paddle_like::compat.
+  paddle_like/compat/paddle/math/tests/TensorCheck.h
+  paddle_like/compat/paddle/math/tests/test_matrixUtil.h
+  paddle_like/compat/paddle/testing/TestUtil.h
+  paddle_like/compat/paddle/utils/Util.h
+)
