@@ -49,6 +49,6 @@ if(EXISTS "${PADDLE_LIKE_SHARED}/compat/MulOpTest.cpp")
 endif()
 
 collect_sources(bench_sources Bench function)
-add_executable(paddle_like_bench tools/BenchMain.cpp testing/BenchFloor.cpp testing/BenchRunner.cpp ${bench_sources})
+add_executable(paddle_like_bench tools/bench/BenchMain.cpp testing/BenchFloor.cpp testing/BenchRunner.cpp ${bench_sources})
 target_link_libraries(paddle_like_bench PRIVATE
   paddle_like benchmark::benchmark Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX PkgConfig::OpenBLAS ${cuda_libraries})

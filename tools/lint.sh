@@ -19,7 +19,7 @@ linters=$build/linters/bin
 git ls-files -z '*.py' '*.pyi' | xargs -0 "$linters/ruff" check --no-cache
 git ls-files -z '*.py' '*.pyi' | xargs -0 "$linters/ruff" format --check --no-cache
 # From here, the name paddle_like means the Python package, and not the folder of C++.
-(cd paddle_like/python && "$linters/mypy" --config-file ../../pyproject.toml --cache-dir="$build/mypy" paddle_like ../../tools/*.py ../../tools/faults/*.py)
+(cd paddle_like/python && "$linters/mypy" --config-file ../../pyproject.toml --cache-dir="$build/mypy" paddle_like ../../tools/*.py ../../tools/{bench,faults}/*.py)
 
 # Files that this build leaves out, such as the stub in a CUDA build, borrow a neighbour's flags.
 toolkit=$(sed -n 's|^CUDAToolkit_NVCC_EXECUTABLE:[A-Z]*=\(.*\)/bin/nvcc$|\1|p' "$build/CMakeCache.txt")

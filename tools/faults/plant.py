@@ -5,12 +5,12 @@ loads one at a time over the shared library. Both end in the device whose faults
 `gpu`. The sources are never changed.
 """
 
+import argparse
 import json
 import os
 import shlex
 import signal
 import subprocess
-import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -95,15 +95,21 @@ def run(folder: Path, device: str) -> int:
     return missed
 
 
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    building = commands.add_parser("build", help="compile each fault into a library")
+    running = commands.add_parser("run", help="run the sweep with each fault")
+    running.add_argument("folder", type=Path, help="build/faults, or a copy of it")
+    for command in (building, running):
+        command.add_argument("device", choices=("cpu", "gpu"))
+    args = parser.parse_args()
+    if args.command == "run":
+        raise SystemExit(run(args.folder.resolve(), args.device) > 0)
+    subprocess.run(["cmake", "--build", BUILD, "--target", "paddle_like_shared_test"], check=True)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(lambda number: build(number, args.device), range(len(FAULTS))))
+
+
 if __name__ == "__main__":
-    *command, device = sys.argv[1:] or [""]
-    if device in ("cpu", "gpu") and command == ["build"]:
-        subprocess.run(
-            ["cmake", "--build", BUILD, "--target", "paddle_like_shared_test"], check=True
-        )
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            list(pool.map(lambda number: build(number, device), range(len(FAULTS))))
-    elif device in ("cpu", "gpu") and len(command) == 2 and command[0] == "run":
-        sys.exit(run(Path(command[1]).resolve(), device) > 0)
-    else:
-        sys.exit("usage: plant.py build cpu|gpu, or plant.py run FOLDER cpu|gpu")
+    main()

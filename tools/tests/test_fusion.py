@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-fuse = runpy.run_path(Path(__file__).parents[1] / "fusion.py")["fuse"]
+fuse = runpy.run_path(Path(__file__).parents[1] / "bench/fusion.py")["fuse"]
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 TOOLS = Path(__file__).parent.parent
-sys.path.insert(0, str(TOOLS))
+sys.path.insert(0, str(TOOLS / "bench"))
 import circuits  # noqa: E402
 
 COMMAND = os.environ["PADDLE_LIKE_COMMAND"]

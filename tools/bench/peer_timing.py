@@ -1,8 +1,8 @@
 """What the scripts share that add a peer's times to the benchmark's output."""
 
+import argparse
 import json
 import statistics
-import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy
 
-CASES = Path(__file__).parents[1] / "function/contract/cases"
+CASES = Path(__file__).parents[2] / "function/contract/cases"
 CASE_FILES = {"contract": "contractions.json", "contract_other": "others.json"}
 
 
@@ -54,15 +54,15 @@ class Contraction:
         return [made[name] for name in self.names]
 
 
-def add_times(time_row: Callable[[list[str]], float | None]) -> None:
+def add_times(peer: str, time_row: Callable[[list[str]], float | None]) -> None:
     """Edits the file that the command line names. `time_row` gets the parts of each row's name."""
-    if len(sys.argv) != 2:
-        raise SystemExit(f"usage: {sys.argv[0]} BENCHMARK.json")
-    path = Path(sys.argv[1])
+    parser = argparse.ArgumentParser(description=f"Adds the times of {peer} to a benchmark's rows.")
+    parser.add_argument("file", type=Path, help="what --benchmark_out wrote; it is edited in place")
+    path = parser.parse_args().file
     report = json.loads(path.read_text())
     for row in report["benchmarks"]:
         name = row["name"].partition("/iterations")[0]
         if milliseconds := time_row(name.split("/")):
-            row["apart_ms"] = milliseconds
+            row.update(apart_ms=milliseconds, apart_peer=peer)
             print(f"{name:45} {row['real_time']:9.3f} ms, peer {milliseconds:9.3f}", flush=True)
     path.write_text(json.dumps(report))

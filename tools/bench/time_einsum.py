@@ -1,6 +1,6 @@
 """Adds the faster of NumPy's and opt_einsum's times to the rows `cpu/contract*`:
 
-python3 tools/time_einsum.py cpu.json
+python3 tools/bench/time_einsum.py cpu.json
 
 The peers get their order of contraction beforehand, and may return a transposed view, except of a
 lone operand. They allocate their results, as in users' code. OMP_NUM_THREADS sets their threads.
@@ -36,4 +36,4 @@ def time_row(words: list[str]) -> float | None:
 
 
 if __name__ == "__main__":
-    add_times(time_row)
+    add_times("NumPy or opt_einsum", time_row)

@@ -1,6 +1,6 @@
 """Adds qsim's times to the rows `cpu/circuit/*` of a benchmark's output:
 
-python3 tools/time_qsim.py cpu.json
+python3 tools/bench/time_qsim.py cpu.json
 
 It needs the package qsimcirq, and the built command, with which qsim's result must agree. qsim gets
 each gate as one of its own, its best fusion width, and leave to flush denormals. Its time includes
@@ -27,7 +27,7 @@ import qsimcirq
 from cirq.circuits.qasm_output import QasmUGate
 from peer_timing import add_times, median_ms
 
-COMMAND = Path(os.environ.get("BUILD_DIR", Path(__file__).parents[1] / "build"), "bin/paddle_like")
+COMMAND = Path(os.environ.get("BUILD_DIR", Path(__file__).parents[2] / "build"), "bin/paddle_like")
 THREADS = int(os.environ.get("OMP_NUM_THREADS", len(os.sched_getaffinity(0))))
 CIRQ_GATES: dict[str, Callable[..., cirq.Gate]] = {
     "h": lambda: cirq.H,
@@ -87,4 +87,4 @@ def time_row(words: list[str]) -> float | None:
 
 
 if __name__ == "__main__":
-    add_times(time_row)
+    add_times("qsim", time_row)

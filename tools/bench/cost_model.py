@@ -7,7 +7,7 @@ from pathlib import Path
 
 import circuits
 
-COMMAND = Path(__file__).parents[1] / "build/bin/paddle_like"
+COMMAND = Path(__file__).parents[2] / "build/bin/paddle_like"
 # Measured on 30 qubits: each circuit's milliseconds over its passes.
 PASS_MS = {"qft": 7.5, "variational": 12.4, "qaoa": 8.4, "grid": 12.7, "volume": 13.0}
 # Assumed, for one GPU in one direction: NVLink among 8, and a network beyond.

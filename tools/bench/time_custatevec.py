@@ -1,6 +1,6 @@
 """Adds cuStateVec's times to the rows on quantum states:
 
-python3 tools/time_custatevec.py gpu.json
+python3 tools/bench/time_custatevec.py gpu.json
 
 It needs a GPU, PyTorch, NumPy and the package custatevec-cu13.
 """
@@ -185,7 +185,7 @@ def main() -> None:
                 return State(handle, 30, torch.complex64).time_ising()
         return None
 
-    add_times(time_row)
+    add_times("cuStateVec", time_row)
 
 
 if __name__ == "__main__":

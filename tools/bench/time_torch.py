@@ -1,6 +1,6 @@
 """Adds PyTorch's times to the GPU's contraction and QR rows of a benchmark's output:
 
-python3 tools/time_torch.py gpu.json
+python3 tools/bench/time_torch.py gpu.json
 
 It needs a GPU, PyTorch and NumPy.
 """
@@ -44,4 +44,4 @@ def time_row(words: list[str]) -> float | None:
 
 
 if __name__ == "__main__":
-    add_times(time_row)
+    add_times("PyTorch", time_row)

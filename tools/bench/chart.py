@@ -1,0 +1,39 @@
+"""Draws docs/speed.svg: the speed-up of each of the GPU's rows that has a target."""
+
+from pathlib import Path
+
+from rows import Row
+
+CHART = Path(__file__).parents[2] / "docs/speed.svg"
+
+
+def speedups(rows: list[Row]) -> dict[str, float]:
+    return {row.name: row.speedup for row in rows if row.target and row.speedup}
+
+
+def label(speedup: float) -> str:
+    return f"{speedup:.1f}" if speedup < 10 else f"{speedup:.0f}"
+
+
+def draw(rows: list[Row]) -> None:
+    # Nothing else in the report needs matplotlib.
+    from matplotlib import pyplot
+
+    shown = speedups(rows)
+    left, right = min(0.5, 0.7 * min(shown.values())), max(1500, 1.5 * max(shown.values()))
+    pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "fixed", "font.size": 8})
+    figure, halves = pyplot.subplots(1, 2, figsize=(10, 5.2), layout="constrained")
+    families = list(dict.fromkeys(name.partition("/")[0] for name in shown))
+    middle = (len(shown) + 1) // 2
+    for axes, names in zip(halves, (list(shown)[:middle], list(shown)[middle:]), strict=True):
+        colours = [f"C{families.index(name.partition('/')[0])}" for name in names]
+        lengths = [shown[name] - left for name in names]
+        bars = axes.barh(names, lengths, left=left, color=colours)
+        axes.bar_label(bars, [label(shown[name]) for name in names], padding=2)
+        axes.axvline(1, color="black", linewidth=0.8)
+        axes.set(xscale="log", xlim=(left, right), ylim=(middle - 0.4, -0.6))
+        axes.set_xticks([1, 10, 100, 1000], ["1", "10", "100", "1000"])
+        axes.spines[["top", "right"]].set_visible(False)
+    figure.suptitle("The rows with a target: times faster than the peer, on the H100", fontsize=11)
+    figure.supxlabel("For qasymm8 the peer is cuBLAS on the same row-major inputs.", fontsize=8)
+    figure.savefig(CHART, metadata={"Date": None})
