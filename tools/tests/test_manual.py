@@ -1,6 +1,13 @@
 """Runs the manual's examples, and holds its pages against the schemas and each other.
 
-Without a GPU, an example's GPU becomes the CPU.
+What happens to a fenced block depends on the words after its opening fence:
+
+- `sh`: each line is a command that must succeed.
+- `console`: the same for each line after `$ `, and the lines below it are what it must print.
+- `python`, `cpp`: the code must run. A `text` block right after it is what it must print.
+- `LANGUAGE file=NAME`: the page's examples find the block in a file of that name.
+
+In an output, `...` stands for any text. Without a GPU, an example's GPU becomes the CPU.
 """
 
 import os
@@ -18,8 +25,11 @@ COMMAND = Path(os.environ["PADDLE_LIKE_COMMAND"])
 BUILD = COMMAND.parents[1]
 PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
 INFO = subprocess.check_output([COMMAND, "info"], text=True)
-# These install, run these tests, or stand for the reader's own files.
-NOT_RUN = r"tools/(example|test|install-packages)\.sh|pip install|FOLDER/|my_program|a1B2c3"
+HAS_MPI = "MPI: no" not in INFO
+# These are comments, install, run these tests, or stand for the reader's own files.
+NOT_RUN = r"^#|tools/(example|test|install-packages)\.sh|pip install|FOLDER/"
+# Ends one example's output, where several share a process.
+END = "-- end of the example --"
 
 
 def for_this_machine(code):
@@ -28,87 +38,141 @@ def for_this_machine(code):
     return code.replace("-GPU", "-CPU").replace("Place::gpu()", "Place::cpu()")
 
 
-def blocks(language):
-    for name, text in sorted(PAGES.items()):
-        code = "".join(re.findall(rf"^```{language}\n(.*?)^```", text, re.M | re.S))
-        code = for_this_machine(code)
-        if code:
-            yield pytest.param(code, id=name)
+def examples(page, language):
+    """Each block's code, with the output that the page shows for it or None."""
+    block = r"((?:(?!```).*\n)*)```\n"
+    for found in re.finditer(rf"^```{language}\n{block}(?:\n```text\n{block})?", PAGES[page], re.M):
+        yield for_this_machine(found[1]), found[2]
+
+
+def commands(page):
+    """Each command, with the output that the page shows for it or None."""
+    for language, text in re.findall(r"^```(sh|console)\n(.*?)^```", PAGES[page], re.M | re.S):
+        if language == "sh":
+            yield from ((line, None) for line in text.splitlines() if line)
+        else:
+            yield from re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.M)
+
+
+def pages_with(*languages):
+    return [page for page in sorted(PAGES) if any(f"```{x}\n" in PAGES[page] for x in languages)]
+
+
+def steady(output):
+    """Leaves out what differs between right runs: spacing, seconds and a double's last digits."""
+    output = re.sub(r'\d+\.\d+ s\b|"seconds": [\d.]+', "SECONDS", output)
+    output = re.sub(r"\d\.\d{11,}", lambda number: f"{float(number[0]):.10g}", output)
+    return " ".join(output.split())
+
+
+def assert_shown(shown, printed):
+    if shown is not None:
+        pattern = ".*".join(re.escape(part.strip()) for part in steady(shown).split("..."))
+        assert re.fullmatch(pattern, steady(printed)), f"shown:\n{shown}\nprinted:\n{printed}"
 
 
 @pytest.fixture
-def folder(tmp_path):
+def folder(tmp_path, page):
+    """Holds the page's own files, and those that the pages leave to the reader."""
     (tmp_path / "tools").symlink_to(ROOT / "tools")
     (tmp_path / "build").symlink_to(BUILD)
     for name in "abc":
         np.save(tmp_path / f"{name}.npy", np.ones((3, 3), "float32"))
     np.save(tmp_path / "h.npy", np.eye(2, dtype=complex))
     np.save(tmp_path / "state.npy", np.ones(16, complex))
-    for name in ("a.mtx", "pattern.mtx"):
-        (tmp_path / name).write_text(
-            "%%MatrixMarket matrix coordinate real general\n3 3 1\n2 1 5\n"
-        )
-    start = 'OPENQASM 3; include "stdgates.inc"; qubit[10] q; h q;'
-    (tmp_path / "big.qasm").write_text(start)
-    (tmp_path / "ansatz.qasm").write_text(start + "input float theta; ry(theta) q;")
+    (tmp_path / "pattern.mtx").write_text(
+        "%%MatrixMarket matrix coordinate real general\n3 3 1\n2 1 5\n"
+    )
+    for name, text in re.findall(r"^```\w+ file=(\S+)\n(.*?)^```", PAGES[page], re.M | re.S):
+        (tmp_path / name).write_text(text)
     return tmp_path
 
 
-def succeeds(words, folder, **more):
-    more["PATH"] = f"{COMMAND.parent}:{os.environ['PATH']}"
-    done = subprocess.run(words, cwd=folder, env=os.environ | more, capture_output=True, text=True)
-    assert done.returncode == 0, f"{words}\n{done.stdout}{done.stderr}"
+@pytest.fixture(scope="module")
+def scratch(tmp_path_factory):
+    """Stands for /tmp. The pages share it, so that the tutorial is built once."""
+    return tmp_path_factory.mktemp("scratch")
 
 
-@pytest.mark.parametrize("code", list(blocks("sh")))
-def test_commands(folder, code):
-    for line in code.replace("/tmp/", f"{folder}/").splitlines():
-        if not re.search(NOT_RUN, line) and not ("mpirun" in line and "MPI: no" in INFO):
-            line = line.replace("mpirun", "mpirun --allow-run-as-root --oversubscribe")
-            succeeds(["bash", "-c", line], folder)
+def output_of(words, folder, stderr=subprocess.PIPE, **more):
+    more["PATH"] = f"{COMMAND.parent}:{Path(sys.executable).parent}:{os.environ['PATH']}"
+    done = subprocess.run(
+        words, cwd=folder, env=os.environ | more, stdout=subprocess.PIPE, stderr=stderr, text=True
+    )
+    assert done.returncode == 0, f"{words}\n{done.stdout}{done.stderr or ''}"
+    return done.stdout
 
 
-@pytest.mark.parametrize("code", list(blocks("python")))
-def test_python(folder, code):
-    succeeds([sys.executable, "-c", code], folder)
+@pytest.mark.parametrize("page", pages_with("sh", "console"))
+def test_commands(page, folder, scratch):
+    runnable = [(line, shown) for line, shown in commands(page) if not re.search(NOT_RUN, line)]
+    if not runnable:
+        pytest.skip("each of the page's commands installs something or runs these tests")
+    for line, shown in runnable:
+        launched = "mpirun" in line
+        if launched and not HAS_MPI:
+            continue
+        line = for_this_machine(line).replace("/tmp/", f"{scratch}/")
+        line = line.replace("mpirun", "mpirun --allow-run-as-root --oversubscribe")
+        # A terminal shows both streams, but a launcher's warnings depend on the machine.
+        stderr = subprocess.PIPE if launched else subprocess.STDOUT
+        assert_shown(shown, output_of(["bash", "-c", line], folder, stderr))
+
+
+@pytest.mark.parametrize("page", pages_with("python"))
+def test_python(page, folder):
+    codes, outputs = zip(*examples(page, "python"), strict=True)
+    printed = output_of([sys.executable, "-c", f"print({END!r})\n".join(codes)], folder)
+    for shown, part in zip(outputs, printed.split(END), strict=True):
+        assert_shown(shown, part)
 
 
 # What the pages leave to the reader.
 GIVEN = """
+#include <iostream>
 #include "paddle_like/paddle_like.h"
 using namespace paddle;
-double* pointer = new double[128 * 30]();
-Place here = Place::cpu();
-Array basis, u, out, host, result;
+Array host, result;
 CUstream_st* myCudaStream;
 std::unique_ptr<FunctionBase> function;
 BufferArgs inputs, outputs;
 """
+# These need a second GPU or a launcher, so they are only compiled.
+ONLY_COMPILED = "GpuScope|mpiRanks"
 
 
-def test_cpp(folder):
+@pytest.fixture(scope="module")
+def cpp_examples(tmp_path_factory):
+    """One program for all pages, since compiling is slow. It runs the page that it is given."""
     includes, functions, calls = set(), "", ""
-    examples = [
-        code for text in PAGES.values() for code in re.findall(r"```cpp\n(.*?)```", text, re.S)
-    ]
-    for number, code in enumerate(examples):
-        if "mpiRanks" in code and "MPI: no" in INFO:
+    every = [(page, code) for page in pages_with("cpp") for code, _ in examples(page, "cpp")]
+    for number, (page, code) in enumerate(every):
+        if "mpiRanks" in code and not HAS_MPI:
             continue
-        code = for_this_machine(code)
         includes.update(re.findall(r"#include .*\n", code))
-        functions += f"void example{number}() {{\n{re.sub('#include .*', '', code)}}}\n"
-        # These two need a second GPU and a launcher, so they are only compiled.
-        calls += "" if re.search("GpuScope|mpiRanks", code) else f"example{number}();\n"
-    start = """if (gpuCount() > 0) here = Place::gpu();
-      basis = Random(1).array(VALUE_TYPE_FLOAT, {2, 2}).to(here);
-      u = Random(1).array(VALUE_TYPE_FLOAT, {5, 2, 2, 2}).to(here);
-      out = u.to(here);"""
-    source = f"{''.join(includes)}{GIVEN}{functions}int main() {{\n{start}\n{calls}}}\n"
-    (folder / "examples.cpp").write_text(source)
-    compiler = "c++" if "MPI: no" in INFO or not shutil.which("mpicxx") else "mpicxx"
-    flags = ["-std=c++17", "-Ibuild/include", "-ffunction-sections", "-Wl,--gc-sections"]
-    succeeds([compiler, *flags, "examples.cpp", "-Lbuild", "-lpaddle_like", "-lglog"], folder)
-    succeeds(["./a.out"], folder, LD_LIBRARY_PATH=str(BUILD))
+        body = re.sub(r"#include .*|int main\(\)", "", code)
+        functions += f"void example{number}() {{\n{body}}}\n"
+        if not re.search(ONLY_COMPILED, code):
+            calls += f'if (page == "{page}") example{number}(), std::cout << "{END}";\n'
+    main = f"int main(int, char** argv) {{\nconst std::string page = argv[1];\n{calls}}}\n"
+    folder = tmp_path_factory.mktemp("cpp")
+    (folder / "examples.cpp").write_text("".join(sorted(includes)) + GIVEN + functions + main)
+    compiler = "mpicxx" if HAS_MPI and shutil.which("mpicxx") else "c++"
+    flags = ["-std=c++17", "-ffunction-sections", "-Wl,--gc-sections"]
+    # The second folder is paddle_like::compat's, for Paddle's bare includes.
+    paths = [f"-I{BUILD}/include", f"-iquote{BUILD}/include/paddle/function", f"-L{BUILD}"]
+    output_of([compiler, *flags, *paths, "examples.cpp", "-lpaddle_like", "-lglog"], folder)
+    return folder / "a.out"
+
+
+@pytest.mark.parametrize("page", pages_with("cpp"))
+def test_cpp(page, folder, cpp_examples):
+    outputs = [shown for code, shown in examples(page, "cpp") if not re.search(ONLY_COMPILED, code)]
+    if not outputs:
+        pytest.skip("the page's C++ needs a second GPU or a launcher, so it is not run")
+    printed = output_of([cpp_examples, page], folder, LD_LIBRARY_PATH=str(BUILD))
+    for shown, part in zip(outputs, printed.split(END)[:-1], strict=True):
+        assert_shown(shown, part)
 
 
 def test_each_section_of_the_reference_has_its_functions_keys_defaults_and_types():
