@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(paddle_like VERSION 0.1.0 LANGUAGES CXX)
+project(paddle_like VERSION 0.2.0 LANGUAGES CXX)
 
 option(PADDLE_LIKE_CUDA "Build the GPU functions if a CUDA toolkit is found" ON)
 option(PADDLE_LIKE_MPI "Split states over ranks if MPI is found" ON)
@@ -34,7 +34,9 @@ if(NOT PADDLE_LIKE_INSTALL AND (SKBUILD OR NOT PROJECT_IS_TOP_LEVEL))
 endif()
 
 include(GNUInstallDirs)
+include(cmake/BuildSpeed.cmake)
 include(cmake/Cuda.cmake)
+include(cmake/Exports.cmake)
 include(cmake/Sources.cmake)
 
 find_package(glog QUIET)
@@ -64,7 +66,7 @@ collect_sources(library_sources LIBRARY math function paddle_like)
 list(FILTER library_sources EXCLUDE REGEX "/paddle_like/(python/[^/]*|ranks/Mpi.cpp)$")
 # Sampling needs the same rounding on every processor.
 set_source_files_properties(function/measure/MeasureOpsCpu.cpp function/measure/MeasureOpsRef.cpp
-  PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+  PROPERTIES COMPILE_OPTIONS -ffp-contract=off SKIP_PRECOMPILE_HEADERS ON)
 set(private_libraries fmt::fmt hwy::hwy OpenMP::OpenMP_CXX PkgConfig::OpenBLAS ZLIB::ZLIB
   ${cuda_libraries} ${CMAKE_DL_LIBS})
 add_library(paddle_like_objects OBJECT ${library_sources})
@@ -72,6 +74,7 @@ target_include_directories(paddle_like_objects PRIVATE "${include_root}")
 target_compile_definitions(paddle_like_objects PRIVATE
   PADDLE_LIKE_VERSION="${PROJECT_VERSION}" PADDLE_LIKE_HAS_CUDA=$<BOOL:${has_cuda}>)
 target_link_libraries(paddle_like_objects PRIVATE glog::glog nlohmann_json::nlohmann_json ${private_libraries})
+precompile_common_headers(paddle_like_objects)
 
 foreach(kind static shared)
   string(TOUPPER ${kind} type)
@@ -82,12 +85,16 @@ foreach(kind static shared)
   target_compile_features(paddle_like_${kind} INTERFACE cxx_std_17)
   target_link_libraries(paddle_like_${kind} PUBLIC glog::glog PRIVATE ${private_libraries})
 endforeach()
+export_declared_names(paddle_like_shared ${public_headers} ${tool_headers})
 
 # All else links this name, so that a program has one registry. The package file makes its own choice.
+# Our tests call what the shared library hides, so their property PADDLE_LIKE_LINKS names another kind.
 add_library(paddle_like INTERFACE)
 add_library(paddle_like::paddle_like ALIAS paddle_like)
+set(own_kind "$<TARGET_PROPERTY:PADDLE_LIKE_LINKS>")
+set(usual_kind "$<IF:$<BOOL:${BUILD_SHARED_LIBS}>,shared,static>")
 target_link_libraries(paddle_like INTERFACE
-  $<BUILD_INTERFACE:paddle_like_$<IF:$<BOOL:${BUILD_SHARED_LIBS}>,shared,static>>)
+  "$<BUILD_INTERFACE:paddle_like_$<IF:$<BOOL:${own_kind}>,${own_kind},${usual_kind}>>")
 
 add_subdirectory(testing)
 if(PADDLE_LIKE_MPI)

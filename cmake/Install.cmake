@@ -9,9 +9,13 @@ file(RELATIVE_PATH to_libraries "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_
 set_property(TARGET paddle_like_command gemm_validate APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${to_libraries}")
 install(TARGETS paddle_like_command gemm_validate)
 
-install(DIRECTORY math function testing DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/paddle"
-        FILES_MATCHING PATTERN "*.h" PATTERN cases EXCLUDE)
-install(DIRECTORY paddle_like TYPE INCLUDE FILES_MATCHING PATTERN "*.h" PATTERN python EXCLUDE)
+foreach(header ${public_headers})
+  cmake_path(GET header PARENT_PATH folder)
+  if(NOT folder MATCHES "^paddle_like")
+    set(folder "paddle/${folder}")
+  endif()
+  install(FILES ${header} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/${folder}")
+endforeach()
 install(FILES paddle_like/acro/AcroTensor.hpp TYPE INCLUDE)
 
 configure_file(cmake/Package.cmake.in paddle_likeConfig.cmake @ONLY)

@@ -25,14 +25,21 @@ collect_sources(test_sources Test math function paddle_like testing tools)
 list(FILTER test_sources EXCLUDE REGEX "/paddle_like/compat/[^/]*$")
 add_executable(paddle_like_test ${test_sources})
 target_link_libraries(paddle_like_test PRIVATE paddle_like::test_main paddle_like_test_support gemm_validate_core)
+set_target_properties(paddle_like_test PROPERTIES PADDLE_LIKE_LINKS static)
+precompile_common_headers(paddle_like_test gtest/gtest.h)
 add_dependencies(paddle_like_test paddle_like_command)
 add_test(NAME paddle_like_test COMMAND paddle_like_test --gtest_brief=1)
 
-# The same tests on the shared library, in which tools/faults/plant.py replaces one file at a time.
+# The same tests on a shared library that hides nothing, in which tools/faults/plant.py replaces one file at a time.
+add_library(paddle_like_open SHARED EXCLUDE_FROM_ALL $<TARGET_OBJECTS:paddle_like_objects>)
+set_target_properties(paddle_like_open PROPERTIES LINKER_LANGUAGE CXX)
+target_include_directories(paddle_like_open INTERFACE "${include_root}")
+target_link_libraries(paddle_like_open PUBLIC glog::glog PRIVATE ${private_libraries})
 add_executable(paddle_like_shared_test EXCLUDE_FROM_ALL $<TARGET_OBJECTS:paddle_like_test>)
-set_target_properties(paddle_like_shared_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/faults")
+set_target_properties(paddle_like_shared_test PROPERTIES
+  PADDLE_LIKE_LINKS open RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/faults")
 target_link_libraries(paddle_like_shared_test PRIVATE
-  paddle_like_shared paddle_like::test_main paddle_like_test_support gemm_validate_core)
+  paddle_like::test_main paddle_like_test_support gemm_validate_core)
 add_dependencies(paddle_like_shared_test paddle_like_test)
 
 # Code in Paddle's style is a program of its own, because it is built with paddle_like::compat.
@@ -50,5 +57,7 @@ endif()
 
 collect_sources(bench_sources Bench function)
 add_executable(paddle_like_bench tools/bench/BenchMain.cpp testing/BenchFloor.cpp testing/BenchRunner.cpp ${bench_sources})
+set_target_properties(paddle_like_bench PROPERTIES PADDLE_LIKE_LINKS static)
+precompile_common_headers(paddle_like_bench)
 target_link_libraries(paddle_like_bench PRIVATE
   paddle_like benchmark::benchmark Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX PkgConfig::OpenBLAS ${cuda_libraries})

@@ -48,12 +48,12 @@ find "$pack/lib" -maxdepth 1 -regextype egrep -regex '.*/lib(mpi|open-|pmix|hwlo
 [[ ! -d $build/python ]] || cp -r --dereference "$build/python" "$pack/"
 # A fault from before the library's last build could crash for that reason, and pass for caught.
 rm -rf "$pack/faults"
-if [[ -d $build/faults && ! $build/faults/paddle_like_shared_test -nt $build/libpaddle_like.so ]]; then
+if [[ -d $build/faults && ! $build/faults/paddle_like_shared_test -nt $build/libpaddle_like_open.so ]]; then
   echo "pack.sh: the planted faults are out of date and left out; run tools/faults/plant.py build gpu" >&2
 elif [[ -d $build/faults ]]; then
   mkdir "$pack/faults"
-  find -H "$build/faults" -type f -newer "$build/libpaddle_like.so" -exec cp -t "$pack/faults" {} +
-  cp --no-dereference "$build"/libpaddle_like.so.* "$pack/lib/"
+  find -H "$build/faults" -type f -newer "$build/libpaddle_like_open.so" -exec cp -t "$pack/faults" {} +
+  strip -o "$pack/lib/libpaddle_like_open.so" "$build/libpaddle_like_open.so"
 fi
 
 shared=$(sed -n 's/^PADDLE_LIKE_SHARED:PATH=//p' "$build/CMakeCache.txt")

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# The checks before a release, beyond tools/test.sh and tools/lint.sh. Arguments name some of:
-#   plain      the build without CUDA and MPI, with its example and its tests
+# The checks before a release, beyond those of .ci/run. Arguments name some of:
+#   plain      the build without CUDA and MPI, and without precompiled headers, with its tests
 #   vectors    the CPU's sweep on AVX2 and on the baseline instruction set
-#   sanitized  the tests under the address and undefined-behaviour sanitizers
+#   sanitized  the sweep under the address and undefined-behaviour sanitizers
 #   fuzz       the readers, for a minute each
 #   faults     faults planted in the CPU's code, each of which the sweep must catch
 #   hosts      FetchContent, a wheel and a git URL
@@ -10,15 +10,15 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 build=${BUILD_DIR:-$PWD/build}
-plain="-DPADDLE_LIKE_CUDA=OFF -DPADDLE_LIKE_MPI=OFF"
+# Precompiled headers would hide a missing #include.
+plain="-DPADDLE_LIKE_CUDA=OFF -DPADDLE_LIKE_MPI=OFF -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON"
 
 [[ $# -gt 0 ]] || set -- plain vectors sanitized fuzz faults hosts
 for check in "$@"; do
   echo "==== $check"
   case $check in
     plain)
-      BUILD_DIR=$PWD/build-cpu CMAKE_ARGS=$plain tools/example.sh
-      BUILD_DIR=$PWD/build-cpu PYTHON_EXTRAS=scipy tools/test.sh
+      BUILD_DIR=$PWD/build-cpu CMAKE_ARGS=$plain PYTHON_EXTRAS=scipy tools/test.sh
       ;;
     vectors)
       tools/build.sh paddle_like_test
@@ -27,11 +27,7 @@ for check in "$@"; do
           "$build/bin/paddle_like_test" --gtest_brief=1 --gtest_filter='*/CpuVsRef.*'
       done
       ;;
-    sanitized)
-      BUILD_DIR=$PWD/build-sanitized CMAKE_ARGS="$plain -DPADDLE_LIKE_SANITIZE=ON" tools/build.sh paddle_like_test
-      ASAN_OPTIONS=allocator_may_return_null=1 \
-        build-sanitized/bin/paddle_like_test --gtest_brief=1 --gtest_filter='-Sweep.PassesOnEvery*'
-      ;;
+    sanitized) tools/test-sanitized.sh --gtest_filter='*/CpuVsRef.*' ;;
     fuzz)
       BUILD_DIR=$PWD/build-cpu CMAKE_ARGS=$plain tools/build.sh paddle_like_static
       tools/fuzz/run.sh

@@ -3,7 +3,6 @@
 #include "paddle/function/Twins.h"
 #include "paddle/function/contract/Binding.h"
 #include "paddle/function/contract/Order.h"
-#include "paddle/function/contract/gpu/Kernels.h"
 #include "paddle/math/Fail.h"
 #include "paddle/math/LockFree.h"
 
@@ -150,18 +149,6 @@ size_t ContractOp::ops(const ContractProblem& problem) {
   }
   const double each = isComplexType(problem.planned->statements.type) ? 8 : 2;
   return static_cast<size_t>(std::min(each * products, 0x1p63));
-}
-
-std::string contractSource(const FuncConfig& config, const BufferArgs& inputs,
-                           const BufferArgs& outputs) {
-  ContractOp op;
-  op.configure(config);
-  const ContractProblem problem = op.validate(inputs, outputs);
-  std::string text;
-  for (const auto& kernel :
-       contract::planForGpu(problem.planned->statements, problem.addresses).kernels)
-    text += kernel ? kernel->source : "// cuBLAS computes this product.\n";
-  return text;
 }
 
 void addContractOp(FunctionTable& table) { addTwins(table, "Contract", ContractOp()); }

@@ -3,9 +3,12 @@
 
 #include <type_traits>
 
+#include "paddle/math/Fp64Product.h"
 #include "paddle/math/Kernel.cuh"
 
 namespace paddle {
+
+PADDLE_FP64_PRODUCT(PADDLE_AS_CODE)
 
 constexpr int kTileThreadBits = 8;
 constexpr int kTileThreads = 1 << kTileThreadBits;
@@ -83,16 +86,6 @@ class TileProduct {
     }
   }
 
-  // A warp adds a 16 x 4 matrix times a 4 x 8 one. Lane 4q + k holds rows q and q + 8 of the left
-  // one's column k, row k of the right one's column q, and the sums' columns 2k and 2k + 1.
-  static __device__ __forceinline__ void addProduct(double (&sums)[4], double upper, double lower,
-                                                    double right) {
-    asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 "
-        "{%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
-        : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
-        : "d"(upper), "d"(lower), "d"(right));
-  }
-
   // Each warp computes 16 rows of a few sets of eight groups. Column n of a product is group
   // n / 2 + n % 2 * 4 of its set, which keeps the loads on different banks.
   static __device__ __forceinline__ void byWarps(const Value* __restrict__ matrix, Value* tile) {
@@ -111,10 +104,10 @@ class TileProduct {
       const Value lower = matrix[entryAt(row + 8, col) + inQuad];
       for (int s = 0; s < kSets; ++s) {
         const Value right = tile[(col + inQuad) * kPitch + left + 8 * s + quad / 2 + quad % 2 * 4];
-        addProduct(re[s], upper.re, lower.re, right.re);
-        addProduct(im[s], upper.re, lower.re, right.im);
-        addProduct(re[s], upper.im, lower.im, -right.im);
-        addProduct(im[s], upper.im, lower.im, right.re);
+        addFp64Product(re[s], upper.re, lower.re, right.re);
+        addFp64Product(im[s], upper.re, lower.re, right.im);
+        addFp64Product(re[s], upper.im, lower.im, -right.im);
+        addFp64Product(im[s], upper.im, lower.im, right.re);
       }
     }
     __syncthreads();

@@ -1,5 +1,5 @@
-// Runs a dense product, a sparse product, a gate and a circuit on every device, and compares the
-// results.
+// Runs a dense product, a sparse product, a gate and a circuit on the CPU, and compares each result
+// with the reference's and with each GPU's.
 #include <chrono>
 #include <cmath>
 #include <cstdio>
@@ -18,37 +18,43 @@ struct Job {
   Array output;
 };
 
-// Returns the result of one call, and prints the time of a second, warm one.
-Array runOn(Place place, const Job& job) {
-  const std::string name = job.type + (place.isGpu() ? "-GPU" : "-CPU");
-  const auto function = FunctionBase::funcRegistrar_.createByType(name);
+// Returns the result of one call, and prints a call's time. `twin` is CPU, GPU or REF.
+Array run(const std::string& twin, const Job& job) {
+  const Place place = twin == "GPU" ? Place::gpu() : Place::cpu();
+  const auto function = FunctionBase::funcRegistrar_.createByType(job.type + "-" + twin);
   function->init(job.config);
   BufferArgs inputs;
   BufferArgs outputs;
   for (const AnyArray& input : job.inputs) inputs.addArg(copyTo(input, place));
   outputs.addArg(job.output.to(place), ASSIGN_TO);
-  function->calc(inputs, outputs);
+  const auto timeCall = [&] {
+    const auto start = std::chrono::steady_clock::now();
+    function->calc(inputs, outputs);
+    if (place.isGpu()) Stream().synchronize();
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start);
+  };
+  auto time = timeCall();
   Array result = outputs[0].array().to(Place::cpu());
-
-  const auto start = std::chrono::steady_clock::now();
-  function->calc(inputs, outputs);
-  if (place.isGpu()) Stream().synchronize();
-  const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
-  std::printf("  %-9s %9.3f ms", place.isGpu() ? place.toString().c_str() : "CPU", time.count());
+  // A first call also plans and allocates. The reference does neither.
+  if (twin != "REF") time = timeCall();
+  std::printf("  %-9s %9.3f ms", (place.isGpu() ? place.toString() : twin).c_str(), time.count());
   return result;
 }
 
 bool agreesWithTwins(const Job& job) {
   std::printf("%s\n", job.title);
-  const Array onCpu = runOn(Place::cpu(), job);
+  const Array onCpu = run("CPU", job);
   std::printf("\n");
-  bool agrees = true;
+  const auto agreesWith = [&](const std::string& twin) {
+    const Comparison comparison =
+        compareArrays(run(twin, job), onCpu, Tolerance::of(onCpu.valueType()));
+    std::printf("   differs from the CPU by %.1e of the norm\n", comparison.error);
+    return comparison.passed;
+  };
+  bool agrees = agreesWith("REF");
   for (int id = 0; id < gpuCount(); ++id) {
     const GpuScope scope(id);
-    const Comparison comparison =
-        compareArrays(onCpu, runOn(Place::gpu(), job), Tolerance::of(onCpu.valueType()));
-    std::printf("   differs from the CPU by %.1e of the norm\n", comparison.error);
-    agrees = agrees && comparison.passed;
+    agrees = agreesWith("GPU") && agrees;
   }
   return agrees;
 }
@@ -71,11 +77,11 @@ bool runJobs() {
   const SparseArray sparse(VALUE_TYPE_FLOAT, 100000, 100000, 1600000, FLOAT_VALUE, SPARSE_CSR);
   random.fill(sparse);
   const auto h = static_cast<float>(std::sqrt(0.5));
-  const std::vector<Job> jobs = {{"Dense product, 2048 x 2048 x 2048, float32",
+  const std::vector<Job> jobs = {{"Dense product, 512 x 512 x 512, float32",
                                   "MulOp",
                                   FuncConfig(),
-                                  {floats(2048, 2048), floats(2048, 2048)},
-                                  floats(2048, 2048)},
+                                  {floats(512, 512), floats(512, 512)},
+                                  floats(512, 512)},
                                  {"Sparse product, 1.6 million entries times 32 columns, float32",
                                   "MulOp",
                                   FuncConfig(),
@@ -86,18 +92,18 @@ bool runJobs() {
                                   FuncConfig().set("targets", {3}),
                                   {Array::of<complex64>({2, 2}, {h, h, h, -h})},
                                   random.array(VALUE_TYPE_COMPLEX64, {size_t{1} << 24})},
-                                 {"Quantum Fourier transform on 24 qubits, 312 gates, complex64",
+                                 {"Quantum Fourier transform on 20 qubits, 220 gates, complex64",
                                   "ApplyCircuit",
-                                  FuncConfig().set("circuit", fourierTransform(24)),
+                                  FuncConfig().set("circuit", fourierTransform(20)),
                                   {},
-                                  random.array(VALUE_TYPE_COMPLEX64, {size_t{1} << 24})}};
+                                  random.array(VALUE_TYPE_COMPLEX64, {size_t{1} << 20})}};
 
   const CpuInfo cpu = cpuInfo();
   std::printf("CPU: %d threads, %s, OpenBLAS core %s\n", cpu.threads,
               cpu.vectorInstructions.c_str(), cpu.blasCore.c_str());
   for (int id = 0; id < gpuCount(); ++id) std::printf("GPU %d: %s\n", id, gpuInfo(id).name.c_str());
-  if (gpuCount() == 0)
-    std::printf("GPU: none (%s), so there is no twin to compare\n", whyNoGpu().c_str());
+  if (gpuCount() == 0) std::printf("GPU: none (%s)\n", whyNoGpu().c_str());
+  std::printf("REF: the reference, which is each function's definition in double precision\n");
   bool agree = true;
   for (const Job& job : jobs) agree = agreesWithTwins(job) && agree;
   return agree;

@@ -4,6 +4,7 @@
 
 #include "paddle/function/contract/gpu/Kernels.h"
 #include "paddle/function/mul/LongSums.h"
+#include "paddle/math/Fp64Product.h"
 
 namespace paddle::contract {
 namespace {
@@ -93,8 +94,7 @@ __device__ void multiplySlice(const T* left, const T* right, T (&sums)[kDown][kA
       for (int i = 0; i < kDown; ++i) {
         T* s = sums[i][j];
 #if __CUDA_ARCH__ >= 900
-        asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
-            : "+d"(s[0]), "+d"(s[1]), "+d"(s[2]), "+d"(s[3]) : "d"(a[2 * i]), "d"(a[2 * i + 1]), "d"(b));
+        addFp64Product(s, a[2 * i], a[2 * i + 1], b);
 #else
         for (int half = 0; half < 2; ++half) {
           asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
@@ -222,6 +222,7 @@ GpuKernel tiledKernel(const Nest& nest, const GpuTraits& traits) {
   const size_t stages = std::clamp<size_t>((traits.sharedBytes - 1024) / sliceBytes, 2, 4);
 
   GpuKernel kernel = nestKernel(nest, traits);
+  kernel.source += PADDLE_FP64_PRODUCT(PADDLE_AS_TEXT) "\n";
   kernel.source += fmt::format(
       "#define TENSOR_CORES {:d}\n"
       "constexpr int kWarps = {}, kDown = {}, kAcross = {}, kDepth = {}, kStages = {}, kBlocks = "

@@ -1,0 +1,40 @@
+# The shared library exports only the names that certain headers declare at namespace level.
+#
+# The linker hides the rest, and not the compiler, so that the same objects also make the library
+# over which tools/faults/plant.py loads its faults.
+include("${CMAKE_CURRENT_LIST_DIR}/PublicHeaders.cmake")
+
+# These are not installed. The static libraries of the command and the sweep call into them.
+set(tool_headers
+)
+
+# export_declared_names(<target> <header>...)
+function(export_declared_names target)
+  set(patterns "")
+  foreach(header ${ARGN})
+    set(path "${PROJECT_SOURCE_DIR}/${header}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+    file(READ "${path}" text)
+    # clang-format starts a declaration in the first column only at namespace level.
+    string(REGEX MATCHALL "\n(class|struct) [A-Za-z0-9_]+" types "${text}")
+    string(REGEX MATCHALL "\n[A-Za-z[][^\n(;=]*\\(" functions "${text}")
+    string(REGEX REPLACE "[][]" "" declarations "${types};${functions}")
+    foreach(declaration ${declarations})
+      if(declaration MATCHES "([A-Za-z0-9_]+)\\(?$")
+        # As the Itanium ABI spells it: members, const ones, type tables, and static locals.
+        string(LENGTH "${CMAKE_MATCH_1}" length)
+        foreach(prefix _ZN _ZNK _ZT?N _ZZN _ZGVZN)
+          list(APPEND patterns "${prefix}6paddle${length}${CMAKE_MATCH_1}*")
+        endforeach()
+      endif()
+    endforeach()
+  endforeach()
+  # The operator <<, and all of Acrotensor's namespace.
+  list(APPEND patterns "_ZN6paddlels*" "_ZN4acro*" "_ZNK4acro*" "_ZT?N4acro*")
+  list(REMOVE_DUPLICATES patterns)
+  list(JOIN patterns ";\n    " listed)
+  set(script "${PROJECT_BINARY_DIR}/exports.map")
+  file(CONFIGURE OUTPUT "${script}" CONTENT "{\n  global:\n    @listed@;\n  local: *;\n};\n" @ONLY)
+  target_link_options(${target} PRIVATE "LINKER:--version-script=${script}")
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${script}")
+endfunction()
