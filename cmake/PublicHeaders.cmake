@@ -3,8 +3,8 @@
 set(public_headers
   # paddle_like/paddle_like.h, and what it includes.
   paddle_like/paddle_like.h
-  paddle_like/Simulator.h
-  paddle_like/ranks/Ranks.h
+  paddle_like/simulator/Simulator.h
+  paddle_like/simulator/Ranks.h
   function/BufferArg.h
   function/Case.h
   function/ConfigValue.h
@@ -29,9 +29,9 @@ set(public_headers
   math/Float16.h
   math/Machine.h
   math/Matrix.h
-  math/MatrixMarket.h
+  math/io/MatrixMarket.h
   math/MemoryHandle.h
-  math/Npy.h
+  math/io/Npy.h
   math/Place.h
   math/Random.h
   math/SparseArray.h
@@ -43,11 +43,11 @@ set(public_headers
   math/Workspace.h
 
   # For a signal's handler.
-  math/Draft.h
+  math/io/Draft.h
 
   # Several ranks.
   paddle_like/ranks/Mpi.h
-  paddle_like/ranks/Team.h
+  paddle_like/simulator/Team.h
 
   # paddle_like::testing.
   function/FunctionTest.h

@@ -56,7 +56,7 @@ if(EXISTS "${PADDLE_LIKE_SHARED}/compat/MulOpTest.cpp")
 endif()
 
 collect_sources(bench_sources Bench function)
-add_executable(paddle_like_bench tools/bench/BenchMain.cpp testing/BenchFloor.cpp testing/BenchRunner.cpp ${bench_sources})
+add_executable(paddle_like_bench tools/bench/BenchMain.cpp testing/bench/BenchFloor.cpp testing/bench/BenchRunner.cpp ${bench_sources})
 set_target_properties(paddle_like_bench PROPERTIES PADDLE_LIKE_LINKS static)
 precompile_common_headers(paddle_like_bench)
 target_link_libraries(paddle_like_bench PRIVATE

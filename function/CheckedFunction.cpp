@@ -3,7 +3,7 @@
 #include <chrono>
 #include <random>
 
-#include "paddle/function/check/CheckedCall.h"
+#include "paddle/function/CheckedCall.h"
 #include "paddle/math/Fail.h"
 #include "paddle/math/Runtime.h"
 

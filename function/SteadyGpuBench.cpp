@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "paddle/math/Machine.h"
-#include "paddle/testing/BenchRunner.h"
+#include "paddle/testing/bench/BenchRunner.h"
 
 namespace paddle {
 namespace {

@@ -1,8 +1,8 @@
 // A host that makes its own CUDA calls beside ours.
 #include <thread>
 
-#include "paddle/math/Cuda.h"
 #include "paddle/math/Runtime.h"
+#include "paddle/math/gpu/Cuda.h"
 #include "paddle/testing/Support.h"
 #include "paddle/testing/Sweep.h"
 #include "paddle/testing/SweepTests.h"

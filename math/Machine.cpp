@@ -1,8 +1,5 @@
 #include "paddle/math/Machine.h"
 
-#include <malloc.h>
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <chrono>
 #include <fstream>
@@ -39,19 +36,6 @@ size_t hostFreeBytes() {
     expiry = now + std::chrono::milliseconds(10);
   }
   return host - std::min(host, withheld);
-}
-
-size_t ulimitFreeBytes() {
-  size_t free = SIZE_MAX;
-  for (const auto& [kind, key] : {std::pair{RLIMIT_DATA, "VmData:"}, {RLIMIT_AS, "VmSize:"}}) {
-    rlimit limit{};
-    if (getrlimit(kind, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) continue;
-    const size_t mapped = bytesListed("/proc/self/status", key, 0);
-    // What malloc holds free, it can hand out again.
-    const size_t used = mapped - std::min(mapped, mallinfo2().fordblks);
-    free = std::min(free, limit.rlim_cur - std::min(limit.rlim_cur, used));
-  }
-  return free;
 }
 
 const char* libraryVersion() { return PADDLE_LIKE_VERSION; }

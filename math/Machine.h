@@ -29,8 +29,6 @@ size_t gpuFreeBytes();
 
 /// Bytes that the host can give without swapping, within this process's control group.
 size_t hostFreeBytes();
-/// Bytes that `ulimit` leaves this process, or SIZE_MAX if it sets no limit.
-size_t ulimitFreeBytes();
 
 /// What the CPU's functions run on.
 struct CpuInfo {

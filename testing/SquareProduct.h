@@ -1,6 +1,6 @@
 #pragma once
 
-#include "paddle/testing/BenchRunner.h"
+#include "paddle/testing/bench/BenchRunner.h"
 
 namespace paddle {
 

@@ -14,6 +14,8 @@ tools/install-packages.sh $format "clang-tidy-$version" "libomp-$version-dev" sh
 git ls-files -z '*.h' '*.hpp' '*.cpp' '*.cu' '*.cuh' | xargs -0 $format --dry-run --Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 
+tools/api.sh
+
 linters=$build/linters/bin
 [[ -x $linters/mypy ]] || { python3 -m venv "$build/linters" && "$linters/pip" install -q ruff==0.6.9 mypy==1.11.2; }
 git ls-files -z '*.py' '*.pyi' | xargs -0 "$linters/ruff" check --no-cache

@@ -5,8 +5,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "paddle/function/CheckedCall.h"
 #include "paddle/function/ProgressScope.h"
-#include "paddle/function/check/CheckedCall.h"
 #include "paddle/function/check/Judge.h"
 #include "paddle/function/check/SavedCall.h"
 #include "paddle/math/Fail.h"

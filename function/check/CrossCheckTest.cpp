@@ -4,8 +4,8 @@
 
 #include <cmath>
 
+#include "paddle/function/CheckedCall.h"
 #include "paddle/function/Register.h"
-#include "paddle/function/check/CheckedCall.h"
 #include "paddle/function/check/Judge.h"
 #include "paddle/function/check/SavedCall.h"
 #include "paddle/testing/Support.h"

@@ -8,8 +8,8 @@
 #include "paddle/function/Function.h"
 #include "paddle/function/check/SavedConfig.h"
 #include "paddle/math/Fail.h"
-#include "paddle/math/File.h"
-#include "paddle/math/Npy.h"
+#include "paddle/math/io/File.h"
+#include "paddle/math/io/Npy.h"
 
 namespace paddle {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "paddle/function/circuit/Circuit.h"
-#include "paddle/math/Npy.h"
+#include "paddle/math/io/Npy.h"
 #include "paddle/testing/Support.h"
 
 namespace paddle {

@@ -4,7 +4,7 @@
 
 #include "paddle/function/SavedType.h"
 #include "paddle/math/Fail.h"
-#include "paddle/math/File.h"
+#include "paddle/math/io/File.h"
 
 namespace paddle {
 namespace {

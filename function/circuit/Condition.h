@@ -1,3 +1,4 @@
+// The conditions of a program's branches.
 #pragma once
 
 #include <cstddef>

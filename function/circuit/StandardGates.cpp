@@ -5,6 +5,7 @@
 
 #include "paddle/math/Bits.h"
 #include "paddle/math/Fail.h"
+#include "paddle/math/LockFree.h"
 
 namespace paddle {
 
@@ -156,8 +157,8 @@ void exchangeBy(GateWriter& w, bool equalBits) {
   w.matrix(xMatrix(), 1, 1);
 }
 
-const std::vector<StandardGate>& table() {
-  static const std::vector<StandardGate> gates = {
+std::vector<StandardGate> makeTable() {
+  return {
       {"U", 3, 0, 1, true, u},
       {"CX", 0, 1, 1, true, x},
       {"u3", 3, 0, 1, true, u},
@@ -223,7 +224,10 @@ const std::vector<StandardGate>& table() {
       {"ccz", 0, 2, 1, false, z},
       {"csxdg", 0, 1, 1, false, sxdg},
   };
-  return gates;
+}
+
+const std::vector<StandardGate>& table() {
+  return lasting([] { return makeTable(); });
 }
 
 }  // namespace
@@ -243,11 +247,11 @@ void StandardGate::expand(const std::vector<int>& onQubits, const std::vector<An
 }
 
 const StandardGate* findStandardGate(std::string_view name) {
-  static const auto byName = [] {
+  const auto& byName = lasting([] {
     std::unordered_map<std::string_view, const StandardGate*> map;
     for (const StandardGate& gate : table()) map[gate.name] = &gate;
     return map;
-  }();
+  });
   const auto found = byName.find(name);
   return found == byName.end() ? nullptr : found->second;
 }

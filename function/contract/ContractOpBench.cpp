@@ -1,9 +1,9 @@
 // The cases of contractions.json and others.json. On the CPU, a batch is cut to a tenth.
 #include <chrono>
 
-#include "paddle/testing/BenchFloor.h"
-#include "paddle/testing/BenchRunner.h"
 #include "paddle/testing/ContractCases.h"
+#include "paddle/testing/bench/BenchFloor.h"
+#include "paddle/testing/bench/BenchRunner.h"
 
 namespace paddle {
 namespace {

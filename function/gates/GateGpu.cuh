@@ -2,7 +2,7 @@
 #pragma once
 
 #include "paddle/function/gates/GateRows.h"
-#include "paddle/math/Kernel.cuh"
+#include "paddle/math/gpu/Kernel.cuh"
 
 namespace paddle {
 

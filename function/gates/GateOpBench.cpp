@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "paddle/function/circuit/RandomCircuit.h"
-#include "paddle/testing/BenchFloor.h"
-#include "paddle/testing/BenchRunner.h"
 #include "paddle/testing/LargeState.h"
+#include "paddle/testing/bench/BenchFloor.h"
+#include "paddle/testing/bench/BenchRunner.h"
 
 namespace paddle {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <type_traits>
 
-#include "paddle/math/Fp64Product.h"
-#include "paddle/math/Kernel.cuh"
+#include "paddle/math/gpu/Fp64Product.h"
+#include "paddle/math/gpu/Kernel.cuh"
 
 namespace paddle {
 

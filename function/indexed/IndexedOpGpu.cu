@@ -1,5 +1,5 @@
 #include "paddle/function/indexed/IndexedOp.h"
-#include "paddle/math/Kernel.cuh"
+#include "paddle/math/gpu/Kernel.cuh"
 
 namespace paddle {
 namespace {

@@ -1,5 +1,5 @@
 #include "paddle/function/inverse/Cofactors.h"
-#include "paddle/math/Kernel.cuh"
+#include "paddle/math/gpu/Kernel.cuh"
 
 namespace paddle {
 namespace {

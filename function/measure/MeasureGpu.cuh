@@ -3,7 +3,7 @@
 
 #include "paddle/function/measure/MeasureOps.h"
 #include "paddle/function/measure/SampleTree.h"
-#include "paddle/math/Kernel.cuh"
+#include "paddle/math/gpu/Kernel.cuh"
 
 namespace paddle {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "paddle/math/Bits.h"
-#include "paddle/math/Cuda.h"
+#include "paddle/math/gpu/Cuda.h"
 
 namespace paddle {
 namespace {

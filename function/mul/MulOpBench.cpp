@@ -2,8 +2,8 @@
 #include <cblas.h>
 #include <fmt/format.h>
 
-#include "paddle/testing/BenchFloor.h"
-#include "paddle/testing/BenchRunner.h"
+#include "paddle/testing/bench/BenchFloor.h"
+#include "paddle/testing/bench/BenchRunner.h"
 
 namespace paddle {
 namespace {

@@ -3,7 +3,7 @@
 #include "paddle/function/mul/MulDense.h"
 #include "paddle/function/mul/MulLayout.h"
 #include "paddle/function/mul/MulSparseGpu.h"
-#include "paddle/math/Cuda.h"
+#include "paddle/math/gpu/Cuda.h"
 
 namespace paddle {
 namespace {

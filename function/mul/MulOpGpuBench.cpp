@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <chrono>
 
-#include "paddle/math/CudaSparse.h"
-#include "paddle/testing/BenchMatrices.h"
-#include "paddle/testing/BenchRunner.h"
+#include "paddle/math/gpu/CudaSparse.h"
+#include "paddle/testing/bench/BenchMatrices.h"
+#include "paddle/testing/bench/BenchRunner.h"
 
 namespace paddle {
 namespace {

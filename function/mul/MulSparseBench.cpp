@@ -3,8 +3,8 @@
 
 #include <Eigen/SparseCore>
 
-#include "paddle/testing/BenchMatrices.h"
-#include "paddle/testing/BenchRunner.h"
+#include "paddle/testing/bench/BenchMatrices.h"
+#include "paddle/testing/bench/BenchRunner.h"
 
 namespace paddle {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "paddle/function/mul/LongSums.h"
 #include "paddle/function/mul/MulOp.h"
-#include "paddle/math/Kernel.cuh"
+#include "paddle/math/gpu/Kernel.cuh"
 
 namespace paddle {
 

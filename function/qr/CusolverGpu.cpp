@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "paddle/math/Cuda.h"
+#include "paddle/math/gpu/Cuda.h"
 
 namespace paddle {
 namespace {

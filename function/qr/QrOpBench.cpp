@@ -2,9 +2,9 @@
 #include <omp.h>
 
 #include "paddle/function/qr/Lapack.h"
-#include "paddle/testing/BenchFloor.h"
-#include "paddle/testing/BenchRunner.h"
 #include "paddle/testing/QrCheck.h"
+#include "paddle/testing/bench/BenchFloor.h"
+#include "paddle/testing/bench/BenchRunner.h"
 
 namespace paddle {
 namespace {

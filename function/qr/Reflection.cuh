@@ -2,7 +2,7 @@
 #pragma once
 
 #include "paddle/function/qr/Scaling.h"
-#include "paddle/math/Kernel.cuh"
+#include "paddle/math/gpu/Kernel.cuh"
 
 namespace paddle {
 

@@ -1,6 +1,6 @@
 // Square products in 8 and 16 bits on the CPU, beside float32.
-#include "paddle/testing/BenchFloor.h"
 #include "paddle/testing/SquareProduct.h"
+#include "paddle/testing/bench/BenchFloor.h"
 
 namespace paddle {
 namespace {

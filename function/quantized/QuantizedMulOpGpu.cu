@@ -4,7 +4,7 @@
 
 #include "paddle/function/mul/MulLayout.h"
 #include "paddle/function/quantized/QuantizedMulOp.h"
-#include "paddle/math/Kernel.cuh"
+#include "paddle/math/gpu/Kernel.cuh"
 
 namespace paddle {
 namespace {

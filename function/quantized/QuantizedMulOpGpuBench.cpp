@@ -1,7 +1,7 @@
 // QuantizedMulOp on the GPU, beside cuBLAS's int8 product alone.
 #include <fmt/format.h>
 
-#include "paddle/math/Cuda.h"
+#include "paddle/math/gpu/Cuda.h"
 #include "paddle/testing/SquareProduct.h"
 
 namespace paddle {

@@ -8,8 +8,8 @@
 #include <numeric>
 
 #include "paddle/function/circuit/qasm/Qasm.h"
-#include "paddle_like/Simulator.h"
 #include "paddle_like/python/Module.h"
+#include "paddle_like/simulator/Simulator.h"
 
 namespace paddle::python {
 namespace {

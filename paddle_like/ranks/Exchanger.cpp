@@ -4,6 +4,7 @@
 #include "paddle_like/ranks/Exchanger.h"
 
 #include "paddle/math/Bits.h"
+#include "paddle_like/simulator/Split.h"
 
 namespace paddle {
 namespace {
@@ -20,7 +21,7 @@ Array shapedLike(const Array& buffer, const Array& part) {
 
 }  // namespace
 
-size_t Exchanger::bufferBytes(DeviceType device) { return 4 * messageBytes(device); }
+size_t exchangeBufferBytes(DeviceType device) { return 4 * messageBytes(device); }
 
 Exchanger::Exchanger(const Team& team, Array piece) : team_(team), piece_(std::move(piece)) {
   const ValueType type = piece_.valueType();

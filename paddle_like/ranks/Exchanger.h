@@ -2,7 +2,7 @@
 
 #include "paddle/math/Array.h"
 #include "paddle_like/ranks/Staging.h"
-#include "paddle_like/ranks/Team.h"
+#include "paddle_like/simulator/Team.h"
 
 namespace paddle {
 
@@ -11,9 +11,6 @@ class Exchanger {
  public:
   /// `piece` is this rank's part of the state.
   Exchanger(const Team& team, Array piece);
-
-  /// The most memory that the buffers take on that device.
-  static size_t bufferBytes(DeviceType device);
 
   void run(const Exchange& exchange) const;
 

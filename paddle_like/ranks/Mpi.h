@@ -5,7 +5,7 @@
 
 #include <memory>
 
-#include "paddle_like/ranks/Ranks.h"
+#include "paddle_like/simulator/Ranks.h"
 
 namespace paddle {
 

@@ -9,7 +9,7 @@
 #include "paddle/function/circuit/RandomCircuit.h"
 #include "paddle/function/circuit/qasm/Qasm.h"
 #include "paddle/testing/Support.h"
-#include "paddle_like/Simulator.h"
+#include "paddle_like/simulator/Simulator.h"
 
 namespace paddle {
 namespace {

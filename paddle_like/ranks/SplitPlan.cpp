@@ -1,5 +1,3 @@
-#include "paddle_like/ranks/SplitPlan.h"
-
 #include <fmt/format.h>
 
 #include <cmath>
@@ -7,6 +5,7 @@
 #include "paddle/function/circuit/plan/Planner.h"
 #include "paddle/math/Bits.h"
 #include "paddle_like/ranks/SplitState.h"
+#include "paddle_like/simulator/Split.h"
 
 namespace paddle {
 

@@ -9,6 +9,7 @@
 #include "paddle/function/measure/SampleTree.h"
 #include "paddle/math/Bits.h"
 #include "paddle/math/Fail.h"
+#include "paddle_like/simulator/Split.h"
 
 namespace paddle {
 
@@ -193,6 +194,12 @@ std::vector<State::Weighted> SplitState::mostProbable(size_t count) {
     best.resize(std::min(best.size(), count));
   }
   return best;
+}
+
+std::unique_ptr<State> makeSplitState(const Team& team, const Program& program,
+                                      const std::vector<double>& parameters, ValueType type,
+                                      Place place) {
+  return std::make_unique<SplitState>(team, program, parameters, type, place);
 }
 
 }  // namespace paddle

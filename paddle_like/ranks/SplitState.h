@@ -2,8 +2,8 @@
 
 #include "paddle/function/circuit/Program.h"
 #include "paddle/function/measure/Observables.h"
-#include "paddle_like/StateVector.h"
 #include "paddle_like/ranks/Exchanger.h"
+#include "paddle_like/simulator/StateVector.h"
 
 namespace paddle {
 

@@ -1,3 +1,3 @@
-#include "paddle/testing/BenchRunner.h"
+#include "paddle/testing/bench/BenchRunner.h"
 
 int main(int argc, char** argv) { return paddle::runBenchmarks(argc, argv); }

@@ -5,8 +5,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "paddle/math/MatrixMarket.h"
-#include "paddle/math/Npy.h"
+#include "paddle/math/io/MatrixMarket.h"
+#include "paddle/math/io/Npy.h"
 #include "paddle/testing/Support.h"
 
 namespace paddle {

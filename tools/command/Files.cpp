@@ -5,9 +5,9 @@
 #include <optional>
 
 #include "paddle/math/Fail.h"
-#include "paddle/math/File.h"
-#include "paddle/math/MatrixMarket.h"
-#include "paddle/math/Npy.h"
+#include "paddle/math/io/File.h"
+#include "paddle/math/io/MatrixMarket.h"
+#include "paddle/math/io/Npy.h"
 
 namespace paddle {
 namespace {

@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "paddle/math/Fail.h"
-#include "paddle_like/ranks/Team.h"
+#include "paddle_like/simulator/Team.h"
 
 #ifdef PADDLE_LIKE_HAS_MPI
 #include <omp.h>

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "paddle_like/ranks/Ranks.h"
+#include "paddle_like/simulator/Ranks.h"
 
 namespace paddle {
 

@@ -9,14 +9,14 @@
 #include <set>
 
 #include "paddle/function/Suggest.h"
-#include "paddle/math/Draft.h"
 #include "paddle/math/Fail.h"
-#include "paddle/math/File.h"
 #include "paddle/math/Machine.h"
+#include "paddle/math/io/Draft.h"
+#include "paddle/math/io/File.h"
 #include "paddle/tools/command/BlasRoom.h"
 #include "paddle/tools/command/Command.h"
 #include "paddle/tools/command/Launch.h"
-#include "paddle_like/ranks/Team.h"
+#include "paddle_like/simulator/Team.h"
 
 namespace paddle {
 namespace {

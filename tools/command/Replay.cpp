@@ -1,11 +1,11 @@
 #include "paddle/tools/command/Replay.h"
 
-#include "paddle/function/check/CheckedCall.h"
+#include "paddle/function/CheckedCall.h"
 #include "paddle/function/check/Judge.h"
 #include "paddle/function/check/SavedCall.h"
 #include "paddle/math/Fail.h"
-#include "paddle/math/File.h"
 #include "paddle/math/Machine.h"
+#include "paddle/math/io/File.h"
 #include "paddle/tools/command/Command.h"
 #include "paddle/tools/command/Files.h"
 

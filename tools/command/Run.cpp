@@ -4,7 +4,7 @@
 
 #include "paddle/function/Function.h"
 #include "paddle/math/Fail.h"
-#include "paddle/math/File.h"
+#include "paddle/math/io/File.h"
 #include "paddle/tools/command/Command.h"
 #include "paddle/tools/command/Files.h"
 #include "paddle/tools/command/Progress.h"

@@ -10,14 +10,14 @@
 
 #include "paddle/function/circuit/qasm/Qasm.h"
 #include "paddle/math/Fail.h"
-#include "paddle/math/File.h"
+#include "paddle/math/io/File.h"
 #include "paddle/tools/command/Command.h"
 #include "paddle/tools/command/Files.h"
 #include "paddle/tools/command/Launch.h"
 #include "paddle/tools/command/Progress.h"
 #include "paddle/tools/command/Text.h"
-#include "paddle_like/Simulator.h"
-#include "paddle_like/ranks/Team.h"
+#include "paddle_like/simulator/Simulator.h"
+#include "paddle_like/simulator/Team.h"
 
 DEFINE_string(device, "auto", "auto, cpu or gpu; auto takes a GPU if the circuit is large enough");
 DEFINE_string(precision, "double", "double or single");

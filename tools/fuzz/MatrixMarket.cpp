@@ -1,4 +1,4 @@
-#include "paddle/math/MatrixMarket.h"
+#include "paddle/math/io/MatrixMarket.h"
 
 #include "paddle/tools/fuzz/Fuzz.h"
 

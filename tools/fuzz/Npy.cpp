@@ -1,4 +1,4 @@
-#include "paddle/math/Npy.h"
+#include "paddle/math/io/Npy.h"
 
 #include "paddle/tools/fuzz/Fuzz.h"
 

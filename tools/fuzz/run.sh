@@ -13,7 +13,7 @@ flags=(-std=c++17 -g -O1 -w "-fsanitize=fuzzer,address,undefined" -fno-sanitize-
 find "$root"/function/circuit/{qasm,plan,{Angle,Circuit,Condition,GateAlgebra,Listing,Program,StandardGates}.cpp} \
   "$root/paddle_like/ranks/Staging.cpp" \
   "$root"/function/contract/{Binding,Notation}.cpp "$root/function/measure/Observables.cpp" \
-  "$root"/math/{MatrixMarketRead,Npy,TensorShape,WordReader}.cpp -name '*.cpp' ! -name '*Test.cpp' -print0 |
+  "$root"/math/{io/{MatrixMarketRead,Npy,WordReader},TensorShape}.cpp -name '*.cpp' ! -name '*Test.cpp' -print0 |
   xargs -0 -n 1 -P "$(nproc)" "clang++-$version" "${flags[@]}" -c
 
 fuzz() {

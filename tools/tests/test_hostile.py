@@ -102,7 +102,7 @@ def test_expressions(tmp_path, cause):
 @pytest.mark.parametrize(
     ("qubits", "flag", "cause"),
     [
-        (26, "--device=cpu", "within its ulimit"),
+        (40, "--device=cpu", "available"),
         (10, "--device=gpu", "no GPU"),
         (10, "--shots=130000000", "division by zero"),
     ],

@@ -11,7 +11,7 @@ ROOMS = """
     math math/io math/gpu
     function function/check function/*
     function/circuit function/circuit/qasm function/circuit/plan
-    function/circuit/cpu function/circuit/gpu function/circuit/ops
+    function/circuit/run function/circuit/cpu function/circuit/gpu function/circuit/ops
     testing testing/bench
     paddle_like/simulator paddle_like/ranks paddle_like/acro paddle_like paddle_like/python
     paddle_like/compat tools

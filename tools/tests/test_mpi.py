@@ -88,7 +88,7 @@ def test_a_failure_gives_one_message(mpi, tmp_path):
     # OpenBLAS waits forever unless it gets a buffer for each thread.
     limited = ["sh", "-c", 'ulimit -d 1500000; OMP_NUM_THREADS=2 exec "$@"', "sh", *own]
     beside_one = [*MPIRUN, "-n", 1, *own, ":", "-n", 1]
-    assert_one_message(run([*beside_one, *limited]), "rank 1: 28 qubits in complex128 need")
+    assert_one_message(run([*beside_one, *limited]), "rank 1: out of memory")
     assert_one_message(run([*beside_one, *own[:-1], tmp_path / "absent"]), "rank 1: cannot read")
 
 

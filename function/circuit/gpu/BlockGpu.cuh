@@ -3,7 +3,7 @@
 #pragma once
 
 #include "paddle/function/circuit/gpu/Records.h"
-#include "paddle/math/Kernel.cuh"
+#include "paddle/math/gpu/Kernel.cuh"
 
 namespace paddle {
 

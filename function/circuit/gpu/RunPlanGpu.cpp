@@ -5,7 +5,7 @@
 #include "paddle/function/circuit/gpu/EvolutionGpu.h"
 #include "paddle/function/circuit/gpu/Kernels.h"
 #include "paddle/function/circuit/run/Evolution.h"
-#include "paddle/math/Cuda.h"
+#include "paddle/math/gpu/Cuda.h"
 
 namespace paddle {
 namespace {

@@ -7,9 +7,9 @@
 #include "paddle/function/circuit/ops/BenchCircuits.h"
 #include "paddle/function/circuit/plan/Planner.h"
 #include "paddle/math/Bits.h"
-#include "paddle/testing/BenchFloor.h"
-#include "paddle/testing/BenchRunner.h"
 #include "paddle/testing/LargeState.h"
+#include "paddle/testing/bench/BenchFloor.h"
+#include "paddle/testing/bench/BenchRunner.h"
 
 namespace paddle {
 namespace {

@@ -1,9 +1,9 @@
 #include "paddle/function/circuit/Match.h"
 #include "paddle/function/circuit/gpu/GpuGeometry.h"
 #include "paddle/function/circuit/ops/CircuitOp.h"
-#include "paddle/math/Cuda.h"
 #include "paddle/math/Fail.h"
 #include "paddle/math/Runtime.h"
+#include "paddle/math/gpu/Cuda.h"
 
 namespace paddle {
 namespace {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "paddle/function/circuit/qasm/Operands.h"
+#include "paddle/math/LockFree.h"
 
 namespace paddle::qasm {
 namespace {
@@ -53,12 +54,14 @@ class ConditionParser {
  private:
   // Takes the operators that bind at least as tightly as `least`.
   void expression(int least) {
-    static const std::map<std::string_view, std::pair<Op::Kind, int>> operators = {
-        {"||", {Op::kOr, 0}},         {"&&", {Op::kAnd, 1}},     {"|", {Op::kBitOr, 2}},
-        {"^", {Op::kBitXor, 3}},      {"&", {Op::kBitAnd, 4}},   {"==", {Op::kEqual, 5}},
-        {"!=", {Op::kUnequal, 5}},    {"<", {Op::kLess, 6}},     {"<=", {Op::kAtMost, 6}},
-        {">", {Op::kGreater, 6}},     {">=", {Op::kAtLeast, 6}}, {"<<", {Op::kShiftLeft, 7}},
-        {">>", {Op::kShiftRight, 7}}, {"+", {Op::kAdd, 8}},      {"-", {Op::kSubtract, 8}}};
+    const auto& operators = lasting([] {
+      return std::map<std::string_view, std::pair<Op::Kind, int>>{
+          {"||", {Op::kOr, 0}},         {"&&", {Op::kAnd, 1}},     {"|", {Op::kBitOr, 2}},
+          {"^", {Op::kBitXor, 3}},      {"&", {Op::kBitAnd, 4}},   {"==", {Op::kEqual, 5}},
+          {"!=", {Op::kUnequal, 5}},    {"<", {Op::kLess, 6}},     {"<=", {Op::kAtMost, 6}},
+          {">", {Op::kGreater, 6}},     {">=", {Op::kAtLeast, 6}}, {"<<", {Op::kShiftLeft, 7}},
+          {">>", {Op::kShiftRight, 7}}, {"+", {Op::kAdd, 8}},      {"-", {Op::kSubtract, 8}}};
+    });
     operand();
     while (lexer_.peek().kind == Token::kSymbol && lexer_.peek().text != ")" &&
            lexer_.peek().text != "]") {

@@ -4,17 +4,20 @@
 #include <optional>
 
 #include "paddle/math/Fail.h"
+#include "paddle/math/LockFree.h"
 
 namespace paddle::qasm {
 namespace {
 
 std::optional<AngleOp::Kind> functionNamed(std::string_view word, int version) {
-  static const std::unordered_map<std::string_view, AngleOp::Kind> functions = {
-      {"sin", AngleOp::kSin},     {"cos", AngleOp::kCos},     {"tan", AngleOp::kTan},
-      {"exp", AngleOp::kExp},     {"ln", AngleOp::kLog},      {"sqrt", AngleOp::kSqrt},
-      {"asin", AngleOp::kAsin},   {"acos", AngleOp::kAcos},   {"atan", AngleOp::kAtan},
-      {"arcsin", AngleOp::kAsin}, {"arccos", AngleOp::kAcos}, {"arctan", AngleOp::kAtan},
-      {"log", AngleOp::kLog},     {"abs", AngleOp::kAbs},     {"sign", AngleOp::kSign}};
+  const auto& functions = lasting([] {
+    return std::unordered_map<std::string_view, AngleOp::Kind>{
+        {"sin", AngleOp::kSin},     {"cos", AngleOp::kCos},     {"tan", AngleOp::kTan},
+        {"exp", AngleOp::kExp},     {"ln", AngleOp::kLog},      {"sqrt", AngleOp::kSqrt},
+        {"asin", AngleOp::kAsin},   {"acos", AngleOp::kAcos},   {"atan", AngleOp::kAtan},
+        {"arcsin", AngleOp::kAsin}, {"arccos", AngleOp::kAcos}, {"arctan", AngleOp::kAtan},
+        {"log", AngleOp::kLog},     {"abs", AngleOp::kAbs},     {"sign", AngleOp::kSign}};
+  });
   const auto found = functions.find(word);
   const bool onlyIn3 = word == "log" || word == "abs" || word == "sign" || word.size() == 6;
   if (found == functions.end() || (onlyIn3 && version != 3)) return std::nullopt;

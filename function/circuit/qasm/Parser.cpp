@@ -11,7 +11,7 @@
 #include "paddle/function/circuit/qasm/Operands.h"
 #include "paddle/function/circuit/qasm/Qasm.h"
 #include "paddle/math/Fail.h"
-#include "paddle/math/File.h"
+#include "paddle/math/io/File.h"
 
 namespace paddle {
 namespace qasm {

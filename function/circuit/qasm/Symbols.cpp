@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "paddle/function/Suggest.h"
+#include "paddle/math/LockFree.h"
 
 namespace paddle::qasm {
 namespace {
@@ -17,20 +18,25 @@ bool isReserved(const StandardGate* gate, int version) {
 }
 
 bool isKeyword(std::string_view word, int version) {
-  static const Words both = {"OPENQASM", "include", "qreg",    "creg", "gate", "opaque",
-                             "measure",  "reset",   "barrier", "if",   "U"};
-  static const Words in3 = {"qubit", "bit", "input", "else", "delay", "true", "false"};
+  const Words& both = lasting([] {
+    return Words{"OPENQASM", "include", "qreg",    "creg", "gate", "opaque",
+                 "measure",  "reset",   "barrier", "if",   "U"};
+  });
+  const Words& in3 =
+      lasting([] { return Words{"qubit", "bit", "input", "else", "delay", "true", "false"}; });
   return both.count(word) > 0 || (version == 3 && (in3.count(word) > 0 || isUnsupportedWord(word)));
 }
 
 }  // namespace
 
 bool isUnsupportedWord(std::string_view word) {
-  static const Words words = {
-      "while",   "for",  "switch",  "break",  "continue", "end",          "def",   "return",
-      "extern",  "ctrl", "negctrl", "inv",    "pow",      "let",          "const", "output",
-      "int",     "uint", "float",   "angle",  "bool",     "complex",      "array", "duration",
-      "stretch", "box",  "cal",     "defcal", "pragma",   "defcalgrammar"};
+  const Words& words = lasting([] {
+    return Words{"while",   "for",    "switch", "break",   "continue", "end",
+                 "def",     "return", "extern", "ctrl",    "negctrl",  "inv",
+                 "pow",     "let",    "const",  "output",  "int",      "uint",
+                 "float",   "angle",  "bool",   "complex", "array",    "duration",
+                 "stretch", "box",    "cal",    "defcal",  "pragma",   "defcalgrammar"};
+  });
   return words.count(word) > 0;
 }
 

@@ -4,7 +4,7 @@
 
 #include "paddle/function/contract/gpu/Kernels.h"
 #include "paddle/function/mul/LongSums.h"
-#include "paddle/math/Fp64Product.h"
+#include "paddle/math/gpu/Fp64Product.h"
 
 namespace paddle::contract {
 namespace {

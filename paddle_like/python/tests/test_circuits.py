@@ -62,20 +62,6 @@ def test_a_state_is_refused_before_gates_are_expanded(tmp_path):
             pl.simulate(circuit, plan_only=True)
 
 
-def test_freed_memory_counts_as_room_under_a_ulimit():
-    script = """
-import re, resource, paddle_like as pl
-pl.simulate("qreg q[20]; U(1,0,0) q;", device="cpu", top=1)
-used = int(re.search("VmData:(.*)kB", open("/proc/self/status").read())[1]) << 10
-resource.setrlimit(resource.RLIMIT_DATA, (used + (300 << 20),) * 2)
-blocks = [bytes(60000) for _ in range(4500)]
-del blocks[:-1]  # The last keeps the heap from shrinking.
-print(pl.simulate("qreg q[23];", device="cpu", top=1).top)
-"""
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.stdout == str({"0" * 23: 1.0}) + "\n", done.stderr
-
-
 def test_an_include_is_found_beside_the_file_and_never_replaced(tmp_path, monkeypatch):
     (tmp_path / "job").mkdir()
     (tmp_path / "job/mine.inc").write_text("gate g a { U(pi, 0, pi) a; }")
