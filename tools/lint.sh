@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs clang-format, shellcheck, ruff, mypy and clang-tidy, with warnings as errors.
+# Runs clang-format, shellcheck, Doxygen, ruff, mypy and clang-tidy, with warnings as errors.
 # It needs a configured build, which tools/test.sh leaves. Arguments limit clang-tidy to those files.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -23,10 +23,14 @@ git ls-files -z '*.py' '*.pyi' | xargs -0 "$linters/ruff" format --check --no-ca
 # From here, the name paddle_like means the Python package, and not the folder of C++.
 (cd paddle_like/python && "$linters/mypy" --config-file ../../pyproject.toml --cache-dir="$build/mypy" paddle_like ../../tools/*.py ../../tools/{bench,faults}/*.py)
 
+# clang-tidy cannot read the compiler's precompiled headers. Without them it also finds a missing #include.
+mkdir -p "$build/tidy"
+sed 's/-Winvalid-pch -include [^ ]*//' "$build/compile_commands.json" >"$build/tidy/compile_commands.json"
+
 # Files that this build leaves out, such as the stub in a CUDA build, borrow a neighbour's flags.
 toolkit=$(sed -n 's|^CUDAToolkit_NVCC_EXECUTABLE:[A-Z]*=\(.*\)/bin/nvcc$|\1|p' "$build/CMakeCache.txt")
 tidy() {
-  local flags=(-p "$build")
+  local flags=(-p "$build/tidy")
   if [[ -z $toolkit && $1 =~ (\.cu|Gpu(Test|Bench)?\.cpp)$ ]]; then
     echo "skipped, for want of a CUDA toolkit: $1"
     return

@@ -1,5 +1,5 @@
 // Square products in 8 and 16 bits on the CPU, beside float32.
-#include "paddle/testing/SquareProduct.h"
+#include "paddle/testing/bench/SquareProduct.h"
 #include "paddle/testing/bench/BenchFloor.h"
 
 namespace paddle {

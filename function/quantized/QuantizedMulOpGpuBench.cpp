@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "paddle/math/gpu/Cuda.h"
-#include "paddle/testing/SquareProduct.h"
+#include "paddle/testing/bench/SquareProduct.h"
 
 namespace paddle {
 namespace {
