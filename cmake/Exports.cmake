@@ -6,6 +6,12 @@ include("${CMAKE_CURRENT_LIST_DIR}/PublicHeaders.cmake")
 
 # These are not installed. The static libraries of the command and the sweep call into them.
 set(tool_headers
+  function/CheckedCall.h
+  function/Suggest.h
+  function/check/CallRecord.h
+  function/check/Judge.h
+  function/check/SavedCall.h
+  math/io/File.h
 )
 
 # export_declared_names(<target> <header>...)

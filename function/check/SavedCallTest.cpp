@@ -57,7 +57,7 @@ TEST_F(SavedCall, KeepsEveryKindOfKey) {
   Circuit circuit(3);
   const Angle theta = circuit.addParameter("theta");
   circuit.add("h", {0}).add("cry", {0, 2}, {1 / (theta - 3)}).add("rz", {1}, {0.1});
-  circuit.add({CircuitGate::kEvolution, {2, 0}, 2, {}, theta, {{0.1, 1, 3}, {-2, 2, 1}}});
+  circuit.add({{2, 0}, 2, EvolutionGate{{{0.1, 1, 3}, {-2, 2, 1}}, theta}});
   const std::string text("\xff\0\r\n", 4);
   const FuncConfig config = reloaded(FuncConfig()
                                          .set("flag", true)

@@ -102,6 +102,73 @@ TEST(OpWriter, LetsAPhaseRideOnARotationAndAppliesTheScaleLast) {
             "    phase, f = 0.8\n");
 }
 
+// docs/planner.md shows these texts.
+TEST(Planner, TakesTheGuidesCircuitThroughEachPass) {
+  Circuit circuit(5);
+  circuit.add("h", {0}).add("t", {0}).add("h", {3}).add("cz", {0, 3}).add("swap", {1, 4});
+  circuit.add("cx", {3, 1}).add("ry", {2}, {circuit.addParameter("theta")});
+  const Geometry geometry{3, 2, 1, false};
+
+  const FusedCircuit fused = fuse(circuit);
+  std::string tiles = "\n";
+  std::string blocks = "\n";
+  std::string passes = "\n";
+  std::vector<BlockedTile> blocked;
+  for (const Tile& tile : tileSteps(fused.segments.at(0).steps, fused.finalQubit, geometry)) {
+    tiles += describe(tile);
+    blocks += describe(blocked.emplace_back(blockTile(tile, geometry)));
+  }
+  for (const TilePass& pass : writeOps(blocked, fused.numbers)) passes += describe(pass);
+
+  EXPECT_EQ("\n" + describe(fused), R"(
+2x2 on 0
+2x2 on 3
+phase -1 if 0,3
+rotation by x0 on 2
+2x2 on 4 if 3
+the wires end as qubits 0,4,2,3,1
+)");
+  EXPECT_EQ(tiles, R"(
+tile of wires 0,3,4
+  2x2 on 0
+  2x2 on 3
+  phase -1 if 0,3
+  2x2 on 4 if 3
+tile of wires 0,1,2
+  rotation by x0 on 2
+tile of wires 0,1,4; wire 1 moves to 4; wire 4 moves to 1
+)");
+  EXPECT_EQ(blocks, R"(
+tile of wires 0,3,4
+  block of wires 3,4
+    2x2 on 3
+    2x2 on 4 if 3
+  block of wires 0,3
+    2x2 on 0
+    phase -1 if 0,3
+tile of wires 0,1,2
+  block of wires 0,2
+    rotation by x0 on 2
+tile of wires 0,1,4; wire 1 moves to 4; wire 4 moves to 1
+  block of wires 0,1
+)");
+  EXPECT_EQ(passes, R"(
+pass on bits 0,3,4, stored to 0,3,4
+  stage on bits 3,4
+    shear 1 on 3, f = -1
+    2x2 on 4 if 3
+  stage on bits 0,3
+    shear 1 on 0, f = -1
+pass on bits 0,1,2, stored to 0,1,2
+  stage on bits 0,2
+    rotation by x0 on 2, f = 1
+pass on bits 0,1,4, stored to 0,4,1
+  stage on bits 0,1
+    phase, f = 0.5
+    phase if 0, f = 0.707+0.707i * (-1 if 3)
+)");
+}
+
 // A pass costs one reading and writing of the state, so these counts stand in for a GPU's timings.
 TEST(Planner, GivesTheBenchmarksCircuitsTheirKnownPasses) {
   struct Family {

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <optional>
 
+#include "paddle/function/circuit/AngleEvaluation.h"
 #include "paddle/math/Fail.h"
 #include "paddle/math/LockFree.h"
 
