@@ -141,6 +141,9 @@ class Encoder {
     for (size_t j = 0; j < from.block.size(); ++j) {
       exchange.ofBlockBit[j] = address[from.block[j]] | address[to.block[j]] << 16;
     }
+    // A state smaller than a block leaves registers unused, and those need slots of their own.
+    for (size_t j = from.block.size(); j < Sizes::kBlockBits; ++j, next *= 2)
+      exchange.ofBlockBit[j] = next | next << 16;
     for (size_t j = 0; j < from.thread.size(); ++j) {
       exchange.ofThreadBit[j] = address[from.thread[j]] | address[to.thread[j]] << 16;
     }

@@ -96,6 +96,8 @@ std::vector<Case> CircuitOp::cases() {
     cases.push_back(caseOf("empty", type, Circuit(5)));
     cases.push_back(caseOf("emptyBatch", type, randomCircuit(6, 20, 2, true, random), {0}));
     cases.push_back(caseOf("long", type, randomCircuit(7, 6000, 0, false, random)));
+    for (int qubits = 1; qubits <= 5; ++qubits)
+      cases.push_back(caseOf("longBound", type, randomCircuit(qubits, 2000, 3, false, random)));
     cases.push_back(caseOf("layered", type, layered(17, 4, random)));
     cases.push_back(caseOf("layered", type, layered(19, 2, random)));
     cases.push_back(caseOf("onlySwaps", type, layered(18, 0, random)));
