@@ -6,10 +6,15 @@ import subprocess
 from pathlib import Path
 
 import circuits
+import runs
 
 COMMAND = Path(__file__).parents[2] / "build/bin/paddle_like"
 # Measured on 30 qubits: each circuit's milliseconds over its passes.
-PASS_MS = {"qft": 7.5, "variational": 12.4, "qaoa": 8.4, "grid": 12.7, "volume": 13.0}
+PASS_MS = {
+    name.split("/")[1]: row["ms"] / row["passes"]
+    for name, row in runs.load()["gpu"].rows.items()
+    if name.startswith("circuit/")
+}
 # Assumed, for one GPU in one direction: NVLink among 8, and a network beyond.
 NVLINK, NETWORK = 450e9, 50e9
 
