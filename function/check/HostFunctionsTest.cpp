@@ -1,5 +1,6 @@
 // A host's own functions, right and wrong, under the cross-check with its default limits.
 #include <cmath>
+#include <utility>
 
 #include "paddle/function/Register.h"
 #include "paddle/function/check/CrossCheck.h"
@@ -85,6 +86,31 @@ class Times : public FunctionBase {
 REGISTER_FUNC("TestTimes-CPU", Times<false>);
 REGISTER_FUNC("TestTimes-REF", Times<true>);
 
+// A sum of the terms that the key `term` names, which the CPU multiplies by the key `factor`.
+template <class Sum>
+class SumOfTerms : public FunctionBase {
+  void init(const FuncConfig& config) override {
+    term_ = config.get<std::string>("term").at(0);
+    factor_ = std::is_same_v<Sum, float> ? config.get<double>("factor") : 1;
+  }
+  void calc(const BufferArgs& inputs, const BufferArgs& outputs) override {
+    Sum total = 0;
+    Sum sum = 0;
+    for (size_t i = 0; i < inputs[0].numElements(); ++i) {
+      const Sum a = inputs[0].data<float>()[i];
+      const Sum apart = a - inputs[1].data<float>()[i];
+      sum += term_ == 's' ? apart * apart : term_ == 'l' ? std::log(a) : apart;
+      if (i % 1024 == 1023) total += std::exchange(sum, 0);
+    }
+    outputs[0].data<float>()[0] = (total + sum) * factor_;
+  }
+
+  char term_ = 0;
+  double factor_ = 1;
+};
+REGISTER_FUNC("TestTerms-CPU", SumOfTerms<float>);
+REGISTER_FUNC("TestTerms-REF", SumOfTerms<double>);
+
 class HostFunctions : public ::testing::Test {
  protected:
   ~HostFunctions() override { setCrossCheck(outer_); }
@@ -134,6 +160,31 @@ TEST_F(HostFunctions, LongSumsAreHeldToATenthOfAPercent) {
       EXPECT_EQ(verdict("TestDot", with(fault), a, b), "alarm") << fault;
     EXPECT_EQ(verdict("TestDot", with("dropped"), a, cancelling), "alarm");
   }
+}
+
+TEST_F(HostFunctions, SensitiveTermsOfOneSignExcuseNothing) {
+  constexpr size_t kCount = 100'000;
+  const auto between = [&](double low, double high) {
+    return random_.array(VALUE_TYPE_FLOAT, {kCount}, low, high);
+  };
+  const auto expectSharp = [&](const char* term, const Array& a, const Array& b) {
+    for (const double factor : {1.0, 1.001}) {
+      EXPECT_EQ(verdict("TestTerms", FuncConfig().set("term", term).set("factor", factor), a, b),
+                factor == 1 ? "passed" : "alarm")
+          << term;
+    }
+  };
+  expectSharp("square", between(101, 101.02), between(101, 101.02));
+  expectSharp("square", between(1.1, 1.11), between(1, 1.01));
+  expectSharp("log", between(0.9, 1), between(0, 1));
+  expectSharp("difference", between(1.1, 1.11), between(1, 1.01));
+
+  const Array rising = Array::of({kCount}, std::vector<float>(kCount, 0.1F));
+  random_.fill(rising.slice(0, kCount / 2, kCount), 0.4999, 0.5001);
+  const Array level = Array::of({kCount}, std::vector<float>(kCount, 0.3F));
+  EXPECT_EQ(
+      verdict("TestTerms", FuncConfig().set("term", "difference").set("factor", 1), rising, level),
+      "passed");
 }
 
 TEST_F(HostFunctions, ALargeSumDoesNotHideASmallOne) {

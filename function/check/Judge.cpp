@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <utility>
 
 #include "paddle/function/check/Nudge.h"
 #include "paddle/function/check/Widen.h"
@@ -173,6 +174,42 @@ Allowance Judge::allowance() const {
   return allowed;
 }
 
+// With all of an input alike, a sum is so many times one term. So a few such calls show whether the
+// terms have one sign, and the result must then lie among theirs.
+bool Judge::sumsLikeSignedTerms(const std::vector<Array>& expected) const {
+  if (rules_.sumsOfProducts || rules_.mixesRows || rules_.termSizes || rules_.fault ||
+      longestSum() < kLongSum)
+    return false;
+  const auto numbersIn = [](const std::vector<Array>& results) {
+    std::vector<double> numbers;
+    for (const Array& result : results) {
+      const std::vector<double> own = result.convert(VALUE_TYPE_DOUBLE).toVector<double>();
+      numbers.insert(numbers.end(), own.begin(), own.end());
+    }
+    return numbers;
+  };
+  const auto isComplex = [](const CallRecord::Argument& arg) { return isComplexType(arg.type); };
+  if (std::any_of(call_.inputs.begin(), call_.inputs.end(), isComplex) ||
+      std::any_of(call_.outputs.begin(), call_.outputs.end(), isComplex))
+    return false;
+  const std::vector<double> sums = numbersIn(expected);
+  std::vector<double> least(sums.size(), INFINITY);
+  std::vector<double> most(sums.size());
+  for (const double place : samplePlaces(call_)) {
+    const std::vector<double> terms = numbersIn(runTwin(withOnePlace(twinsCall(), place)));
+    for (size_t i = 0; i < sums.size(); ++i) {
+      const double term = sums[i] < 0 ? -terms[i] : terms[i];
+      if (!(term >= 0)) return false;
+      least[i] = std::min(least[i], term);
+      most[i] = std::max(most[i], term);
+    }
+  }
+  for (size_t i = 0; i < sums.size(); ++i) {
+    if (std::abs(sums[i]) < least[i] / 2 || std::abs(sums[i]) > 2 * most[i]) return false;
+  }
+  return true;
+}
+
 Judge::OpenDoubts Judge::doubtsIn(const std::vector<Array>& actual,
                                   const std::vector<Array>& expected,
                                   const Allowance& allowed) const {
@@ -227,8 +264,14 @@ void Judge::excuseNonFinite(OpenDoubts& doubts, const std::vector<Array>& expect
 std::string Judge::faultIn(const BufferArgs& outputs) const {
   const std::vector<Array> actual = onHost(outputs);
   const std::vector<Array> expected = runTwin(twinsCall());
-  const Allowance allowed = allowance();
+  Allowance allowed = allowance();
   OpenDoubts doubts = doubtsIn(actual, expected, allowed);
+  // Then a nudge shows only how sensitive each term is, and no length of a sum adds to that.
+  unlessRefused([&] {
+    if (doubts.empty() || !sumsLikeSignedTerms(expected)) return;
+    allowed.ofInputs = (allowed.ofInputs - std::exchange(allowed.ofInputsInSums, 0)) / 4;
+    doubts = doubtsIn(actual, expected, allowed);
+  });
   unlessRefused([&] { excuseNonFinite(doubts, expected); });
 
   std::string reason;

@@ -41,6 +41,7 @@ class Judge {
   std::vector<Array> runTwin(const CallRecord& call) const;
   double longestSum() const;
   Allowance allowance() const;
+  bool sumsLikeSignedTerms(const std::vector<Array>& expected) const;
   OpenDoubts doubtsIn(const std::vector<Array>& actual, const std::vector<Array>& expected,
                       const Allowance& allowed) const;
   void explainByTerms(OpenDoubts& doubts) const;

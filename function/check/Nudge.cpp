@@ -3,6 +3,7 @@
 // a time, since the changes to two factors could cancel.
 #include "paddle/function/check/Nudge.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "paddle/math/Loops.h"
@@ -104,7 +105,40 @@ CallRecord allChanged(const CallRecord& call, const Change& change) {
   return changed(call, parts, nullptr, [&](double x, double) { return change(x); });
 }
 
+// In row-major order, and of complex numbers the real parts.
+std::vector<double> numbersOf(const CallRecord& call, const Part& part) {
+  std::vector<double> numbers;
+  visitType(part.type, [&](auto zero) {
+    const uint8_t* bytes = call.blocks[*part.block].bytes.data<uint8_t>() + part.offset;
+    Walk(part, nullptr).forEach([&](int64_t at, double) {
+      numbers.push_back(std::real(widenValue(reinterpret_cast<const decltype(zero)*>(bytes)[at])));
+    });
+  });
+  return numbers;
+}
+
 }  // namespace
+
+std::vector<double> samplePlaces(const CallRecord& call) {
+  std::vector<double> places = {0, 0.137, 0.301, 0.443, 0.571, 0.719, 0.883, 0.997};
+  for (const Part& input : floatingParts(call.inputs)) {
+    const std::vector<double> numbers = numbersOf(call, input);
+    const auto [least, greatest] = std::minmax_element(numbers.begin(), numbers.end());
+    for (const ptrdiff_t at : {least - numbers.begin(), greatest - numbers.begin()})
+      places.push_back((static_cast<double>(at) + 0.5) / static_cast<double>(numbers.size()));
+  }
+  return places;
+}
+
+CallRecord withOnePlace(const CallRecord& call, double place) {
+  CallRecord result = call;
+  for (const Part& input : floatingParts(call.inputs)) {
+    const std::vector<double> numbers = numbersOf(call, input);
+    const double number = numbers[static_cast<size_t>(place * static_cast<double>(numbers.size()))];
+    result = changed(result, {input}, nullptr, [&](double, double) { return number; });
+  }
+  return result;
+}
 
 size_t nudgeCount(const CallRecord& call) {
   return kScattered + (1 + kPatterns.size()) * floatingParts(call.inputs).size();

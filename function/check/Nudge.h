@@ -12,6 +12,13 @@ size_t nudgeCount(const CallRecord& call);
 /// `nudgeCount(call)`, and chooses the arguments and the pattern.
 CallRecord nudged(const CallRecord& call, double share, size_t round);
 
+/// Some places in the inputs, as shares of their lengths. Each input's least and greatest number
+/// lie at one of them.
+std::vector<double> samplePlaces(const CallRecord& call);
+
+/// The call with each floating-point input filled with its number at `place`.
+CallRecord withOnePlace(const CallRecord& call, double place);
+
 /// The call with `factor` times the size of each floating-point number.
 CallRecord withoutSigns(const CallRecord& call, double factor);
 
