@@ -1,6 +1,7 @@
 """Cirq's circuits, against its Simulator."""
 
 import inspect
+import itertools
 import zlib
 
 import numpy as np
@@ -97,8 +98,6 @@ def test_symbols(name):
     random = np.random.default_rng(zlib.crc32(name.encode()))
     a, b = sympy.symbols("a b")
     gate = draw(name, random, lambda: random.uniform(1, 2) * a - sympy.cos(b) / 3)
-    if name == "PhasedISwapPowGate":  # Cirq drops its global_shift when it resolves the symbols
-        gate = type(gate)(phase_exponent=gate.phase_exponent, exponent=gate.exponent)
     circuit = placed(gate, random)
     expected = state_of(cirq.resolve_parameters(circuit, {a: 0.3, b: 0.9}))
     got = pl.simulate(circuit, parameters={a: 0.3, "b": 0.9}, state=True).state
@@ -106,6 +105,20 @@ def test_symbols(name):
     state = np.eye(len(got), dtype=complex)[0]
     pl.call("ApplyCircuit", np.array([0.3, 0.9]), circuit=circuit, out=state)
     assert_allclose(state, expected, rtol=0, atol=1e-12)
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
+def test_symbolic_gates_on_qubits_in_any_order(order):
+    t, line = sympy.Symbol("t"), cirq.LineQubit.range(3)
+    a, b, c = (line[at] for at in order)
+    circuit = cirq.Circuit(
+        cirq.H.on_each(line),
+        cirq.ThreeQubitDiagonalGate([t, 1, 2, 0, 0, 0, 0, 0])(a, b, c),
+        cirq.PhasedISwapPowGate(exponent=t, global_shift=0.5)(b, c).controlled_by(a),
+    )
+    state = np.eye(8, dtype=complex)[0]
+    pl.call("ApplyCircuit", np.array([0.3]), circuit=circuit, out=state)
+    assert_allclose(state, state_of(cirq.resolve_parameters(circuit, {t: 0.3})), atol=1e-12)
 
 
 class Increment(cirq.ArithmeticGate):

@@ -110,3 +110,11 @@ def test_measurements():
 def test_noise_is_refused_by_name(words, gate):
     with pytest.raises(ValueError, match=words):
         pl.simulate(circuit_of(1, gate))
+
+
+def test_a_fused_gate_keeps_its_controls():
+    inner = qibo.Circuit(3)
+    inner.add([gates.X(1), gates.H(2), gates.H(2), gates.CNOT(1, 2)])
+    circuit = qibo.Circuit(3)
+    circuit.add([gate.controlled_by(0) for gate in inner.fuse().queue])
+    assert_allclose(pl.simulate(circuit, state=True).state, np.eye(8)[0], atol=1e-12)

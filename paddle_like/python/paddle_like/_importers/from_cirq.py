@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import cirq
+import numpy
 import sympy
 
 from .. import _core
@@ -103,16 +104,16 @@ class _Reader:
             self.out.add("gphase", [], self.angle(sympy.expand(turn)))
             return True
         if isinstance(gate, cirq.EigenGate) and not cirq.is_parameterized(gate._with_exponent(1)):
-            shift = gate.global_shift
+            # Resolving is what Cirq's simulator does, and it drops some gates' global_shift.
+            shift = _at_some_values(gate).global_shift
             hermitian = sum((turns + shift) * part for turns, part in gate._eigen_components())
             self.out.spectrum(hermitian, qubits, self.angle(gate.exponent) * -math.pi)
             return True
         return False
 
     def parts(self, op: Any, qubits: list[int]) -> None:
-        parts = None if isinstance(op.gate, cirq.MatrixGate) else cirq.decompose_once(op, None)
-        # A decomposition may ask for further qubits.
-        if parts is not None and all(set(part.qubits) <= set(op.qubits) for part in parts):
+        parts = None if isinstance(op.gate, cirq.MatrixGate) else _decomposed(op)
+        if parts is not None:
             return self.operations(parts)
         name = type(op.gate or op).__name__
         if cirq.is_parameterized(op):
@@ -138,6 +139,31 @@ class _Reader:
         else:
             raise ValueError(f"the angle {value} uses {name}, which is not supported")
         return result
+
+
+def _at_some_values(symbolic: Any, names: Iterable[str] | None = None) -> Any:
+    names = sorted(cirq.parameter_names(symbolic) if names is None else names)
+    return cirq.resolve_parameters(symbolic, {x: 0.37 / (1 + at) for at, x in enumerate(names)})
+
+
+def _decomposed(op: Any) -> list[Any] | None:
+    """The operation's parts, or None if it has none that equal it on its own qubits."""
+    if op.gate is None or len(op.qubits) > MAX_TARGETS or not cirq.is_parameterized(op):
+        parts: list[Any] | None = cirq.decompose_once(op, None)
+        # A decomposition may ask for further qubits.
+        return None if any(set(part.qubits) - set(op.qubits) for part in parts or ()) else parts
+    # Some gates have wrong parts on qubits that are not neighbours, or lose their phase.
+    line = cirq.LineQubit.range(len(op.qubits))
+    parts = cirq.decompose_once(op.gate.on(*line), None)
+    if parts is None or any(set(part.qubits) - set(line) for part in parts):
+        return None
+    names = set(_symbols([op]))
+    whole = cirq.unitary(_at_some_values(op, names), None)
+    if whole is not None:
+        product = _at_some_values(cirq.Circuit(parts), names).unitary(line, line)
+        if not numpy.allclose(whole, product, rtol=0, atol=1e-9):
+            return None
+    return [part.transform_qubits(dict(zip(line, op.qubits, strict=True))) for part in parts]
 
 
 def _recorded(records: _Records, key: Any, index: int = -1) -> list[int]:

@@ -31,7 +31,8 @@ class _Reader:
             elif isinstance(gate, gates.Channel):
                 raise ValueError(f"{type(gate).__name__} is a channel, and noise is not supported")
             elif isinstance(gate, gates.FusedGate):
-                self.gates(gate.gates)
+                with self.out.controlled(gate.control_qubits if gate.is_controlled_by else ()):
+                    self.gates(gate.gates)
             elif isinstance(gate, gates.I | gates.Align | gates.CallbackGate):
                 pass
             elif type(gate).__name__ == "Barrier" and isinstance(gate, gates.SpecialGate):
