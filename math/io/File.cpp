@@ -82,7 +82,10 @@ std::unique_ptr<std::streambuf> openUnzipped(const std::string& path) {
 
 FilesRead::FilesRead() : outer_(std::exchange(pathsRead, &paths_)) {}
 
-FilesRead::~FilesRead() { pathsRead = outer_; }
+FilesRead::~FilesRead() {
+  pathsRead = outer_;
+  if (outer_ != nullptr) outer_->insert(outer_->end(), paths_.begin(), paths_.end());
+}
 
 bool isSameFile(const std::string& a, const std::string& b) {
   std::error_code errorA;

@@ -10,6 +10,7 @@
 #include "paddle/function/circuit/Program.h"
 #include "paddle/math/Fail.h"
 #include "paddle/math/Runtime.h"
+#include "paddle/math/io/File.h"
 #include "paddle_like/python/Module.h"
 
 namespace paddle::python {
@@ -168,6 +169,8 @@ class Function {
   struct Config {
     nb::dict keys;
     FuncConfig values;
+    // Whether a key names files, such as a circuit's includes. Equal keys may then differ.
+    bool readFiles = false;
     // For the last kind of call. Another thread may replace it while an output is allocated.
     std::shared_ptr<const NewOutputs> newOutputs;
   };
@@ -186,8 +189,12 @@ class Function {
       idle_.pop_back();
       if (instance_.config == config) return;
       try {
-        const WithoutGil released;
-        function().init(config->values);
+        const FilesRead read;
+        {
+          const WithoutGil released;
+          function().init(config->values);
+        }
+        config->readFiles = !read.paths().empty();
       } catch (...) {
         instance_.config = nullptr;
         idle_.push_back(std::move(instance_));
@@ -212,7 +219,8 @@ class Function {
   // The keys must not change afterwards.
   std::shared_ptr<Config> configOf(const nb::dict& keys) {
     std::shared_ptr<Config> config = lastConfig_;
-    if (config && (keys.is(config->keys) || keys.equal(config->keys))) return config;
+    if (config && (keys.is(config->keys) || (!config->readFiles && keys.equal(config->keys))))
+      return config;
     FuncConfig values;
     for (const auto& [name, value] : keys) {
       const auto key = nb::cast<std::string>(name);

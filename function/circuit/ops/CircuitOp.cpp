@@ -11,6 +11,7 @@
 #include "paddle/math/Bits.h"
 #include "paddle/math/Fail.h"
 #include "paddle/math/LockFree.h"
+#include "paddle/math/io/File.h"
 
 namespace paddle {
 namespace {
@@ -85,9 +86,11 @@ void CircuitOp::configure(const FuncConfig& config) {
     fail("exactly one of the keys circuit and qasm must be set");
   std::optional<std::string> text = config.find<std::string>("qasm");
   if (text && text == text_) return;
+  const FilesRead includes;
   const Circuit circuit =
       text ? parseQasm(*text, "qasm").asCircuit() : config.get<Circuit>("circuit");
-  text_ = std::move(text);
+  // The same text may mean another circuit when its includes have changed.
+  text_ = includes.paths().empty() ? std::move(text) : std::nullopt;
   if (!planned_ || planned_->circuit.identity() != circuit.identity()) switchTo(circuit);
 }
 

@@ -133,3 +133,12 @@ def test_an_interrupt_stops_a_long_circuit(request, tmp_path, through):
             apply(out=state)
     assert not list(tmp_path.iterdir())
     assert through == "simulate" or np.isnan(state).all() or state[0] == 1
+
+
+def test_a_call_reads_its_includes_again(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = 'OPENQASM 2.0; include "m.inc"; qreg q[1]; g q[0];'
+    for angle, expected in [("pi", [0, 1]), ("0", [1, 0])]:
+        (tmp_path / "m.inc").write_text(f"gate g a {{ U({angle}, 0, 0) a; }}")
+        state = pl.call("ApplyCircuit", qasm=text, out=np.array([1, 0j]))
+        assert np.allclose(state, expected)
