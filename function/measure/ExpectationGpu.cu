@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "paddle/function/ProgressScope.h"
 #include "paddle/function/measure/MeasureGpu.cuh"
 #include "paddle/function/measure/PauliRecordsGpu.h"
 #include "paddle/math/Bits.h"
@@ -188,6 +189,7 @@ void ExpectationOp::gpu(const ExpectationProblem& problem, Workspace& workspace)
   forEachStateRun<double>(problem, problem.out, workspace, [&](auto zero, const auto& run) {
     using T = decltype(zero);
     for (PauliPass& pass : passes) {
+      if (&pass != passes.data()) ProgressScope::repeatReport(DEVICE_TYPE_GPU);
       std::shared_ptr<PauliRecords>& records = pass.onGpu[Place::gpu().id];
       if (!records) records = std::make_shared<PauliRecords>(pass);
       workspace.keepForGraph(records);

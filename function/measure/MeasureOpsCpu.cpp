@@ -3,6 +3,7 @@
 #include <array>
 #include <numeric>
 
+#include "paddle/function/ProgressScope.h"
 #include "paddle/function/measure/MarginalSplit.h"
 #include "paddle/function/measure/Observables.h"
 #include "paddle/function/measure/SampleTree.h"
@@ -203,14 +204,20 @@ void SampleOp::cpu(const SampleProblem& problem, Workspace& workspace) {
       tree[node] = tree[2 * node] + tree[2 * node + 1];
   });
   const size_t shots = problem.out.size;
-  forEachTask(problem, states * shots, 256, [&](auto zero, size_t task) {
+  const auto draw = [&](auto zero, size_t task) {
     const size_t item = task / shots;
     const StateAt<decltype(zero)> state(problem, item);
     const int64_t index = drawShot(shotKey(problem.seed, item, task % shots), trees + item * nodes,
                                    levels, weightIn(state));
     state.template result<int64_t>(problem.out, task % shots) =
         index < 0 ? index : static_cast<int64_t>(gatherBits(index, problem.kept));
-  });
+  };
+  constexpr size_t kShotsPerReport = size_t{1} << 20;
+  for (size_t first = 0; first < states * shots; first += kShotsPerReport) {
+    if (first > 0) ProgressScope::repeatReport(DEVICE_TYPE_CPU);
+    forEachTask(problem, std::min(kShotsPerReport, states * shots - first), 256,
+                [&](auto zero, size_t task) { draw(zero, first + task); });
+  }
 }
 
 void ExpectationOp::cpu(const ExpectationProblem& problem, Workspace& workspace) {
@@ -224,6 +231,7 @@ void ExpectationOp::cpu(const ExpectationProblem& problem, Workspace& workspace)
   auto* partial =
       workspace.take<double>(states * std::min(PauliPass::kMaxSlots, problem.out.size) * chunks);
   for (const PauliPass& pass : passes) {
+    if (&pass != passes.data()) ProgressScope::repeatReport(DEVICE_TYPE_CPU);
     const size_t slots = pass.targets.size();
     forEachTask(problem, states * chunks, pass.terms.size() << (problem.qubits - chunkBits),
                 [&](auto zero, size_t task) {

@@ -134,9 +134,15 @@ class ShotRunner {
     if (shots[0] < 0)
       throw Exception("the state's norm is 0 or not finite, so it cannot be measured");
     for (int64_t& shot : shots) shot &= static_cast<int64_t>(read);
-    std::sort(shots.begin(), shots.end());
-    for (auto shot = shots.begin(); shot != shots.end();) {
-      const auto end = std::upper_bound(shot, shots.end(), *shot);
+    // A part at a time, so that a listener can stop it.
+    constexpr ptrdiff_t kSortedAtOnce = 1 << 21;
+    for (auto shot = shots.begin(), sorted = shot; shot != shots.end();) {
+      if (shot == sorted) {
+        if (shot != shots.begin()) ProgressScope::repeatReport(DEVICE_TYPE_CPU);
+        sorted += std::min(kSortedAtOnce, shots.end() - shot);
+        std::sort(shot, sorted);
+      }
+      const auto end = std::upper_bound(shot, sorted, *shot);
       for (const Instruction& measurement : program_.finalMeasurements)
         bits_[measurement.operand] = hasBit(*shot, measurement.qubit) != measurement.inverted;
       counts_[everyQubit ? basisText(program_, *shot) : registerText()] += end - shot;

@@ -6,6 +6,7 @@
 #include <random>
 #include <set>
 
+#include "paddle/function/ProgressScope.h"
 #include "paddle/function/Suggest.h"
 #include "paddle/function/circuit/GateAlgebra.h"
 #include "paddle/function/circuit/cpu/CpuGeometry.h"
@@ -226,8 +227,11 @@ SimulationResult simulate(const Program& program, const SimulatorOptions& option
     for (const auto& [index, probability] : state->mostProbable(options.top))
       result.top.emplace_back(basisText(program, index), probability);
   }
-  if (!options.observables.empty())
+  if (!options.observables.empty()) {
+    std::optional<ProgressScope> listening;
+    if (options.progress) listening.emplace([&](double) { options.progress(1); });
     result.expectations = state->expectations(observablesOf(program, options));
+  }
   if (options.keepState) result.state = state->array();
   if (place.isGpu()) Stream().synchronize();
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
