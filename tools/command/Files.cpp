@@ -156,6 +156,12 @@ void checkResultFits(const std::string& target, const AnyArray& result, const Pa
            isSparse(result) ? "dense" : "sparse", sources[i],
            isSparse(result) ? "sparse" : "dense");
     }
+    const Array& before = valuesOf(arrays[i]);
+    const Array& after = valuesOf(result);
+    if (before.valueType() != after.valueType() || before.ndims() != after.ndims()) {
+      fail("writing {} would replace the input {}, which is {}, with {}", target, sources[i],
+           before.toString(), after.toString());
+    }
   }
 }
 

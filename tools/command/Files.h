@@ -22,7 +22,7 @@ std::vector<AnyArray> readArrays(const Paths& paths, const std::vector<ArgSchema
 void checkTargets(const Paths& targets, const Paths& kept);
 
 /// Throws unless the target's format can hold the array. If it is one of `sources`, which held
-/// `arrays`, it must keep its format, and stay sparse or dense.
+/// `arrays`, it must keep its format, value type and rank, and stay sparse or dense.
 void checkResultFits(const std::string& target, const AnyArray& result, const Paths& sources = {},
                      const std::vector<AnyArray>& arrays = {});
 

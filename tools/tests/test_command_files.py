@@ -61,6 +61,8 @@ def assert_refused(line, cause):
         ("ln -s d.mtx l.npy", "run MulOp-CPU --in=a.npy,d.mtx --init=d.mtx --out=l.npy"),
         ("ln -s d.mtx l.mtx.gz", "run MulOp-CPU --in=a.npy,d.mtx --out=l.mtx.gz"),
         ("", "run MulOp-CPU --in=s.mtx,x.npy --out=s.mtx"),
+        ("", "run Sample-CPU --in=z.npy --out=z.npy shots=3"),
+        ("", "run MulOp-CPU --in=a.npy,x.npy --out=a.npy"),
         ("ln -s g.inc l.npy", 'run ApplyCircuit-CPU --init=z.npy --out=l.npy qasm="$(cat c.qasm)"'),
     ],
 )
