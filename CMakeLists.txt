@@ -86,9 +86,11 @@ foreach(kind static shared)
   target_link_libraries(paddle_like_${kind} PUBLIC glog::glog PRIVATE ${private_libraries})
 endforeach()
 export_declared_names(paddle_like_shared ${public_headers} ${tool_headers})
+# Its own calls stay inside it, even if another library in the process has a namespace paddle too.
+target_link_options(paddle_like_shared PRIVATE LINKER:-Bsymbolic-functions)
 
 # All else links this name, so that a program has one registry. The package file makes its own choice.
-# Our tests call what the shared library hides, so their property PADDLE_LIKE_LINKS names another kind.
+# A target's property PADDLE_LIKE_LINKS may name another kind, as our tests' does: they call what is hidden.
 add_library(paddle_like INTERFACE)
 add_library(paddle_like::paddle_like ALIAS paddle_like)
 set(own_kind "$<TARGET_PROPERTY:PADDLE_LIKE_LINKS>")

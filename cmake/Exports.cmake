@@ -4,13 +4,19 @@
 # over which tools/faults/plant.py loads its faults.
 include("${CMAKE_CURRENT_LIST_DIR}/PublicHeaders.cmake")
 
-# These are not installed. The static libraries of the command and the sweep call into them.
+# These are not installed. The command, the sweep, the benchmark runner and the Python module call into them.
 set(tool_headers
-  function/CheckedCall.h
+  function/ProgressScope.h
+  function/Shapes.h
   function/Suggest.h
+  function/WatchedCall.h
+  function/check/Bandwidth.h
   function/check/CallRecord.h
   function/check/Judge.h
+  function/check/Replay.h
   function/check/SavedCall.h
+  function/circuit/ProgramBuilder.h
+  math/SparsePattern.h
   math/io/File.h
 )
 
@@ -35,8 +41,8 @@ function(export_declared_names target)
       endif()
     endforeach()
   endforeach()
-  # The operator <<, and all of Acrotensor's namespace.
-  list(APPEND patterns "_ZN6paddlels*" "_ZN4acro*" "_ZNK4acro*" "_ZT?N4acro*")
+  # The operator <<, and all of the runtime's namespace and Acrotensor's.
+  list(APPEND patterns "_ZN6paddlels*" "_ZN6paddle7runtime*" "_ZN4acro*" "_ZNK4acro*" "_ZT?N4acro*")
   list(REMOVE_DUPLICATES patterns)
   list(JOIN patterns ";\n    " listed)
   set(script "${PROJECT_BINARY_DIR}/exports.map")

@@ -6,27 +6,35 @@ set(public_headers
   paddle_like/simulator/Simulator.h
   paddle_like/simulator/Ranks.h
   function/BufferArg.h
+  function/Call.h
+  function/CallLabel.h
   function/Case.h
   function/ConfigValue.h
   function/Error.h
   function/FuncConfig.h
   function/Function.h
+  function/NamedSizes.h
+  function/Plugin.h
   function/Register.h
   function/Schema.h
   function/TensorShape.h
   function/TensorType.h
   function/check/CrossCheck.h
+  function/check/Debug.h
   function/circuit/Angle.h
   function/circuit/Circuit.h
   function/circuit/Condition.h
   function/circuit/Program.h
   function/circuit/qasm/Qasm.h
+  function/kernel/Kernel.h
+  function/kernel/Views.h
   function/measure/PauliTerm.h
   math/AnyArray.h
   math/Array.h
   math/Compare.h
   math/Exception.h
   math/Float16.h
+  math/HostDevice.h
   math/Machine.h
   math/Matrix.h
   math/io/MatrixMarket.h
@@ -56,6 +64,9 @@ set(public_headers
   testing/SweepTests.h
   testing/TensorCheck.h
   testing/TestMain.h
+
+  # paddle_like::benchmarking.
+  testing/bench/BenchRunner.h
 
   # Acrotensor's interface.
   paddle_like/acro/AcroTensor.hpp

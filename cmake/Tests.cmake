@@ -23,8 +23,8 @@ target_link_libraries(paddle_like_test_support INTERFACE
 
 collect_sources(test_sources Test math function paddle_like testing tools)
 list(FILTER test_sources EXCLUDE REGEX "/paddle_like/compat/[^/]*$")
-add_executable(paddle_like_test ${test_sources})
-target_link_libraries(paddle_like_test PRIVATE paddle_like::test_main paddle_like_test_support gemm_validate_core)
+add_executable(paddle_like_test testing/LibraryMain.cpp ${test_sources})
+target_link_libraries(paddle_like_test PRIVATE paddle_like_test_support gemm_validate_core gflags)
 set_target_properties(paddle_like_test PROPERTIES PADDLE_LIKE_LINKS static)
 precompile_common_headers(paddle_like_test gtest/gtest.h)
 add_dependencies(paddle_like_test paddle_like_command)
@@ -38,8 +38,7 @@ target_link_libraries(paddle_like_open PUBLIC glog::glog PRIVATE ${private_libra
 add_executable(paddle_like_shared_test EXCLUDE_FROM_ALL $<TARGET_OBJECTS:paddle_like_test>)
 set_target_properties(paddle_like_shared_test PROPERTIES
   PADDLE_LIKE_LINKS open RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/faults")
-target_link_libraries(paddle_like_shared_test PRIVATE
-  paddle_like::test_main paddle_like_test_support gemm_validate_core)
+target_link_libraries(paddle_like_shared_test PRIVATE paddle_like_test_support gemm_validate_core gflags)
 add_dependencies(paddle_like_shared_test paddle_like_test)
 
 # Code in Paddle's style is a program of its own, because it is built with paddle_like::compat.
@@ -56,8 +55,8 @@ if(EXISTS "${PADDLE_LIKE_SHARED}/compat/MulOpTest.cpp")
 endif()
 
 collect_sources(bench_sources Bench function)
-add_executable(paddle_like_bench tools/bench/BenchMain.cpp testing/bench/BenchFloor.cpp testing/bench/BenchRunner.cpp ${bench_sources})
+add_executable(paddle_like_bench testing/bench/BenchFloor.cpp ${bench_sources})
 set_target_properties(paddle_like_bench PROPERTIES PADDLE_LIKE_LINKS static)
 precompile_common_headers(paddle_like_bench)
 target_link_libraries(paddle_like_bench PRIVATE
-  paddle_like benchmark::benchmark Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX PkgConfig::OpenBLAS ${cuda_libraries})
+  paddle_like::bench_main Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX PkgConfig::OpenBLAS ${cuda_libraries})

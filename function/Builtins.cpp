@@ -16,18 +16,18 @@ void addQrOps(FunctionTable& table);
 void addQuantizedMulOp(FunctionTable& table);
 SavedType savedCircuit();
 
-FunctionTable builtinFunctions() {
-  FunctionTable table;
-  addCircuitOp(table);
-  addContractOp(table);
-  addGateOps(table);
-  addIndexedOps(table);
-  addInverseOps(table);
-  addMeasureOps(table);
-  addMulOp(table);
-  addQrOps(table);
-  addQuantizedMulOp(table);
-  return table;
+std::map<std::string, FunctionTable> builtinFamilies() {
+  std::map<std::string, FunctionTable> families;
+  addCircuitOp(families["circuit"]);
+  addContractOp(families["contract"]);
+  addGateOps(families["gates"]);
+  addIndexedOps(families["indexed"]);
+  addInverseOps(families["inverse"]);
+  addMeasureOps(families["measure"]);
+  addMulOp(families["mul"]);
+  addQrOps(families["qr"]);
+  addQuantizedMulOp(families["quantized"]);
+  return families;
 }
 
 std::vector<SavedType> builtinSavedTypes() { return {savedCircuit()}; }

@@ -61,6 +61,9 @@ struct Case {
   std::vector<CaseArg> outputs;
   /// If empty, each output gets `Tolerance::of` its type.
   std::optional<Tolerance> tolerance;
+  /// Whether a difference past the tolerance still passes if the cross-check puts it down to
+  /// rounding. The cases from a statement of shapes set it, since their sums may cancel by chance.
+  bool mayCancel = false;
 };
 
 }  // namespace paddle

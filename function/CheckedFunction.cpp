@@ -1,20 +1,53 @@
 #include "paddle/function/CheckedFunction.h"
 
-#include <chrono>
-#include <random>
+#include <fnmatch.h>
 
-#include "paddle/function/CheckedCall.h"
+#include <chrono>
+#include <cstdlib>
+#include <random>
+#include <sstream>
+
+#include "paddle/function/Builtins.h"
+#include "paddle/function/CallLabel.h"
+#include "paddle/function/WatchedCall.h"
 #include "paddle/math/Fail.h"
+#include "paddle/math/Log.h"
 #include "paddle/math/Runtime.h"
 
 namespace paddle {
 namespace {
+
+// The level that glog's --vmodule gives a function, by its name or its family's. glog itself
+// matches only the names of files, and one file logs the calls of all functions.
+std::optional<int> moduleLevelOf(const std::string& name) {
+  if (FLAGS_vmodule.empty()) return std::nullopt;
+  std::istringstream list(FLAGS_vmodule);
+  for (std::string item; std::getline(list, item, ',');) {
+    const size_t equals = item.find('=');
+    if (equals == std::string::npos) continue;
+    for (const std::string& own : {name, typeOfFunction(name), familyOf(name)}) {
+      if (!own.empty() && fnmatch(item.substr(0, equals).c_str(), own.c_str(), 0) == 0)
+        return std::max(0, static_cast<int>(std::strtol(&item[equals + 1], nullptr, 10)));
+    }
+  }
+  return std::nullopt;
+}
+
+// What Nsight shows as one call.
+class Range {
+ public:
+  explicit Range(const std::string& name) { runtime::pushRange(name.c_str()); }
+  ~Range() { runtime::popRange(); }
+  Range(const Range&) = delete;
+  Range& operator=(const Range&) = delete;
+};
 
 class CheckedFunction final : public FunctionBase {
  public:
   CheckedFunction(std::string name, std::unique_ptr<FunctionBase> inner)
       : name_(std::move(name)),
         device_(deviceOfFunction(name_)),
+        logLevel_(moduleLevelOf(name_)),
         inner_(std::move(inner)),
         schema_(inner_->schema()) {
     countArguments();
@@ -99,19 +132,30 @@ class CheckedFunction final : public FunctionBase {
   }
 
   void run(const FuncConfig& config, const BufferArgs& inputs, const BufferArgs& outputs) {
-    VLOG(1) << name_ << " " << inputs.toString() << " -> " << outputs.toString() << " "
-            << config.toString();
+    const Range range(name_);
+    std::optional<LogLevelScope> level;
+    if (logLevel_) level.emplace(*logLevel_);
+    const bool logs = CALL_LOG_IS_ON(1);
+    if (logs) logCall(config, inputs, outputs);
     const auto work = [&] {
-      VLOG_IS_ON(2) ? calcTimed(inputs, outputs) : inner_->calc(inputs, outputs);
+      logs&& CALL_LOG_IS_ON(2) ? calcTimed(inputs, outputs) : inner_->calc(inputs, outputs);
     };
-    if (isCrossCheckDue(name_)) return runCrossChecked(name_, config, inputs, outputs, work);
-    work();
+    if (!mayBeWatched.load(std::memory_order_relaxed)) return work();
+    runWatched({name_, *inner_, config, inputs, outputs}, work);
+  }
+
+  void logCall(const FuncConfig& config, const BufferArgs& inputs,
+               const BufferArgs& outputs) const {
+    const std::string label = CallLabel::current();
+    LOG(INFO) << (label.empty() ? "" : label + ": ") << name_ << " " << inputs.toString() << " -> "
+              << outputs.toString() << " " << config.toString();
   }
 
   void checkSignature(const BufferArgs& inputs, const BufferArgs& outputs) {
     if (!configured_) configure(FuncConfig());
     schema_->checkInputs(inputs);
     schema_->checkOutputs(outputs);
+    if (schema_->shapes) schema_->sizesOf(config_, inputs, outputs);
   }
 
   void calcTimed(const BufferArgs& inputs, const BufferArgs& outputs) {
@@ -121,11 +165,12 @@ class CheckedFunction final : public FunctionBase {
     inner_->calc(inputs, outputs);
     if (wait) Stream().synchronize();
     const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
-    VLOG(2) << name_ << " took " << time.count() << " ms";
+    CALL_LOG(2) << name_ << " took " << time.count() << " ms";
   }
 
   std::string name_;
   DeviceType device_;
+  std::optional<int> logLevel_;
   std::unique_ptr<FunctionBase> inner_;
   const FunctionSchema* schema_;
   FuncConfig config_;

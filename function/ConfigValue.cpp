@@ -2,7 +2,22 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 namespace paddle {
+
+bool ConfigValue::isSameAs(const ConfigValue& other) const {
+  if (value_.type() != other.value_.type()) return false;
+  if (const auto* text = std::any_cast<std::string>(&value_))
+    return *text == *std::any_cast<std::string>(&other.value_);
+  const auto same = [](const Number& a, const Number& b) {
+    return a == b && std::signbit(a.real()) == std::signbit(b.real()) &&
+           std::signbit(a.imag()) == std::signbit(b.imag());
+  };
+  return numbers_ && other.numbers_ &&
+         std::equal(numbers_->begin(), numbers_->end(), other.numbers_->begin(),
+                    other.numbers_->end(), same);
+}
 
 std::string ConfigValue::toString() const {
   constexpr size_t kShownBytes = 60;

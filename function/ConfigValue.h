@@ -54,6 +54,10 @@ class ConfigValue {
   /// Whether it is a list of numbers, and not a single one.
   bool isList() const { return isList_; }
 
+  /// Whether both are the same numbers, or the same text, in the same type. Objects of other types
+  /// never are.
+  bool isSameAs(const ConfigValue& other) const;
+
   /// As the command spells it. Long text is cut.
   std::string toString() const;
 

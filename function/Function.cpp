@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "paddle/function/Builtins.h"
 #include "paddle/function/CheckedFunction.h"
@@ -14,15 +15,28 @@ namespace {
 
 constexpr size_t kSuffixLength = 4;
 
+struct Builtin {
+  std::string family;
+  FunctionTable::mapped_type creator;
+};
+
 // Neither table depends on the order in which static initialisers run, has a lock, or is destroyed.
-const FunctionTable& builtins() {
-  return lasting([] { return builtinFunctions(); });
+const std::map<std::string, Builtin>& builtins() {
+  return lasting([] {
+    std::map<std::string, Builtin> all;
+    for (const auto& [family, table] : builtinFamilies()) {
+      for (const auto& [name, creator] : table) all[name] = {family, creator};
+    }
+    return all;
+  });
 }
 GrowingTable<FunctionTable::mapped_type> hostFunctions;
 
+thread_local Registrations* deferred = nullptr;
+
 const FunctionTable::mapped_type* creatorOf(const std::string& name) {
   const auto found = builtins().find(name);
-  return found != builtins().end() ? &found->second : hostFunctions.find(name);
+  return found != builtins().end() ? &found->second.creator : hostFunctions.find(name);
 }
 
 std::vector<std::string> allNames() {
@@ -47,7 +61,13 @@ std::unique_ptr<FunctionBase> ClassRegistrar<FunctionBase>::createByType(
   if (found == nullptr) fail("unknown function {:?}{}", name, suggest(name, allNames()));
   // A copy, so that threads do not share what a creator changes in itself.
   const Creator create = *found;
-  return checkedFunction(name, std::unique_ptr<FunctionBase>(create()));
+  std::unique_ptr<FunctionBase> inner;
+  try {
+    inner.reset(create());
+  } catch (const Exception& error) {
+    fail("{}: {}", name, error.what());
+  }
+  return checkedFunction(name, std::move(inner));
 }
 
 bool ClassRegistrar<FunctionBase>::hasType(const std::string& name) const {
@@ -60,8 +80,19 @@ void ClassRegistrar<FunctionBase>::forEachType(
 }
 
 void ClassRegistrar<FunctionBase>::registerClass(const std::string& name, Creator creator) const {
+  if (deferred != nullptr) return deferred->push_back({name, std::move(creator)});
   if (builtins().count(name) > 0 || !hostFunctions.insert(name, std::move(creator)))
     fail("a function named {} is already registered", name);
+}
+
+DeferredRegistration::DeferredRegistration(Registrations& list)
+    : outer_(std::exchange(deferred, &list)) {}
+
+DeferredRegistration::~DeferredRegistration() { deferred = outer_; }
+
+std::string familyOf(const std::string& name) {
+  const auto found = builtins().find(name);
+  return found != builtins().end() ? found->second.family : "";
 }
 
 DeviceType deviceOfFunction(const std::string& name) {
@@ -77,6 +108,13 @@ std::string typeOfFunction(const std::string& name) {
 std::vector<std::string> functionTypes() {
   std::set<std::string> types;
   for (const std::string& name : allNames()) types.insert(typeOfFunction(name));
+  types.erase("");
+  return {types.begin(), types.end()};
+}
+
+std::vector<std::string> hostFunctionTypes() {
+  std::set<std::string> types;
+  hostFunctions.forEachKey([&](const std::string& name) { types.insert(typeOfFunction(name)); });
   types.erase("");
   return {types.begin(), types.end()};
 }

@@ -89,6 +89,9 @@ std::string typeOfFunction(const std::string& name);
 /// The names without their -CPU, -GPU or -REF, sorted.
 std::vector<std::string> functionTypes();
 
+/// Only those of them that a host or a plugin has registered.
+std::vector<std::string> hostFunctionTypes();
+
 }  // namespace paddle
 
 /// The string "type-device", as in `FUNC_NAME(MulOp, CPU)`.

@@ -137,6 +137,20 @@ const KeySchema& FunctionSchema::key(const std::string& name) const {
   fail("unknown key {:?}{}", name, keys.empty() ? "; it takes none" : suggest(name, namesOf(keys)));
 }
 
+const ArgSchema& FunctionSchema::output(size_t number) const {
+  return outputs.at(std::min(number, outputs.size() - 1));
+}
+
+bool FunctionSchema::makesOutputs() const {
+  const auto isInPlace = [](const ArgSchema& arg) { return arg.has(ArgSchema::kInPlace); };
+  return outputSpecs && !(shapes && std::any_of(outputs.begin(), outputs.end(), isInPlace));
+}
+
+std::string outputName(const FunctionSchema* schema, size_t number) {
+  const bool isNamed = schema != nullptr && !schema->output(number).has(ArgSchema::kRepeats);
+  return "output " + (isNamed ? schema->output(number).name : std::to_string(number));
+}
+
 void FunctionSchema::checkConfig(const FuncConfig& config) const {
   for (const auto& [name, value] : config.values()) {
     const KeyType type = key(name).type;

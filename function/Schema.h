@@ -2,10 +2,12 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "paddle/function/Case.h"
+#include "paddle/function/NamedSizes.h"
 
 namespace paddle {
 
@@ -51,6 +53,10 @@ struct ArgSchema {
     kRepeats = 16,
     /// This output may overlap inputs, and other outputs that have the trait.
     kMayOverlap = 32,
+    /// Under a statement of shapes, this output may be ADD_TO. A kernel's outputs get it unasked.
+    kMayAdd = 64,
+    /// An infinity in this output is a documented result, which the NaN trap lets pass.
+    kMayBeInfinite = 128,
   };
 
   /// What messages call it.
@@ -61,6 +67,10 @@ struct ArgSchema {
   std::string help;
   /// Any of the Trait values, joined with `|`.
   unsigned traits = 0;
+  /// Under a statement of shapes, fills this argument in the sweep's cases, for one that cannot
+  /// take just any numbers. The array is row-major and on the host, and is as CaseArg::random()
+  /// made it.
+  std::function<void(const Array& array, Random& random, const NamedSizes& sizes)> sample;
 
   /// Whether `traits` includes this one.
   bool has(Trait trait) const { return (traits & trait) != 0; }
@@ -110,7 +120,7 @@ struct FunctionSchema {
   std::vector<ArgSchema> outputs;  ///< In the order of a call.
   /// The dense outputs that fit these inputs. Null if the caller must bring the outputs.
   std::function<std::vector<OutputSpec>(const FuncConfig&, const BufferArgs& inputs)> outputSpecs;
-  /// Makes the cases of the sweep. Null for a function that the sweep does not cover.
+  /// Makes cases for the sweep, which add to those that come from a statement of shapes.
   std::function<std::vector<Case>()> cases;
   /// How the cross-check judges its results.
   CrossCheckRules crossCheck;
@@ -118,6 +128,21 @@ struct FunctionSchema {
   /// leaves it out, the registry gives `init` a new one before each call.
   std::string seedKey;
 
+  /// The statement of shapes, which schemaOf() sets. The three members below need one.
+  std::shared_ptr<const ShapeStatement> shapes;
+  /// The sweep makes its cases from the statement once for each of these, so each needs the keys
+  /// that have no default. With none, it makes no such cases.
+  std::vector<FuncConfig> sweepConfigs = {FuncConfig()};
+  /// The floating-point operations of a kernel's call, for the profile and the cross-check.
+  std::function<size_t(const NamedSizes&)> operations;
+  /// The sizes of a call that has the right number of arguments. Throws if they do not fit.
+  NamedSizes sizesOf(const FuncConfig& config, const BufferArgs& inputArgs,
+                     const BufferArgs& outputArgs) const;
+
+  /// What describes a call's output of this number, counted from 0. The last may repeat.
+  const ArgSchema& output(size_t number) const;
+  /// Whether `outputSpecs` can stand in for the caller, which it cannot for an output in place.
+  bool makesOutputs() const;
   /// The key of this name. Throws for an unknown one, and suggests the nearest.
   const KeySchema& key(const std::string& name) const;
 
@@ -137,6 +162,27 @@ struct FunctionSchema {
   /// may not.
   void checkMemory(const BufferArgs& inputArgs, const BufferArgs& outputArgs, Place place) const;
 };
+
+/// Says what follows from the sizes that a call's inputs have, as in `sizes.set("k", sizes["n"] /
+/// 2)`. It throws paddle::Exception to refuse the call.
+using SizeRule = std::function<void(const FuncConfig& config, NamedSizes& sizes)>;
+
+/// A schema from a statement of shapes, such as "a: (..., m, n), b: (n) -> out: (..., m)". From it
+/// come the checks of each call, the outputs' allocation, and the sweep's cases. The arguments
+/// share one of `types`, unless a type stands before a shape, as in "index: int32 (k)". Bounds may
+/// follow, as in "; 1 <= n <= 3, m >= 1". Throws if the statement does not read.
+FunctionSchema schemaOf(std::string help, const std::string& statement,
+                        std::vector<ValueType> types, SizeRule rule = nullptr);
+
+/// The same with C++ types, as in `schemaOf<float, double>(help, statement)`.
+template <class... Types>
+FunctionSchema schemaOf(std::string help, const std::string& statement, SizeRule rule = nullptr) {
+  static_assert(sizeof...(Types) > 0, "name the types, as in schemaOf<float, double>");
+  return schemaOf(std::move(help), statement, {DataType<Types>::value...}, std::move(rule));
+}
+
+/// Such as "output C", or without a schema "output 0".
+std::string outputName(const FunctionSchema* schema, size_t number);
 
 /// Whether a call may give this many of the arguments.
 bool takesCount(const std::vector<ArgSchema>& args, size_t count);

@@ -7,6 +7,7 @@
 
 #include "paddle/math/Arithmetic.h"
 #include "paddle/math/Fail.h"
+#include "paddle/math/Where.h"
 
 namespace paddle {
 namespace {
@@ -52,6 +53,7 @@ Comparison compareAs(const T* expected, const T* actual, const TensorShape& shap
   for (size_t i = 0; i < count; ++i) largest = std::max(largest, magnitude(expected[i]));
 
   Comparison result;
+  std::vector<bool> bad;
   size_t worst = 0;
   double worstDistance = 0;
   // In units of the largest element, so that squares neither overflow nor vanish.
@@ -61,7 +63,8 @@ Comparison compareAs(const T* expected, const T* actual, const TensorShape& shap
     const double d = distance(expected[i], actual[i]);
     const double size = magnitude(expected[i]);
     if ((d > tolerance.absolute && d > tolerance.relative * size) || d > tolerance.norm * largest) {
-      ++result.badElements;
+      if (result.badElements++ == 0) bad.resize(count);
+      bad[i] = true;
     }
     if (d > worstDistance) {
       worstDistance = d;
@@ -79,9 +82,9 @@ Comparison compareAs(const T* expected, const T* actual, const TensorShape& shap
   if (!result.passed) {
     result.report = fmt::format(
         "{} of {} elements differ; the error relative to the norm is {:.3g} and its bound {:.3g}; "
-        "the worst element, at {}, is {} instead of {}",
+        "the worst element, at {}, is {} instead of {}{}",
         result.badElements, count, result.error, tolerance.norm, indexText(shape, worst),
-        valueText(actual[worst]), valueText(expected[worst]));
+        valueText(actual[worst]), valueText(expected[worst]), whereText(shape, bad));
   }
   return result;
 }

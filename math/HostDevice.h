@@ -1,3 +1,4 @@
+// For code that both devices run.
 #pragma once
 
 /// Marks a function that both the CPU and the GPU run.

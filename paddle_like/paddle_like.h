@@ -1,10 +1,15 @@
 // Everything that a host program needs.
 #pragma once
 
+#include "paddle/function/Call.h"
+#include "paddle/function/CallLabel.h"
 #include "paddle/function/Function.h"
+#include "paddle/function/Plugin.h"
 #include "paddle/function/Register.h"
 #include "paddle/function/check/CrossCheck.h"
+#include "paddle/function/check/Debug.h"
 #include "paddle/function/circuit/qasm/Qasm.h"
+#include "paddle/function/kernel/Kernel.h"
 #include "paddle/math/Compare.h"
 #include "paddle/math/Machine.h"
 #include "paddle/math/Random.h"

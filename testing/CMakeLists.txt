@@ -1,5 +1,5 @@
-# The sweep itself needs no gtest, because the command runs it too.
-add_public_library(sweep STATIC GuardedArray.cpp Sweep.cpp)
+# The sweep itself needs no gtest, because the command and the Python module run it too.
+add_public_library(sweep STATIC GuardedArray.cpp ShapeCases.cpp Shrink.cpp Sweep.cpp)
 target_link_libraries(paddle_like_sweep PUBLIC paddle_like PRIVATE fmt::fmt)
 
 if(NOT TARGET GTest::gtest)
@@ -10,4 +10,14 @@ if(TARGET GTest::gtest)
   target_link_libraries(paddle_like_testing PUBLIC paddle_like_sweep GTest::gtest PRIVATE gflags)
   add_public_library(test_main STATIC Main.cpp)
   target_link_libraries(paddle_like_test_main PUBLIC paddle_like_testing)
+endif()
+
+if(NOT TARGET benchmark::benchmark)
+  find_package(benchmark QUIET GLOBAL)
+endif()
+if(TARGET benchmark::benchmark)
+  add_public_library(benchmarking STATIC bench/BenchRunner.cpp bench/HostBenchmarks.cpp)
+  target_link_libraries(paddle_like_benchmarking PUBLIC paddle_like_sweep PRIVATE benchmark::benchmark fmt::fmt)
+  add_public_library(bench_main STATIC bench/Main.cpp)
+  target_link_libraries(paddle_like_bench_main PUBLIC paddle_like_benchmarking)
 endif()

@@ -49,6 +49,16 @@ inline std::unique_ptr<FunctionBase> makeFunction(const std::string& name,
   return function;
 }
 
+/// What glog prints during `action`, at this level of --v.
+inline std::string logged(int level, const std::function<void()>& action) {
+  const int outer = FLAGS_v;
+  FLAGS_v = level;
+  ::testing::internal::CaptureStderr();
+  action();
+  FLAGS_v = outer;
+  return ::testing::internal::GetCapturedStderr();
+}
+
 /// Without those that tests register, whose names start with Test.
 inline std::vector<std::string> builtinTypes() {
   std::vector<std::string> types = functionTypes();

@@ -1,9 +1,15 @@
 #include "paddle/testing/Sweep.h"
 
+#include <fmt/format.h>
+
+#include <cmath>
 #include <cstring>
 #include <deque>
 
+#include "paddle/function/WatchedCall.h"
+#include "paddle/function/check/Judge.h"
 #include "paddle/testing/GuardedArray.h"
+#include "paddle/testing/ShapeCases.h"
 
 namespace paddle {
 namespace {
@@ -63,78 +69,118 @@ class GuardedCall {
   std::deque<GuardedArray> arrays_;
 };
 
-class CaseRunner {
- public:
-  CaseRunner(const Case& item, uint64_t seed)
-      : item_(item),
-        random_(seedFor(item.name, seed)),
-        inputs_(generate(item.inputs, random_)),
-        outputs_(generate(item.outputs, random_)) {}
-
-  // Returns the outputs of the first call.
-  std::vector<Array> run(const std::string& name, int poison, int calls,
-                         std::vector<std::string>& faults) const {
-    const auto function = FunctionBase::funcRegistrar_.createByType(name);
-    function->init(item_.config);
-    GuardedCall call(Place::current(deviceOfFunction(name)));
-    BufferArgs inputs;
-    for (size_t i = 0; i < inputs_.size(); ++i) {
-      call.add(inputs, item_.inputs[i], inputs_[i], GuardedArray::kInput);
+// Returns the outputs of the first call.
+std::vector<Array> run(const std::string& name, const Case& item, const CaseData& data, int poison,
+                       int calls, std::vector<std::string>& faults) {
+  const auto function = FunctionBase::funcRegistrar_.createByType(name);
+  function->init(item.config);
+  GuardedCall call(Place::current(deviceOfFunction(name)));
+  BufferArgs inputs;
+  for (size_t i = 0; i < data.inputs.size(); ++i)
+    call.add(inputs, item.inputs[i], data.inputs[i], GuardedArray::kInput);
+  std::vector<Array> results;
+  for (int round = 0; round < calls; ++round) {
+    BufferArgs outputs;
+    for (size_t i = 0; i < data.outputs.size(); ++i) {
+      const CaseArg& arg = item.outputs[i];
+      const bool isRead = arg.isRead || arg.argType == ADD_TO;
+      call.add(outputs, arg, isRead ? data.outputs[i] : poisoned(data.outputs[i], poison),
+               GuardedArray::kOutput);
     }
-    std::vector<Array> results;
-    for (int round = 0; round < calls; ++round) {
-      BufferArgs outputs;
-      for (size_t i = 0; i < outputs_.size(); ++i) {
-        const CaseArg& arg = item_.outputs[i];
-        const bool isRead = arg.isRead || arg.argType == ADD_TO;
-        call.add(outputs, arg, isRead ? outputs_[i] : poisoned(outputs_[i], poison),
-                 GuardedArray::kOutput);
-      }
-      function->calc(inputs, outputs);
-      for (size_t i = 0; i < outputs.size(); ++i) {
-        const Array result = outputs[i].array().to(Place::cpu());
-        if (round == 0) results.push_back(result);
-        if (std::memcmp(result.data(), results[i].data(), result.bytes()) != 0) {
-          faults.push_back(name + " gave other bits when it was called again");
-        }
+    function->calc(inputs, outputs);
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      const Array result = outputs[i].array().to(Place::cpu());
+      if (round == 0) results.push_back(result);
+      if (std::memcmp(result.data(), results[i].data(), result.bytes()) != 0) {
+        faults.push_back(fmt::format("{} gave other bits in {} when it was called again", name,
+                                     outputName(function->schema(), i)));
       }
     }
-    call.reportDamage(name, faults);
-    return results;
   }
+  call.reportDamage(name, faults);
+  return results;
+}
 
- private:
-  const Case& item_;
-  Random random_;
-  std::vector<AnyArray> inputs_;
-  std::vector<AnyArray> outputs_;
-};
+bool isOnlyRounding(const std::string& expectedName, const std::string& actualName,
+                    const Case& item, const CaseData& data, const std::vector<Array>& actual) {
+  const WatchPause pause;
+  BufferArgs outputs;
+  for (size_t i = 0; i < data.outputs.size(); ++i)
+    outputs.addArg(data.outputs[i], item.outputs[i].argType);
+  CallRecord call = recordCall(actualName, item.config, argsOf(data.inputs, UNSPECIFIED), outputs);
+  for (CallRecord::Block& block : call.blocks) block.staysOnHost = false;
+  return Judge(call, expectedName).faultIn(argsOf({actual.begin(), actual.end()})).empty();
+}
+
+std::vector<std::string> differences(const std::string& name, const Case& item,
+                                     const std::vector<Array>& expected,
+                                     const std::vector<Array>& actual, double& error) {
+  std::vector<std::string> found;
+  for (size_t i = 0; i < actual.size(); ++i) {
+    const Comparison result = compareArrays(
+        expected[i], actual[i], item.tolerance.value_or(Tolerance::of(actual[i].valueType())));
+    error = std::max(error, result.error);
+    if (result.passed) continue;
+    const auto function = FunctionBase::funcRegistrar_.createByType(name);
+    function->init(item.config);
+    found.push_back(fmt::format("in {}, {}", outputName(function->schema(), i), result.report));
+  }
+  return found;
+}
 
 }  // namespace
 
 std::vector<Case> casesOf(const std::string& type) {
-  if (!FunctionBase::funcRegistrar_.hasType(type + "-CPU")) return {};
-  const auto function = FunctionBase::funcRegistrar_.createByType(type + "-CPU");
-  const FunctionSchema* schema = function->schema();
-  return schema != nullptr && schema->cases ? schema->cases() : std::vector<Case>();
+  for (const char* suffix : {"-CPU", "-REF", "-GPU"}) {
+    if (!FunctionBase::funcRegistrar_.hasType(type + suffix)) continue;
+    const auto function = FunctionBase::funcRegistrar_.createByType(type + suffix);
+    const FunctionSchema* schema = function->schema();
+    if (schema == nullptr) continue;
+    std::vector<Case> cases = schema->shapes ? casesFromShapes(*schema) : std::vector<Case>();
+    for (Case& item : schema->cases ? schema->cases() : std::vector<Case>())
+      cases.push_back(std::move(item));
+    return cases;
+  }
+  return {};
+}
+
+std::vector<TwinPair> pairsOf(const std::string& type) {
+  const auto has = [&](const char* suffix) {
+    return FunctionBase::funcRegistrar_.hasType(type + suffix);
+  };
+  std::vector<TwinPair> pairs;
+  if (has("-CPU") && has("-REF")) pairs.push_back({"CpuVsRef", type + "-REF", type + "-CPU"});
+  if (has("-GPU") && has("-CPU")) {
+    pairs.push_back({"GpuVsCpu", type + "-CPU", type + "-GPU"});
+  } else if (has("-GPU") && has("-REF")) {
+    pairs.push_back({"GpuVsRef", type + "-REF", type + "-GPU"});
+  }
+  return pairs;
+}
+
+CaseData::CaseData(const Case& item, uint64_t seed) {
+  Random random(seedFor(item.name, seed));
+  inputs = generate(item.inputs, random);
+  outputs = generate(item.outputs, random);
 }
 
 CaseRun runCase(const std::string& expectedName, const std::string& actualName, const Case& item,
-                uint64_t seed) {
+                const CaseData& data) {
   VLOG(3) << "case " << item.name << ": " << actualName << " against " << expectedName;
-  CaseRun run;
+  CaseRun result;
   try {
-    const CaseRunner runner(item, seed);
-    const std::vector<Array> expected = runner.run(expectedName, kGarbageByte, 1, run.faults);
-    const std::vector<Array> actual = runner.run(actualName, kNanByte, 2, run.faults);
-    for (size_t i = 0; i < actual.size(); ++i) {
-      run.outputs.push_back(
-          {expected[i], actual[i], item.tolerance.value_or(Tolerance::of(actual[i].valueType()))});
-    }
-  } catch (const Exception& error) {
-    run.faults.emplace_back(error.what());
+    const auto expected = run(expectedName, item, data, kGarbageByte, 1, result.faults);
+    const auto actual = run(actualName, item, data, kNanByte, 2, result.faults);
+    const auto found = differences(actualName, item, expected, actual, result.error);
+    // The cross-check takes a NaN and an infinity as alike, which the sweep must not.
+    const bool excused = !found.empty() && item.mayCancel && std::isfinite(result.error) &&
+                         isOnlyRounding(expectedName, actualName, item, data, actual);
+    if (!excused) result.faults.insert(result.faults.begin(), found.begin(), found.end());
+  } catch (const std::exception& error) {
+    result.faults.emplace_back(error.what());
+    result.threw = true;
   }
-  return run;
+  return result;
 }
 
 }  // namespace paddle

@@ -79,7 +79,7 @@ TEST_P(SweepFinds, ANan) {
 }
 
 TEST_P(SweepFinds, ATransposedResult) {
-  EXPECT_TRUE(mentions(failures("transposed"), {"20 of 25"}));
+  EXPECT_TRUE(mentions(failures("transposed"), {"in output 0, 20 of 25", "--gtest_filter="}));
 }
 
 TEST_P(SweepFinds, AnElementThatNeitherSideWrites) {
@@ -110,7 +110,7 @@ TEST(Sweep, CaseNamesAreUniqueAndCanBeFiltered) {
 TEST(Sweep, TheSeedAndTheNameFixTheData) {
   const Case item = casesOf("MulOp")[0];
   const auto result = [&](uint64_t seed) {
-    return runCase("MulOp-REF", "MulOp-CPU", item, seed).outputs.at(0).actual.toVector<float>();
+    return valuesOf(CaseData(item, seed).inputs.at(0)).toVector<float>();
   };
   EXPECT_EQ(result(5), result(5));
   EXPECT_NE(result(5), result(6));

@@ -1,7 +1,10 @@
 #include "paddle/testing/SweepTests.h"
 
-#include "paddle/testing/Sweep.h"
-#include "paddle/testing/TensorCheck.h"
+#include <algorithm>
+#include <cerrno>
+
+#include "paddle/function/Suggest.h"
+#include "paddle/testing/Shrink.h"
 #include "paddle/testing/TestMain.h"
 
 namespace paddle {
@@ -9,49 +12,68 @@ namespace {
 
 class SweepTest : public ::testing::Test {
  public:
-  SweepTest(std::string expected, std::string actual, Case item)
-      : expected_(std::move(expected)), actual_(std::move(actual)), item_(std::move(item)) {}
-
-  void TestBody() override {
-    if (deviceOfFunction(actual_) == DEVICE_TYPE_GPU) PADDLE_NEEDS_GPU();
-    expectAgreement(expected_, actual_, item_);
-  }
+  explicit SweepTest(std::function<void()> body) : body_(std::move(body)) {}
+  void TestBody() override { body_(); }
 
  private:
-  std::string expected_;
-  std::string actual_;
-  Case item_;
+  std::function<void()> body_;
 };
 
-void registerSuite(const std::string& suite, const std::string& expected, const std::string& actual,
-                   const std::vector<Case>& cases) {
-  const auto& registrar = FunctionBase::funcRegistrar_;
-  if (!registrar.hasType(expected) || !registrar.hasType(actual)) return;
-  for (const Case& item : cases) {
-    ::testing::RegisterTest(suite.c_str(), item.name.c_str(), nullptr,
-                            item.config.toString().c_str(), __FILE__, __LINE__,
-                            [=] { return new SweepTest(expected, actual, item); });
+void addTest(const std::string& suite, const std::string& name, const std::string& parameter,
+             const std::function<void()>& body) {
+  ::testing::RegisterTest(suite.c_str(), name.c_str(), nullptr, parameter.c_str(), __FILE__,
+                          __LINE__, [=] { return new SweepTest(body); });
+}
+
+void addTestsOf(const std::string& type) {
+  std::vector<Case> cases;
+  try {
+    cases = casesOf(type);
+  } catch (const Exception& error) {
+    return addTest(type, "HasCases", "", [why = std::string(error.what())] { FAIL() << why; });
   }
+  for (const TwinPair& pair : pairsOf(type)) {
+    for (const Case& item : cases) {
+      addTest(type + "/" + pair.title, item.name, item.config.toString(), [=] {
+        if (deviceOfFunction(pair.actual) == DEVICE_TYPE_GPU) PADDLE_NEEDS_GPU();
+        expectAgreement(pair.expected, pair.actual, item);
+      });
+    }
+  }
+}
+
+std::string rerunLine(const std::string& function) {
+  const ::testing::TestInfo* test = ::testing::UnitTest::GetInstance()->current_test_info();
+  if (test == nullptr) return "";
+  const std::vector<std::string> own = hostFunctionTypes();
+  const bool isBuiltin = std::count(own.begin(), own.end(), typeOfFunction(function)) == 0;
+  return "\nto run it again: " + shellWord(program_invocation_name) +
+         (isBuiltin ? " --builtins" : "") +
+         " --gtest_filter=" + shellWord(std::string(test->test_suite_name()) + "." + test->name()) +
+         " --seed=" + std::to_string(testSeed());
 }
 
 }  // namespace
 
 void expectAgreement(const std::string& expectedName, const std::string& actualName,
                      const Case& item) {
-  SCOPED_TRACE(actualName + " " + item.config.toString() + ", case " + item.name +
-               ", --seed=" + std::to_string(testSeed()));
-  const CaseRun run = runCase(expectedName, actualName, item, testSeed());
-  for (const std::string& fault : run.faults) ADD_FAILURE() << fault;
-  for (const CaseRun::Output& output : run.outputs) {
-    autotest::TensorCheckErr(output.expected, output.actual, output.tolerance);
-  }
+  std::string faults;
+  for (const std::string& fault : runAndShrink(expectedName, actualName, item, testSeed()).faults)
+    faults += "\n  " + fault;
+  if (faults.empty()) return;
+  ADD_FAILURE() << actualName << " fails the case " << item.name << " with {"
+                << item.config.toString() << "} against " << expectedName << ":" << faults
+                << rerunLine(actualName);
 }
 
 void registerSweepTests() {
+  for (const std::string& type : hostFunctionTypes()) addTestsOf(type);
+}
+
+void registerBuiltinSweepTests() {
+  const std::vector<std::string> own = hostFunctionTypes();
   for (const std::string& type : functionTypes()) {
-    const std::vector<Case> cases = casesOf(type);
-    registerSuite(type + "/CpuVsRef", type + "-REF", type + "-CPU", cases);
-    registerSuite(type + "/GpuVsCpu", type + "-CPU", type + "-GPU", cases);
+    if (std::count(own.begin(), own.end(), type) == 0) addTestsOf(type);
   }
 }
 

@@ -8,11 +8,15 @@
 namespace paddle {
 
 /// Asserts that the function `actualName` answers a case as `expectedName` does, under --seed.
+/// A failure also tells of the smallest case that still fails.
 void expectAgreement(const std::string& expectedName, const std::string& actualName,
                      const Case& item);
 
-/// Adds a gtest for each case of each function in the registry, named as in
-/// "MulOp/CpuVsRef.CASE" and "MulOp/GpuVsCpu.CASE". Call it before `runTests`.
+/// Adds a gtest for each case of each function that the host has registered, named as in
+/// "RowDot/CpuVsRef.CASE" and "RowDot/GpuVsCpu.CASE". Call it before `runTests`.
 void registerSweepTests();
+
+/// The same for the built-in functions. `runTests` calls it under --builtins.
+void registerBuiltinSweepTests();
 
 }  // namespace paddle

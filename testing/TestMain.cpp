@@ -6,6 +6,9 @@
 #include <iostream>
 #include <map>
 
+#include "paddle/testing/SweepTests.h"
+
+DEFINE_bool(builtins, false, "also runs the sweep of paddle_like's own functions");
 DEFINE_bool(require_gpu, false, "a test that the GPU cannot run fails, instead of being skipped");
 DEFINE_uint64(seed, 1, "seeds the random data");
 
@@ -52,6 +55,14 @@ int runTests(int argc, char** argv, bool allNeedGpu) {
   FLAGS_logtostderr = true;
   gflags::ParseCommandLineFlags(&argc, &argv, true);
   google::InitGoogleLogging(argv[0]);
+  if (FLAGS_builtins) registerBuiltinSweepTests();
+  if (::testing::UnitTest::GetInstance()->total_test_count() == 0) {
+    std::cerr
+        << "There is no test. The sweep needs a registered function with cases and two twins; "
+           "a static library drops a file that only registers. --builtins runs paddle_like's "
+           "own.\n";
+    return 1;
+  }
 
   ::testing::TestEventListeners& listeners = ::testing::UnitTest::GetInstance()->listeners();
   const bool brief = GTEST_FLAG_GET(brief);

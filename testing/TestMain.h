@@ -11,8 +11,8 @@
 namespace paddle {
 
 /// Runs every test, and ends with the line "N passed, N failed, N skipped". Besides gtest's flags
-/// and glog's it takes --require_gpu and --seed. With `allNeedGpu`, each test starts as if with
-/// PADDLE_NEEDS_GPU.
+/// and glog's it takes --builtins, --require_gpu and --seed. With `allNeedGpu`, each test starts as
+/// if with PADDLE_NEEDS_GPU.
 int runTests(int argc, char** argv, bool allNeedGpu = false);
 
 /// The value of --seed.

@@ -9,7 +9,8 @@ if(TARGET paddle_like_mpi)
 endif()
 file(CONFIGURE OUTPUT Empty.cpp CONTENT "")
 add_executable(paddle_like_command "${CMAKE_CURRENT_BINARY_DIR}/Empty.cpp")
-set_target_properties(paddle_like_command PROPERTIES OUTPUT_NAME paddle_like)
+# A plugin registers its functions in the shared library.
+set_target_properties(paddle_like_command PROPERTIES OUTPUT_NAME paddle_like PADDLE_LIKE_LINKS shared)
 target_link_libraries(paddle_like_command PRIVATE paddle_like_command_main)
 
 add_executable(paddle_like_example examples/Twins.cpp)

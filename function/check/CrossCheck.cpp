@@ -1,37 +1,20 @@
 #include "paddle/function/check/CrossCheck.h"
 
 #include <atomic>
-#include <charconv>
-#include <cstdio>
 #include <cstdlib>
 
-#include "paddle/function/CheckedCall.h"
 #include "paddle/function/ProgressScope.h"
 #include "paddle/function/check/Judge.h"
-#include "paddle/function/check/SavedCall.h"
+#include "paddle/function/check/Watchers.h"
 #include "paddle/math/Fail.h"
 #include "paddle/math/LockFree.h"
-#include "paddle/math/Runtime.h"
+#include "paddle/math/Log.h"
 
 namespace paddle {
 namespace {
 
-thread_local int pauses = 0;
-
-size_t numberInEnvironment(const char* name, size_t fallback) {
-  const char* value = std::getenv(name);
-  const std::string_view text = value != nullptr ? value : "";
-  size_t number = fallback;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (!text.empty() && (error != std::errc() || end != text.end()))
-    fail("the environment's {} is {:?}, but must be a whole number, such as 0 or 1", name, text);
-  return number;
-}
-
 using Counter = std::atomic<size_t>;
 
-// None of the state has a lock or is ever destroyed, so that a call or the summary may come after a
-// fork, or while the program exits.
 struct Counts {
   Counter checked{0};
   Counter mismatches{0};
@@ -51,10 +34,7 @@ const CrossCheckOptions* kept(const CrossCheckOptions& options) {
   return all.find(key);
 }
 
-// Unlike fmt::print, fputs does not throw if standard error is closed.
-void printSummary() {
-  std::fputs(("paddle_like: " + crossCheckSummary().toString() + "\n").c_str(), stderr);
-}
+void printSummary() { printNotice(crossCheckSummary().toString()); }
 
 const CrossCheckOptions* readEnvironment() {
   CrossCheckOptions options;
@@ -73,7 +53,7 @@ std::atomic<const CrossCheckOptions*>& currentOptions() {
 }
 
 void skip(const std::string& name, const char* reason) {
-  VLOG(1) << "  " << name << " is not cross-checked: " << reason;
+  CALL_LOG(1) << "  " << name << " is not cross-checked: " << reason;
   ++counts.skipped;
 }
 
@@ -93,18 +73,10 @@ void attempt(const std::string& name, const Step& step) {
   }
 }
 
-std::string save(const CallRecord& call, size_t number, const CrossCheckOptions& options) {
-  if (options.folder.empty()) return "it is not saved";
-  if (number > options.maxSavedCalls)
-    return fmt::format("only the first {} mismatches are saved", options.maxSavedCalls);
-  if (call.bytes() > options.maxSavedBytes)
-    return fmt::format("it is not saved, as its {} bytes pass the limit of {}", call.bytes(),
-                       options.maxSavedBytes);
-  try {
-    return "to repeat it: paddle_like run --replay=" + saveCall(call, options.folder);
-  } catch (const Exception& error) {
-    return fmt::format("it is not saved: {}", error.what());
-  }
+// Counts a call of the function, and says whether it is to be checked.
+bool isDue(const std::string& name, size_t every) {
+  if (counts.calls.find(name) == nullptr) counts.calls.insert(name, std::make_unique<Counter>(0));
+  return every != 0 && ++**counts.calls.find(name) % every == 0;
 }
 
 }  // namespace
@@ -113,6 +85,7 @@ void setCrossCheck(const CrossCheckOptions& options) {
   currentOptions() = kept(options);
   counts.checked = counts.mismatches = counts.tooLarge = counts.skipped = 0;
   counts.calls.forEachKey([](const std::string& name) { **counts.calls.find(name) = 0; });
+  mayBeWatched = true;
 }
 
 CrossCheckOptions crossCheckOptions() { return *currentOptions(); }
@@ -126,32 +99,24 @@ std::string CrossCheckSummary::toString() const {
                      checked, mismatches, tooLarge, skipped);
 }
 
-CrossCheckPause::CrossCheckPause() { ++pauses; }
-CrossCheckPause::~CrossCheckPause() { --pauses; }
+bool isCrossCheckOn() { return currentOptions().load()->every != 0; }
 
-bool isCrossCheckDue(const std::string& name) {
-  const size_t every = currentOptions().load()->every;
-  if (every == 0 || pauses > 0) return false;
-  if (counts.calls.find(name) == nullptr) counts.calls.insert(name, std::make_unique<Counter>(0));
-  return ++**counts.calls.find(name) % every == 0;
-}
-
-void runCrossChecked(const std::string& name, const FuncConfig& config, const BufferArgs& inputs,
-                     const BufferArgs& outputs, const std::function<void()>& work) {
-  const CrossCheckOptions options = crossCheckOptions();
+void runCrossChecked(const WatchedCall& call, const CallWork& work) {
+  const std::string& name = call.name;
+  const CrossCheckOptions& options = *currentOptions();
+  if (!isDue(name, options.every)) return work();
   std::string twin;
   std::optional<CallRecord> before;
   attempt(name, [&] {
     twin = twinOf(name);
     if (twin.empty()) {
       skip(name, "it has no twin that can run here");
-    } else if (deviceOfFunction(name) == DEVICE_TYPE_GPU &&
-               runtime::isCapturing(Stream().handle())) {
+    } else if (isCaptured(call)) {
       skip(name, "a CUDA graph is being captured");
-    } else if (bytesSpanned(inputs, outputs) > options.maxBytes) {
+    } else if (bytesSpanned(call.inputs, call.outputs) > options.maxBytes) {
       ++counts.tooLarge;
     } else {
-      before = recordCall(name, config, inputs, outputs);
+      before = recordCall(name, call.config, call.inputs, call.outputs);
     }
   });
   work();
@@ -159,7 +124,7 @@ void runCrossChecked(const std::string& name, const FuncConfig& config, const Bu
 
   std::string fault;
   attempt(name, [&] {
-    const CrossCheckPause pause;
+    const WatchPause pause;
     const ProgressScope unheard([](double) {});
     const Judge judge(*before, twin, options.maxReferenceOps);
     if (judge.repeatsTheCall()) {
@@ -168,15 +133,14 @@ void runCrossChecked(const std::string& name, const FuncConfig& config, const Bu
       ++counts.tooLarge;
     } else {
       twin = judge.twin() == name ? "its own result in double precision" : judge.twin();
-      fault = judge.faultIn(outputs);
+      fault = judge.faultIn(call.outputs);
       ++counts.checked;
     }
   });
   if (fault.empty()) return;
   const std::string report =
-      fmt::format("the cross-check against {} failed: {}. The call is {} -> {} with {{{}}}; {}",
-                  twin, fault, inputs.toString(), outputs.toString(), config.toString(),
-                  save(*before, ++counts.mismatches, options));
+      fmt::format("the cross-check against {} failed: {}. {}; {}", twin, fault, describeCall(call),
+                  saveFailure(++counts.mismatches, before->bytes(), [&] { return *before; }));
   LOG(ERROR) << name << ": " << report;
   if (options.throws) throw Exception(report);
 }

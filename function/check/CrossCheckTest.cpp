@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "paddle/function/CheckedCall.h"
 #include "paddle/function/Register.h"
+#include "paddle/function/WatchedCall.h"
 #include "paddle/function/check/Judge.h"
 #include "paddle/function/check/SavedCall.h"
 #include "paddle/testing/Support.h"
@@ -107,7 +107,7 @@ TEST_F(CrossCheck, CatchesLogsAndSavesAWrongTwin) {
 
   const CallRecord call = loadCall(saved()[0]);
   const LiveCall live(call, DEVICE_TYPE_CPU);
-  const CrossCheckPause pause;
+  const WatchPause pause;
   makeFunction(call.function, call.config)->calc(live.inputs, live.outputs);
   EXPECT_TRUE(
       mentions(Judge(call, twinOf(call.function)).faultIn(live.outputs), {"is 3 instead of 7"}));

@@ -8,6 +8,7 @@
 
 #include "paddle/math/Arithmetic.h"
 #include "paddle/math/Compare.h"
+#include "paddle/math/Where.h"
 
 namespace paddle {
 namespace {
@@ -133,9 +134,10 @@ std::string Doubts::report() const {
   forEachOpen(expected_, [&](size_t at, double, double error, double) {
     if (error > worst.first) worst = {error, at};
   });
-  return fmt::format("{} of {} elements differ; the worst, at {}, is {} instead of {}", count_,
+  return fmt::format("{} of {} elements differ; the worst, at {}, is {} instead of {}{}", count_,
                      open_.size(), indexText(expected_.shape(), worst.second),
-                     elementText(actual_, worst.second), elementText(expected_, worst.second));
+                     elementText(actual_, worst.second), elementText(expected_, worst.second),
+                     whereText(expected_.shape(), open_));
 }
 
 }  // namespace paddle

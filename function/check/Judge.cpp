@@ -12,6 +12,7 @@
 #include "paddle/function/check/Nudge.h"
 #include "paddle/function/check/Widen.h"
 #include "paddle/math/Fail.h"
+#include "paddle/math/Log.h"
 #include "paddle/math/Machine.h"
 
 namespace paddle {
@@ -52,7 +53,7 @@ void unlessRefused(const Probe& probe) {
   try {
     probe();
   } catch (const Exception& error) {
-    VLOG(1) << "  the twin refuses changed inputs: " << error.what();
+    CALL_LOG(1) << "  the twin refuses changed inputs: " << error.what();
   }
 }
 

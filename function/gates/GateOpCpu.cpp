@@ -1,5 +1,6 @@
 #include "paddle/function/gates/GateWalk.h"
 #include "paddle/math/Arithmetic.h"
+#include "paddle/math/Log.h"
 
 namespace paddle {
 namespace {
@@ -48,7 +49,8 @@ void GateOp::cpu(const GateProblem& problem, Workspace& workspace) {
   const GateRows rows(problem);
   const bool few = rows.groups * loopCount(problem.batch) < kVectorGroups;
   if (!few && problem.stride == 1 && applyGateWithVectors(problem, rows, workspace)) return;
-  VLOG(1) << "  scalar code: the state is small or strided, or there are no vector instructions";
+  CALL_LOG(1)
+      << "  scalar code: the state is small or strided, or there are no vector instructions";
   visitTypeAmong<complex64, complex128>(
       problem.type, [&](auto zero) { applyScalar<decltype(zero)>(problem, rows, workspace); });
 }

@@ -1,5 +1,6 @@
 // Gates of one and two targets. They are bound by memory, and read and write only their rows.
 #include "paddle/function/gates/GateGpu.cuh"
+#include "paddle/math/Log.h"
 
 namespace paddle {
 namespace {
@@ -136,7 +137,7 @@ void applySmall(const GateProblem& problem, const GateRows& rows) {
   };
   if constexpr (kRows <= 2) {
     if (rows.onlyMoves()) {
-      VLOG(1) << "  a thread for each group, with no arithmetic";
+      CALL_LOG(1) << "  a thread for each group, with no arithmetic";
       return run(applyByGroup<kRows, kGroups, A, Move<T, kRows>>, kGroups * kThreads,
                  Move<T, kRows>(rows));
     }
@@ -144,11 +145,11 @@ void applySmall(const GateProblem& problem, const GateRows& rows) {
   const Mix<T, kRows> rule(problem, rows);
   if constexpr (kRows > 2) {
     if ((sizeof(T) << std::min(problem.targets[0], problem.targets[1])) < kSectorBytes) {
-      VLOG(1) << "  a thread for each amplitude: a target lies within a sector of memory";
+      CALL_LOG(1) << "  a thread for each amplitude: a target lies within a sector of memory";
       return run(applyByRow<kRows, 4, A, Mix<T, kRows>>, kThreads, rule);
     }
   }
-  VLOG(1) << "  a thread for each group of " << kRows << " amplitudes";
+  CALL_LOG(1) << "  a thread for each group of " << kRows << " amplitudes";
   run(applyByGroup<kRows, kGroups, A, Mix<T, kRows>>, kGroups * kThreads, rule);
 }
 

@@ -7,6 +7,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "paddle/function/gates/GateVectorCpu.cpp"
+#include "paddle/math/Log.h"
 #include "paddle/math/Simd.h"
 
 #include <hwy/foreach_target.h>
@@ -54,8 +55,8 @@ class VectorGate {
         : is(2, 2)        ? &VectorGate::mix<2, 2>
         : is(1, 4)        ? &VectorGate::mix<1, 4>
                           : &VectorGate::mixWide;
-    VLOG(1) << "  vector code: " << plan_.vectorCount << " vectors of " << kLanes
-            << " amplitudes a step, in " << plan_.shuffleCount << " lane orders";
+    CALL_LOG(1) << "  vector code: " << plan_.vectorCount << " vectors of " << kLanes
+                << " amplitudes a step, in " << plan_.shuffleCount << " lane orders";
     forEachGroupRun<T>(problem_, plan_.skipMask, termCount(),
                        [&](GroupRun<T> run) { (this->*kernel)(run); });
   }

@@ -4,6 +4,7 @@
 
 #include "paddle/function/gates/GateGpu.cuh"
 #include "paddle/function/gates/GateTileProduct.cuh"
+#include "paddle/math/Log.h"
 
 namespace paddle {
 namespace {
@@ -153,7 +154,7 @@ TileOrder tileOrder(const GateProblem& problem, const GateRows& rows, int64_t st
 }  // namespace
 
 void applyWideGateOnGpu(const GateProblem& problem, const GateRows& rows, Workspace& workspace) {
-  VLOG(1) << "  tiles in shared memory: " << problem.targetCount << " targets";
+  CALL_LOG(1) << "  tiles in shared memory: " << problem.targetCount << " targets";
   std::vector<int> order(rows.count);
   std::iota(order.begin(), order.end(), 0);
   std::sort(order.begin(), order.end(), [&](int a, int b) { return rows.bits[a] < rows.bits[b]; });

@@ -1,22 +1,11 @@
 #include "paddle/function/indexed/IndexedOp.h"
 
-#include "paddle/function/Twins.h"
-#include "paddle/math/Fail.h"
+#include "paddle/function/Builtins.h"
+#include "paddle/math/Machine.h"
 #include "paddle/math/Parallel.h"
 
 namespace paddle {
 namespace {
-
-std::vector<OutputSpec> specsFor(const FuncConfig& /*config*/, const BufferArgs& inputs) {
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    if (inputs[i].shape().ndims() != 1)
-      fail("input {} is {}, but must be a vector", i, inputs[i].toString());
-  }
-  if (inputs.size() == 2) return {{inputs[0].valueType(), inputs[1].shape()}};
-  if (inputs[2].numElements() == 0)
-    fail("input offsets is empty, but has one element more than the output");
-  return {{inputs[0].valueType(), {inputs[2].numElements() - 1}}};
-}
 
 double longestSum(const FuncConfig& /*config*/, const BufferArgs& inputs,
                   const BufferArgs& /*outputs*/) {
@@ -27,47 +16,69 @@ double longestSum(const FuncConfig& /*config*/, const BufferArgs& inputs,
   return std::min(longest, static_cast<double>(inputs[1].numElements()));
 }
 
-StridedVector vectorOf(const BufferArg& arg) {
-  return {arg.data(), static_cast<int64_t>(arg.numElements()), arg.array().strides()[0]};
+template <bool kSums>
+FunctionSchema makeSchema() {
+  FunctionSchema schema =
+      kSums ? schemaOf<float, double>(
+                  "out[i] is the sum of in[positions[j]], for j from offsets[i] up to "
+                  "offsets[i + 1].",
+                  "in: (n), positions: int32 (k), offsets: int32 (p) -> out: (m); p >= 1",
+                  [](const FuncConfig&, NamedSizes& sizes) { sizes.set("m", sizes["p"] - 1); })
+            : schemaOf<float, double>("out[i] is in[positions[i]].",
+                                      "in: (n), positions: int32 (k) -> out: (k)");
+  schema.outputs[0].help += kSums ? ", with m = p - 1" : "";
+  schema.outputs[0].help += "; NaN wherever an index is out of range";
+  schema.operations = [](const NamedSizes& sizes) { return sizes["k"]; };
+  schema.sweepConfigs = {};
+  schema.cases = [] { return indexedCases(kSums); };
+  schema.crossCheck.sumsOfProducts = true;
+  if (kSums) schema.crossCheck.longestSum = longestSum;
+  return schema;
+}
+
+template <class T>
+void onCpu(const IndexedProblem<T>& problem) {
+  parallelRanges(problem.out.extent(0), problem.positions.extent(0), [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) problem.compute(static_cast<int64_t>(i));
+  });
+}
+
+template <class T>
+void onGpu(const IndexedProblem<T>& problem) {
+  if constexpr (PADDLE_LIKE_HAS_CUDA) {
+    indexedOnGpu(problem);
+  } else {
+    requireGpu();
+  }
+}
+
+template <class T, void (*kBackEnd)(const IndexedProblem<T>&)>
+void scatter(const KernelCall& /*call*/, InputView<T, 1> in, InputView<int32_t, 1> positions,
+             OutputView<T, 1> out) {
+  kBackEnd({in, positions, {}, out});
+}
+
+template <class T, void (*kBackEnd)(const IndexedProblem<T>&)>
+void gather(const KernelCall& /*call*/, InputView<T, 1> in, InputView<int32_t, 1> positions,
+            InputView<int32_t, 1> offsets, OutputView<T, 1> out) {
+  kBackEnd({in, positions, offsets, out});
+}
+
+template <void (*kFloat)(const IndexedProblem<float>&),
+          void (*kDouble)(const IndexedProblem<double>&)>
+void addBackEnd(FunctionTable& table, const std::string& suffix, DeviceType device) {
+  table["FlatIndexedScatter" + suffix] =
+      kernelCreator(device, makeSchema<false>, {scatter<float, kFloat>, scatter<double, kDouble>});
+  table["FlatIndexedSumGather" + suffix] =
+      kernelCreator(device, makeSchema<true>, {gather<float, kFloat>, gather<double, kDouble>});
 }
 
 }  // namespace
 
-IndexedOp::IndexedOp(bool sums) {
-  const std::vector<ValueType> types = {VALUE_TYPE_FLOAT, VALUE_TYPE_DOUBLE};
-  FunctionSchema schema;
-  schema.help =
-      sums ? "out[i] is the sum of in[positions[j]], for j from offsets[i] up to offsets[i + 1]."
-           : "out[i] is in[positions[i]].";
-  schema.inputs = {{"in", types, "a vector"}, {"positions", {VALUE_TYPE_INT32}, "a vector"}};
-  if (sums)
-    schema.inputs.push_back(
-        {"offsets", {VALUE_TYPE_INT32}, "a vector, one longer than the output"});
-  schema.outputs = {{"out", types, "a vector; NaN wherever an index is out of range"}};
-  schema.outputSpecs = specsFor;
-  schema.cases = [sums] { return cases(sums); };
-  schema.crossCheck.sumsOfProducts = true;
-  if (sums) schema.crossCheck.longestSum = longestSum;
-  schema_ = std::make_shared<FunctionSchema>(std::move(schema));
-}
-
-IndexedProblem IndexedOp::validate(const BufferArgs& inputs, const BufferArgs& outputs) const {
-  schema_->checkAssigned(outputs, specsFor({}, inputs));
-  return {inputs[0].valueType(), vectorOf(inputs[0]), vectorOf(inputs[1]),
-          inputs.size() > 2 ? vectorOf(inputs[2]) : StridedVector(), vectorOf(outputs[0])};
-}
-
-void IndexedOp::cpu(const IndexedProblem& problem, Workspace& /*workspace*/) {
-  visitTypeAmong<float, double>(problem.type, [&](auto zero) {
-    parallelRanges(problem.out.size, ops(problem), [&](size_t begin, size_t end) {
-      for (size_t i = begin; i < end; ++i) problem.compute<decltype(zero)>(static_cast<int64_t>(i));
-    });
-  });
-}
-
 void addIndexedOps(FunctionTable& table) {
-  addTwins(table, "FlatIndexedScatter", IndexedOp(false));
-  addTwins(table, "FlatIndexedSumGather", IndexedOp(true));
+  addBackEnd<indexedReference, indexedReference>(table, "-REF", DEVICE_TYPE_CPU);
+  addBackEnd<onCpu, onCpu>(table, "-CPU", DEVICE_TYPE_CPU);
+  addBackEnd<onGpu, onGpu>(table, "-GPU", DEVICE_TYPE_GPU);
 }
 
 }  // namespace paddle

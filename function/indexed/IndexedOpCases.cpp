@@ -6,7 +6,7 @@
 
 namespace paddle {
 
-std::vector<Case> IndexedOp::cases(bool sums) {
+std::vector<Case> indexedCases(bool sums) {
   std::vector<Case> cases;
   // With `stray`, that many values on each side are out of range.
   const auto add = [&](ValueType type, size_t count, int stray, Layout layout) {

@@ -6,20 +6,19 @@ namespace {
 
 // One thread takes one output, and adds its terms in order.
 template <class T>
-__global__ void computeIndexed(const IndexedProblem problem) {
-  const auto i = static_cast<int64_t>(gridThread());
-  if (i < problem.out.size) problem.compute<T>(i);
+__global__ void computeIndexed(const IndexedProblem<T> problem) {
+  if (gridThread() < problem.out.extent(0)) problem.compute(static_cast<int64_t>(gridThread()));
 }
 
 }  // namespace
 
-void IndexedOp::gpu(const IndexedProblem& problem, Workspace& /*workspace*/) {
+template <class T>
+void indexedOnGpu(const IndexedProblem<T>& problem) {
   constexpr int kThreads = 256;
-  if (problem.out.size == 0) return;
-  visitTypeAmong<float, double>(problem.type, [&](auto zero) {
-    launch(computeIndexed<decltype(zero)>, blocksFor(problem.out.size, kThreads), kThreads,
-           problem);
-  });
+  launch(computeIndexed<T>, blocksFor(problem.out.extent(0), kThreads), kThreads, problem);
 }
+
+template void indexedOnGpu(const IndexedProblem<float>&);
+template void indexedOnGpu(const IndexedProblem<double>&);
 
 }  // namespace paddle

@@ -4,25 +4,23 @@
 
 namespace paddle {
 
-void IndexedOp::reference(const IndexedProblem& problem) {
-  visitTypeAmong<float, double>(problem.type, [&](auto zero) {
-    using T = decltype(zero);
-    std::vector<double> picked(problem.positions.size, NAN);
-    for (int64_t j = 0; j < problem.positions.size; ++j) {
-      const int32_t position = problem.positions.at<int32_t>(j);
-      if (position >= 0 && position < problem.in.size) picked[j] = problem.in.at<T>(position);
-    }
-    const auto sumOf = [&](int64_t begin, int64_t end) {
-      if (begin < 0 || end < begin || end > problem.positions.size) return std::nan("");
-      return std::accumulate(picked.begin() + begin, picked.begin() + end, 0.0);
-    };
-    for (int64_t i = 0; i < problem.out.size; ++i) {
-      problem.out.at<T>(i) =
-          static_cast<T>(problem.offsets.size == 0 ? picked[i]
-                                                   : sumOf(problem.offsets.at<int32_t>(i),
-                                                           problem.offsets.at<int32_t>(i + 1)));
-    }
-  });
+template <class T>
+void indexedReference(const IndexedProblem<T>& problem) {
+  const auto& [in, positions, offsets, out] = problem;
+  std::vector<double> picked(positions.extent(0), NAN);
+  for (size_t j = 0; j < picked.size(); ++j) {
+    if (positions(j) >= 0 && static_cast<size_t>(positions(j)) < in.extent(0))
+      picked[j] = in(positions(j));
+  }
+  const auto sumOf = [&](int64_t begin, int64_t end) {
+    if (begin < 0 || end < begin || end > static_cast<int64_t>(picked.size())) return std::nan("");
+    return std::accumulate(picked.begin() + begin, picked.begin() + end, 0.0);
+  };
+  for (size_t i = 0; i < out.extent(0); ++i)
+    out(i) = static_cast<T>(offsets.extent(0) == 0 ? picked[i] : sumOf(offsets(i), offsets(i + 1)));
 }
+
+template void indexedReference(const IndexedProblem<float>&);
+template void indexedReference(const IndexedProblem<double>&);
 
 }  // namespace paddle

@@ -6,17 +6,6 @@
 namespace paddle {
 namespace {
 
-std::vector<OutputSpec> specsFor(const BufferArg& input, bool inverts, bool determines) {
-  const std::vector<size_t>& dims = input.shape().dims();
-  if (dims.size() < 2 || dims.back() != dims.end()[-2] || dims.back() < 1 || dims.back() > 3)
-    fail("input A is {}, but must be (..., n, n) with n from 1 to 3", input.toString());
-  std::vector<OutputSpec> specs;
-  if (inverts) specs.push_back({input.valueType(), input.shape()});
-  if (determines)
-    specs.push_back({input.valueType(), TensorShape(std::vector(dims.begin(), dims.end() - 2))});
-  return specs;
-}
-
 SmallMatrices matricesOf(const BufferArg& arg) {
   const Strides& strides = arg.array().strides();
   return {arg.data(), strides.end()[-2], strides.back()};
@@ -25,18 +14,16 @@ SmallMatrices matricesOf(const BufferArg& arg) {
 }  // namespace
 
 InverseOp::InverseOp(bool inverts, bool determines) : inverts_(inverts), determines_(determines) {
-  const std::vector<ValueType> types = {VALUE_TYPE_FLOAT, VALUE_TYPE_DOUBLE};
-  FunctionSchema schema;
-  schema.help = fmt::format("The {} of each matrix in a batch, up to 3 x 3.",
-                            inverts && determines ? "inverse and determinant"
-                            : inverts             ? "inverse"
-                                                  : "determinant");
-  schema.inputs = {{"A", types, "(..., n, n)"}};
-  if (inverts)
-    schema.outputs.push_back({"inverse", types, "(..., n, n); not finite for a singular matrix"});
-  if (determines) schema.outputs.push_back({"det", types, "(...)"});
-  schema.outputSpecs = [=](const FuncConfig& /*config*/, const BufferArgs& inputs) {
-    return specsFor(inputs[0], inverts, determines);
+  FunctionSchema schema = schemaOf<float, double>(
+      fmt::format("The {} of each matrix in a batch, up to 3 x 3.", inverts && determines
+                                                                        ? "inverse and determinant"
+                                                                    : inverts ? "inverse"
+                                                                              : "determinant"),
+      fmt::format("A: (..., n, n) -> {}{}{}; 1 <= n <= 3", inverts ? "inverse: (..., n, n)" : "",
+                  inverts && determines ? ", " : "", determines ? "det: (...)" : ""));
+  if (inverts) schema.outputs[0].help += "; not finite for a singular matrix";
+  schema.inputs[0].sample = [](const Array& a, Random& random, const NamedSizes& /*sizes*/) {
+    a.copyFrom(dominantMatrices(a.valueType(), a.shape(), random));
   };
   schema.cases = [=] { return cases(inverts, determines); };
   schema.crossCheck.fault = [](const FuncConfig&, const BufferArgs& inputs,
@@ -47,7 +34,6 @@ InverseOp::InverseOp(bool inverts, bool determines) : inverts_(inverts), determi
 }
 
 InverseProblem InverseOp::validate(const BufferArgs& inputs, const BufferArgs& outputs) const {
-  schema_->checkAssigned(outputs, specsFor(inputs[0], inverts_, determines_));
   const Array& input = inputs[0].array();
   const Array& last = outputs[outputs.size() - 1].array();
   InverseProblem problem{input.valueType(), static_cast<int>(input.shape().dims().back()),

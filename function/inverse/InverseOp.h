@@ -44,6 +44,9 @@ class InverseOp {
   std::shared_ptr<const FunctionSchema> schema_;
 };
 
+/// Random matrices for the sweep, which are far from singular and not symmetric.
+Array dominantMatrices(ValueType type, const TensorShape& shape, Random& random);
+
 /// Why the outputs are not the inverses or determinants, or else nothing. All are on the host.
 std::string faultInInverses(const BufferArgs& inputs, const BufferArgs& outputs);
 

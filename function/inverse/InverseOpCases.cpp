@@ -3,18 +3,14 @@
 #include "paddle/function/inverse/InverseOp.h"
 
 namespace paddle {
-namespace {
 
-// Far from singular, and not symmetric.
-Array dominant(ValueType type, const TensorShape& shape, Random& random) {
+Array dominantMatrices(ValueType type, const TensorShape& shape, Random& random) {
   const Array matrices = random.array(VALUE_TYPE_DOUBLE, shape);
   const size_t side = shape.dims().back();
   for (size_t i = 0; i < matrices.size(); ++i)
     matrices.data<double>()[i] += (i / side + 1) % side == i % side ? 4 : 0;
   return matrices.convert(type);
 }
-
-}  // namespace
 
 std::vector<Case> InverseOp::cases(bool inverts, bool determines) {
   std::vector<Case> cases;
@@ -25,7 +21,7 @@ std::vector<Case> InverseOp::cases(bool inverts, bool determines) {
     Case& item = cases.emplace_back();
     item.name =
         fmt::format("{}_{}_{}", valueTypeName(type), fmt::join(dims, "x"), layoutName(layout));
-    item.inputs = {{[=](Random& random) { return dominant(type, shape, random); }, layout}};
+    item.inputs = {{[=](Random& random) { return dominantMatrices(type, shape, random); }, layout}};
     if (inverts) item.outputs.push_back(CaseArg::random(type, shape, layout));
     if (determines) item.outputs.push_back(CaseArg::random(type, batch, layout));
   };

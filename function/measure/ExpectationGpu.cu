@@ -1,11 +1,10 @@
-#include <glog/logging.h>
-
 #include <array>
 
 #include "paddle/function/ProgressScope.h"
 #include "paddle/function/measure/MeasureGpu.cuh"
 #include "paddle/function/measure/PauliRecordsGpu.h"
 #include "paddle/math/Bits.h"
+#include "paddle/math/Log.h"
 
 namespace paddle {
 namespace {
@@ -184,8 +183,8 @@ PassArgs argsOf(const PauliPass& pass, const PauliRecords& records) {
 void ExpectationOp::gpu(const ExpectationProblem& problem, Workspace& workspace) {
   constexpr uint64_t kBlocks = 2048;
   std::vector<PauliPass>& passes = problem.observables->passes(problem.qubits);
-  VLOG(1) << "  " << problem.observables->terms().size() << " terms in " << passes.size()
-          << " passes";
+  CALL_LOG(1) << "  " << problem.observables->terms().size() << " terms in " << passes.size()
+              << " passes";
   forEachStateRun<double>(problem, problem.out, workspace, [&](auto zero, const auto& run) {
     using T = decltype(zero);
     for (PauliPass& pass : passes) {

@@ -7,6 +7,7 @@
 #include "paddle/function/measure/MarginalSplit.h"
 #include "paddle/function/measure/Observables.h"
 #include "paddle/function/measure/SampleTree.h"
+#include "paddle/math/Log.h"
 #include "paddle/math/Parallel.h"
 
 namespace paddle {
@@ -223,8 +224,8 @@ void SampleOp::cpu(const SampleProblem& problem, Workspace& workspace) {
 void ExpectationOp::cpu(const ExpectationProblem& problem, Workspace& workspace) {
   const size_t states = loopCount(problem.batch);
   const std::vector<PauliPass>& passes = problem.observables->passes(problem.qubits);
-  VLOG(1) << "  " << problem.observables->terms().size() << " terms in " << passes.size()
-          << " passes";
+  CALL_LOG(1) << "  " << problem.observables->terms().size() << " terms in " << passes.size()
+              << " passes";
   const int outerBits = problem.qubits - static_cast<int>(passes[0].basis.size());
   const int chunkBits = std::min(outerBits, 8);
   const size_t chunks = bit(chunkBits);

@@ -4,6 +4,7 @@
 
 #include "paddle/function/mul/LongSums.h"
 #include "paddle/function/mul/MulLayout.h"
+#include "paddle/math/Log.h"
 
 namespace paddle {
 namespace {
@@ -119,7 +120,7 @@ void multiplyLongSums(const MulProblem& problem, const GemmLibrary& library, Wor
   const size_t blocks = problem.k() / sumBlockLength(problem.type);
   const size_t parts = std::max(std::min({kEnoughSums / outputs, kMaxParts, blocks}),
                                 (blocks + kMaxRounds - 1) / kMaxRounds);
-  VLOG(1) << "  long sums, in " << parts << " parts";
+  CALL_LOG(1) << "  long sums, in " << parts << " parts";
   if (parts > 1 || problem.type == VALUE_TYPE_FLOAT16)
     return multiplyInParts(problem, parts, library, workspace);
   const size_t length = longestSerialSum(problem.type);
@@ -146,8 +147,8 @@ void multiplyDense(MulProblem problem, const GemmLibrary& library, Workspace& wo
   for (const MulSlot slot : {kSlotA, kSlotB, kSlotC}) {
     std::optional<GemmLayout> layout = layoutOf(problem, slot, library);
     if (!layout) {
-      VLOG(1) << "  copying " << (slot == kSlotC ? "C" : "a factor")
-              << ": the BLAS cannot take its strides, address or conjugation";
+      CALL_LOG(1) << "  copying " << (slot == kSlotC ? "C" : "a factor")
+                  << ": the BLAS cannot take its strides, address or conjugation";
       // Every BLAS can conjugate what it transposes.
       const bool conj = problem.operands[slot].conj;
       const CompactCopy copy(problem, slot,

@@ -4,6 +4,7 @@
 
 #include "paddle/function/mul/LongSums.h"
 #include "paddle/math/Copy.h"
+#include "paddle/math/Log.h"
 
 namespace paddle {
 namespace {
@@ -31,7 +32,7 @@ void makeContiguous(MulProblem& problem, MulSlot slot, CompactCopy::Order order,
        isAligned(operand.data, sizeOfValuType(problem.type)))) {
     return;
   }
-  VLOG(1) << "  copying a dense factor: the kernel needs another layout";
+  CALL_LOG(1) << "  copying a dense factor: the kernel needs another layout";
   const CompactCopy copy(problem, slot, order, workspace);
 }
 
@@ -46,7 +47,7 @@ bool needsDouble(const MulProblem& problem) {
 }
 
 void multiplyInDouble(const MulProblem& problem, const MulKernels& kernels, Workspace& workspace) {
-  VLOG(1) << "  on copies in double precision: a scale is huge or tiny";
+  CALL_LOG(1) << "  on copies in double precision: a scale is huge or tiny";
   MulProblem wide = problem;
   wide.type = doubleTypeOf(problem.type);
   const auto widening = [&](MulSlot slot) {
@@ -164,7 +165,7 @@ void routeProduct(const MulProblem& problem, const MulKernels& kernels, Workspac
 
   if (problem.k() == 0 || problem.scaleAB == 0.0 || !hasEntries(problem.a()) ||
       !hasEntries(problem.b())) {
-    VLOG(1) << "  only scaling C: the product is empty, or scaleAB is 0";
+    CALL_LOG(1) << "  only scaling C: the product is empty, or scaleAB is 0";
     if (problem.scaleT == 1.0) return;
     kernels.combine({problem.type, problem.c().data, problem.type, nullptr, outputLoops(problem), 0,
                      0, 1, problem.scaleT});

@@ -3,6 +3,7 @@
 #include "paddle/function/mul/MulLayout.h"
 #include "paddle/function/mul/MulSparseCpu.h"
 #include "paddle/math/Blas.h"
+#include "paddle/math/Log.h"
 #include "paddle/math/Parallel.h"
 
 namespace paddle {
@@ -106,7 +107,8 @@ void openBlasGemm(const MulProblem& problem, const GemmLayouts& layouts, Workspa
   const bool acrossBatch =
       each <= kSingleThreadedProduct ||
       (blasNestsInThreads() && count >= 4 * static_cast<size_t>(omp_get_max_threads()));
-  VLOG(1) << "  OpenBLAS: dense" << (count > 1 && acrossBatch ? ", threads across the batch" : "");
+  CALL_LOG(1) << "  OpenBLAS: dense"
+              << (count > 1 && acrossBatch ? ", threads across the batch" : "");
   visitBlasType(problem.type, [&](auto zero) {
     const OpenBlasProduct<decltype(zero)> product(problem, layouts);
     parallelRanges(count, acrossBatch ? count * each : 0, [&](size_t begin, size_t end) {

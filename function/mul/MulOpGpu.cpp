@@ -3,6 +3,7 @@
 #include "paddle/function/mul/MulDense.h"
 #include "paddle/function/mul/MulLayout.h"
 #include "paddle/function/mul/MulSparseGpu.h"
+#include "paddle/math/Log.h"
 #include "paddle/math/gpu/Cuda.h"
 
 namespace paddle {
@@ -23,7 +24,7 @@ size_t cublasWorkspaceBytes(const MulProblem& problem) {
 
 // cuBLAS is column-major, so it computes C^T = op(B)^T op(A)^T.
 void cublasGemm(const MulProblem& problem, const GemmLayouts& layouts, Workspace& workspace) {
-  VLOG(1) << "  cuBLAS: dense";
+  CALL_LOG(1) << "  cuBLAS: dense";
   cublasHandle_t handle = cublasHandle();
   const size_t bytes = cublasWorkspaceBytes(problem);
   checkCuda(cublasSetWorkspace(handle, workspace.take(bytes), bytes), "giving cuBLAS a workspace");

@@ -13,6 +13,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "paddle/function/mul/MulSparseCpu.cpp"
+#include "paddle/math/Log.h"
 #include "paddle/math/Simd.h"
 
 #include <hwy/foreach_target.h>
@@ -298,14 +299,14 @@ void runBalanced(const MulProblem& problem, const SparseLines& lines, size_t cos
 }  // namespace
 
 void sparseTimesDenseOnCpu(MulProblem problem, Workspace& workspace) {
-  VLOG(1) << "  vector code: sparse x dense, by rows";
+  CALL_LOG(1) << "  vector code: sparse x dense, by rows";
   const SparseLines& lines = problem.pattern->lines(problem.a().rowFormat());
   makeRowsContiguous(problem, kSlotB, workspace);
   runBalanced(problem, lines, problem.n());
 }
 
 void sampledOnCpu(MulProblem problem, Workspace& workspace) {
-  VLOG(1) << "  vector code: a dot product for each entry of C";
+  CALL_LOG(1) << "  vector code: a dot product for each entry of C";
   makeRowsContiguous(problem, kSlotA, workspace);
   makeColumnsContiguous(problem, kSlotB, workspace);
   runBalanced(problem, problem.pattern->lines(problem.c().rowFormat()), problem.k());

@@ -9,6 +9,7 @@
 #include "paddle/function/mul/LongSums.h"
 #include "paddle/function/mul/MulKernelsGpu.h"
 #include "paddle/function/mul/MulLayout.h"
+#include "paddle/math/Log.h"
 #include "paddle/math/gpu/CudaSparse.h"
 
 namespace paddle {
@@ -115,10 +116,10 @@ void sparseTimesDenseOnGpu(MulProblem problem, Workspace& workspace) {
   const SparseLines& lines = problem.pattern->lines(problem.a().rowFormat());
   makeRowsContiguous(problem, kSlotB, workspace);
   if (const char* obstacle = spmvObstacle(problem, lines)) {
-    VLOG(1) << "  our sparse x dense kernel: " << obstacle;
+    CALL_LOG(1) << "  our sparse x dense kernel: " << obstacle;
     sparseTimesDenseKernel(problem, lines, workspace);
   } else {
-    VLOG(1) << "  cuSPARSE: a sparse matrix times one vector";
+    CALL_LOG(1) << "  cuSPARSE: a sparse matrix times one vector";
     cusparseTimesVector(problem, lines, workspace);
   }
 }
@@ -129,13 +130,13 @@ void sampledOnGpu(MulProblem problem, Workspace& workspace) {
   makeColumnsContiguous(problem, kSlotB, workspace);
   // cuSPARSE adds a sum's terms one by one, and a warp shares them among its 32 lanes.
   if (problem.k() > longestSerialSum(problem.type) * (hasFewRows(problem, lines) ? 1 : 32)) {
-    VLOG(1) << "  our sampled kernel for long sums";
+    CALL_LOG(1) << "  our sampled kernel for long sums";
     sampledInBlocksKernel(problem, lines);
   } else if (const char* obstacle = sddmmObstacle(problem, lines)) {
-    VLOG(1) << "  our sampled kernel: " << obstacle;
+    CALL_LOG(1) << "  our sampled kernel: " << obstacle;
     (problem.k() < kAscendingSumLength ? sampledInOrderKernel : sampledRowsKernel)(problem, lines);
   } else {
-    VLOG(1) << "  cuSPARSE: a sampled product";
+    CALL_LOG(1) << "  cuSPARSE: a sampled product";
     cusparseSampled(problem, lines, workspace);
   }
 }

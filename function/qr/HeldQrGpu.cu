@@ -1,10 +1,9 @@
 // Matrices of up to 512 rows, from A to Q in one kernel. A team of threads takes a chunk of
 // columns, applies all earlier reflectors to them, and makes their own. Q's columns follow in the
 // same way. Small matrices share a thread block.
-#include <glog/logging.h>
-
 #include "paddle/function/qr/HeldColumns.cuh"
 #include "paddle/function/qr/QrGpu.cuh"
+#include "paddle/math/Log.h"
 
 namespace paddle {
 namespace {
@@ -191,7 +190,7 @@ bool tryShape(const QrRun<T>& user, Workspace& workspace) {
   const size_t bytes =
       run.teams * (run.k * sizeof(Pivot<T>) + run.chunkEntries * sizeof(T) + width * sizeof(int));
   if (bytes > maxSharedBytes()) return false;
-  VLOG(2) << "    " << run.m << " x " << run.n << ", " << width << " columns at a time";
+  CALL_LOG(2) << "    " << run.m << " x " << run.n << ", " << width << " columns at a time";
   if (run.n > width)
     run.parked = workspace.take<typename GpuType<T>::Value>(run.count * run.k * Shape::kPitch);
   launchWithShared(solveHeld<T, Shape>, blocksFor(run.count, run.teams), kThreads, bytes, run);

@@ -1,12 +1,11 @@
 // Matrices that are too large for one kernel. They are copied to scratch memory and scaled,
 // factored there, and their results copied out. A very tall one is cut into leaves of rows, whose
 // stacked triangles are factored in turn.
-#include <glog/logging.h>
-
 #include <deque>
 
 #include "paddle/function/qr/Cusolver.h"
 #include "paddle/function/qr/Factors.cuh"
+#include "paddle/math/Log.h"
 
 namespace paddle {
 namespace {
@@ -266,9 +265,9 @@ void solveInMainMemory(const QrProblem& problem, size_t first, size_t count, Wor
   const bool tall = m + 400 > 1024 * static_cast<int64_t>(count);
   const bool byTree = takesTree(problem);
   const bool byCusolver = tall && !byTree && problem.kind != QrKind::kUngqr;
-  VLOG(1) << (byTree       ? "  a tree of blocked Householder"
-              : byCusolver ? "  cuSOLVER"
-                           : "  blocked Householder");
+  CALL_LOG(1) << (byTree       ? "  a tree of blocked Householder"
+                  : byCusolver ? "  cuSOLVER"
+                               : "  blocked Householder");
   visitBlasType(problem.type, [&](auto zero) {
     const QrRun<decltype(zero)> run(problem, first, count);
     LargeQr<decltype(zero)>{run, workspace, static_cast<int>(byTree ? leafRowsFor(problem) : m),

@@ -17,71 +17,54 @@ bool wantsR(const FuncConfig& config) {
   return mode == "qr";
 }
 
-// The matrices' batch dimensions, followed by `last`.
-TensorShape shapeLike(const BufferArg& matrices, const std::vector<size_t>& last) {
-  std::vector<size_t> dims(matrices.shape().dims().begin(), matrices.shape().dims().end() - 2);
-  dims.insert(dims.end(), last.begin(), last.end());
-  return TensorShape(dims);
-}
-
-std::vector<OutputSpec> specsFor(QrKind kind, bool withR, const BufferArgs& inputs) {
-  const BufferArg& a = inputs[0];
-  const ValueType type = a.valueType();
-  const std::vector<size_t>& dims = a.shape().dims();
-  if (dims.size() < 2 || std::max(dims.back(), dims.end()[-2]) >= INT_MAX) {
-    fail("input {} is {}, but must be (..., m, n), with m and n below 2^31 - 1",
-         kind == QrKind::kUngqr ? "packed" : "A", a.toString());
-  }
-  const size_t m = dims.end()[-2];
-  const size_t n = dims.back();
-  const size_t k = std::min(m, n);
-  if (kind == QrKind::kGeqrf) return {{type, a.shape()}, {type, shapeLike(a, {k})}};
-  std::vector<OutputSpec> specs = {{type, shapeLike(a, {m, k})}};
+void deriveSizes(QrKind kind, NamedSizes& sizes) {
+  const size_t k = std::min(sizes["m"], sizes["n"]);
+  if (std::max(sizes["m"], sizes["n"]) >= INT_MAX)
+    fail("the matrices are {} x {}, but m and n must be below 2^31 - 1", sizes["m"], sizes["n"]);
   if (kind == QrKind::kUngqr) {
-    const TensorShape& tau = inputs[1].shape();
-    if (inputs[1].valueType() != type || tau.ndims() == 0 ||
-        tau != shapeLike(a, {std::min(k, tau.dims().back())})) {
-      fail("input tau is {}, but must be {} {}, or shorter in its last dimension",
-           inputs[1].toString(), valueTypeName(type), shapeLike(a, {k}).toString());
-    }
-    return specs;
+    sizes.set("t", std::min(sizes["t"], k));
+  } else {
+    sizes.set("k", k);
   }
-  if (withR) specs.push_back({type, shapeLike(a, {k, n})});
-  specs.push_back({partTypeOf(type), shapeLike(a, {})});
-  return specs;
 }
 
 FunctionSchema makeSchema(QrKind kind, bool withR) {
-  const std::vector<ValueType> types = {VALUE_TYPE_FLOAT, VALUE_TYPE_DOUBLE, VALUE_TYPE_COMPLEX64,
-                                        VALUE_TYPE_COMPLEX128};
-  const ArgSchema q{"Q", types, "(..., m, k), with k = min(m, n)", ArgSchema::kMayOverlap};
-  const ArgSchema tau{"tau", types, "(..., k), the reflectors' factors"};
-  const char* packed = "(..., m, n): R on and above the diagonal, and the reflectors below";
-  FunctionSchema schema;
-  schema.inputs = {{"A", types, "(..., m, n)"}};
-  if (kind == QrKind::kQr) {
-    schema.help = "The thin QR factors of each matrix, and the logarithm of det R.";
-    schema.keys = {{"mode", KeyType::kText, "qr", "qr, or q to leave out the output R"}};
-    schema.outputs = {q};
-    if (withR)
-      schema.outputs.push_back(
-          {"R", types, "(..., k, n), whose diagonal is real and not negative"});
-    schema.outputs.push_back({"logdet",
-                              {VALUE_TYPE_FLOAT, VALUE_TYPE_DOUBLE},
-                              "(...), the sum of log R_ii, in A's real type"});
-  } else if (kind == QrKind::kGeqrf) {
-    schema.help = "The QR factors of each matrix in LAPACK's packed form.";
-    schema.outputs = {{"packed", types, packed, ArgSchema::kMayOverlap}, tau};
-  } else {
-    schema.help =
-        "Q from LAPACK's packed form. It may have from as many columns as tau has elements up to "
-        "m.";
-    schema.inputs = {{"packed", types, packed}, tau};
-    schema.outputs = {q};
-  }
-  schema.outputSpecs = [kind](const FuncConfig& config, const BufferArgs& inputs) {
-    return specsFor(kind, wantsR(config), inputs);
+  const auto stated = [kind](const char* help, const std::string& statement) {
+    return schemaOf<float, double, complex64, complex128>(
+        help, statement,
+        [kind](const FuncConfig&, NamedSizes& sizes) { deriveSizes(kind, sizes); });
   };
+  const char* packed = ": R on and above the diagonal, and the reflectors below";
+  FunctionSchema schema;
+  if (kind == QrKind::kQr) {
+    schema = stated("The thin QR factors of each matrix, and the logarithm of det R.",
+                    fmt::format("A: (..., m, n) -> Q: (..., m, k), {}logdet: real (...)",
+                                withR ? "R: (..., k, n), " : ""));
+    schema.keys = {{"mode", KeyType::kText, "qr", "qr, or q to leave out the output R"}};
+    schema.outputs[0].help += ", with k = min(m, n)";
+    if (withR) schema.outputs[1].help += ", whose diagonal is real and not negative";
+    schema.outputs.back().help += ", the sum of log R_ii, in A's real type";
+    schema.outputs.back().traits = ArgSchema::kMayBeInfinite;
+  } else if (kind == QrKind::kGeqrf) {
+    schema = stated("The QR factors of each matrix in LAPACK's packed form.",
+                    "A: (..., m, n) -> packed: (..., m, n), tau: (..., k)");
+    schema.outputs[0].help += packed;
+    schema.outputs[1].help += ", the reflectors' factors, with k = min(m, n)";
+  } else {
+    schema = stated("Q from LAPACK's packed form.",
+                    "packed: (..., m, n), tau: (..., t) -> Q: (..., m, q)");
+    schema.inputs[0].help += packed;
+    schema.inputs[1].help += ", the reflectors' factors, with t at most min(m, n)";
+    schema.outputs[0].help += ", with q from t to m; a new one has min(m, n) columns";
+    schema.outputSpecs = [](const FuncConfig& /*config*/, const BufferArgs& inputs) {
+      std::vector<size_t> dims = inputs[0].shape().dims();
+      if (dims.size() >= 2) dims.back() = std::min(dims.back(), dims.end()[-2]);
+      return std::vector<OutputSpec>{{inputs[0].valueType(), TensorShape(dims)}};
+    };
+  }
+  schema.outputs[0].traits = ArgSchema::kMayOverlap;
+  // The factors of just any matrix are too sensitive to compare.
+  schema.sweepConfigs = {};
   schema.cases = [kind] { return QrOp::cases(kind); };
   schema.crossCheck.mixesRows = kind == QrKind::kUngqr;
   if (kind != QrKind::kUngqr) {
@@ -121,16 +104,8 @@ const FunctionSchema& QrOp::schema() const {
 void QrOp::configure(const FuncConfig& config) { withR_ = wantsR(config); }
 
 QrProblem QrOp::validate(const BufferArgs& inputs, const BufferArgs& outputs) const {
-  std::vector<OutputSpec> specs = specsFor(kind_, withR_, inputs);
   const Array& in = inputs[0].array();
   const Array& out = outputs[0].array();
-  if (kind_ == QrKind::kUngqr && out.ndims() > 0) {
-    const size_t cols = std::clamp(out.shape().dims().back(), inputs[1].shape().dims().back(),
-                                   in.shape().dims().end()[-2]);
-    specs[0].shape.setDim(in.ndims() - 1, cols);
-  }
-  schema().checkAssigned(outputs, specs);
-
   QrProblem problem{kind_, in.valueType(), 0, operandOf(inputs[0], 2), operandOf(outputs[0], 2)};
   problem.count = loopCount(problem.in.batch);
   const bool inPlace =
@@ -142,6 +117,10 @@ QrProblem QrOp::validate(const BufferArgs& inputs, const BufferArgs& outputs) co
   } else {
     problem.tau = operandOf(kind_ == QrKind::kGeqrf ? outputs[1] : inputs[1], 1);
     problem.tau.endangered = kind_ == QrKind::kUngqr && overlaps(inputs[1].array(), out);
+  }
+  if (kind_ == QrKind::kUngqr && (problem.n() < problem.tau.rows || problem.n() > problem.m())) {
+    fail("output Q is {}, but must have from {} to {} columns", out.toString(), problem.tau.rows,
+         problem.m());
   }
   return problem;
 }

@@ -1,5 +1,3 @@
-#include <glog/logging.h>
-
 #include <climits>
 #include <optional>
 
@@ -9,6 +7,7 @@
 #include "paddle/function/qr/SmallQrCpu.h"
 #include "paddle/function/qr/TallQr.h"
 #include "paddle/math/Blas.h"
+#include "paddle/math/Log.h"
 #include "paddle/math/Parallel.h"
 
 namespace paddle {
@@ -174,8 +173,8 @@ void QrOp::cpu(const QrProblem& problem, Workspace& workspace) {
   // LAPACK gains little from threads, so even a few matrices are better taken side by side.
   const bool acrossBatch = safe.count > 1 && ops(safe) >= kParallelWork &&
                            (isSmall(safe) || (blasNestsInThreads() && 4 * safe.count >= threads));
-  VLOG(1) << (isSmall(safe) ? "  vector code" : "  LAPACK")
-          << (acrossBatch ? ", threads across the batch" : "");
+  CALL_LOG(1) << (isSmall(safe) ? "  vector code" : "  LAPACK")
+              << (acrossBatch ? ", threads across the batch" : "");
   visitBlasType(safe.type, [&](auto zero) {
     using T = decltype(zero);
     if (safe.k() == 0) {

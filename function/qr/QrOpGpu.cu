@@ -1,10 +1,9 @@
 // The choice of a path, and the one for thin matrices that are too tall for the registers.
-#include <glog/logging.h>
-
 #include <numeric>
 
 #include "paddle/function/qr/QrGpu.cuh"
 #include "paddle/function/qr/TallQr.h"
+#include "paddle/math/Log.h"
 
 namespace paddle {
 namespace {
@@ -118,9 +117,9 @@ void QrOp::gpu(const QrProblem& problem, Workspace& workspace) {
     const size_t count = std::min(most, even - first % even);
     const Workspace::Reuse reuse(workspace);
     if (solveInRegisters(safe, first, count, workspace)) {
-      VLOG(1) << "  Householder in registers";
+      CALL_LOG(1) << "  Householder in registers";
     } else if (solveInSharedMemory(safe, first, count)) {
-      VLOG(1) << "  Householder in shared memory";
+      CALL_LOG(1) << "  Householder in shared memory";
     } else {
       solveInMainMemory(safe, first, count, workspace);
     }

@@ -1,8 +1,7 @@
 #include "paddle/function/qr/TallQr.h"
 
-#include <glog/logging.h>
-
 #include "paddle/function/mul/LongSums.h"
+#include "paddle/math/Log.h"
 
 namespace paddle {
 namespace {
@@ -36,7 +35,7 @@ bool isTooTallForItsPrecision(const QrProblem& problem) {
 
 void solveInDouble(const QrProblem& problem, void (*solve)(const QrProblem&, Workspace&),
                    Combine combine, Workspace& workspace) {
-  VLOG(1) << "  on copies in double precision: the columns are long";
+  CALL_LOG(1) << "  on copies in double precision: the columns are long";
   QrProblem wide = problem;
   wide.type = doubleTypeOf(problem.type);
   combine(widen(wide.in, problem.type, wide.count, workspace));

@@ -1,8 +1,7 @@
 // Both factors are packed into panels of words. Each tile's sums then stay in registers for the
 // whole of K, and go straight to C.
-#include <glog/logging.h>
-
 #include "paddle/function/quantized/DotKernels.h"
+#include "paddle/math/Log.h"
 #include "paddle/math/Parallel.h"
 
 namespace paddle {
@@ -126,7 +125,7 @@ void multiplyQuantized(const QuantizedProblem& problem, const DotKernel& kernel,
 
 void QuantizedMulOp::cpu(const QuantizedProblem& problem, Workspace& workspace) {
   static const DotKernel kernel = dotKernels().front();
-  VLOG(1) << "  our kernel, with " << kernel.name;
+  CALL_LOG(1) << "  our kernel, with " << kernel.name;
   multiplyQuantized(problem, kernel, workspace);
 }
 

@@ -1,9 +1,8 @@
 // cuBLAS is fast only for signed bytes that run along K, in padded sizes. One kernel packs each
 // factor so, and another corrects the sums and turns them into bytes.
-#include <glog/logging.h>
-
 #include "paddle/function/mul/MulLayout.h"
 #include "paddle/function/quantized/QuantizedMulOp.h"
+#include "paddle/math/Log.h"
 #include "paddle/math/gpu/Kernel.cuh"
 
 namespace paddle {
@@ -187,7 +186,7 @@ void QuantizedMulOp::gpu(const QuantizedProblem& problem, Workspace& workspace) 
   MulProblem p = problem.layout;
   foldBatchIntoRows(p);
   if (p.m() == 0 || p.n() == 0) return;
-  VLOG(1) << "  cuBLAS: int8, between our kernels that pack and requantise";
+  CALL_LOG(1) << "  cuBLAS: int8, between our kernels that pack and requantise";
   // The packed factors and the sums of one item, with room for padding.
   const size_t itemBytes = (p.m() + p.n() + 32) * (p.k() + 16) + 4 * (p.m() + 16) * (p.n() + 16);
   forEachRun(

@@ -7,6 +7,7 @@
 
 #include "paddle/math/Fail.h"
 #include "paddle/math/LockFree.h"
+#include "paddle/math/Log.h"
 #include "paddle/math/Parallel.h"
 #include "paddle/math/gpu/Compiler.h"
 #include "paddle/math/io/DiskCache.h"
@@ -80,7 +81,7 @@ std::string compileSource(const std::string& source, int architecture) {
       fmt::format("NVRTC {}.{} {}\n{}", major, minor, fmt::join(options, " "), source);
   const std::string folder = cacheFolder();
   if (std::optional<std::string> cached = readCached(folder, key)) return *std::move(cached);
-  VLOG(1) << "  compiling a kernel for " << target;
+  CALL_LOG(1) << "  compiling a kernel for " << target;
   std::string code = runNvrtc(source, options, target[0] == 's');
   writeCached(folder, key, code);
   return code;

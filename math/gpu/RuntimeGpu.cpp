@@ -1,5 +1,6 @@
 #include <cuda.h>
 #include <dlfcn.h>
+#include <nvtx3/nvToolsExt.h>
 
 #include <array>
 #include <climits>
@@ -120,6 +121,35 @@ void record(CUevent_st* event, CUstream_st* stream) {
 void wait(CUstream_st* stream, CUevent_st* event) {
   checkCuda(cudaStreamWaitEvent(stream, event), "waiting for an event");
 }
+
+std::shared_ptr<CUevent_st> recordTime(CUstream_st* stream) {
+  cudaEvent_t made = nullptr;
+  checkCuda(cudaEventCreate(&made), "creating an event");
+  std::shared_ptr<CUevent_st> event(made, cudaEventDestroy);
+  record(made, stream);
+  return event;
+}
+
+bool hasPassed(CUevent_st* event) {
+  // Otherwise the question would break a capture that is under way on another stream.
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+  cudaThreadExchangeStreamCaptureMode(&mode);
+  const cudaError_t status = cudaEventQuery(event);
+  cudaThreadExchangeStreamCaptureMode(&mode);
+  if (status != cudaErrorNotReady) checkCuda(status, "querying an event");
+  return status == cudaSuccess;
+}
+
+double secondsBetween(CUevent_st* start, CUevent_st* end) {
+  if (!hasPassed(end)) checkCuda(cudaEventSynchronize(end), "waiting for an event");
+  float milliseconds = 0;
+  checkCuda(cudaEventElapsedTime(&milliseconds, start, end), "timing two events");
+  return milliseconds / 1e3;
+}
+
+void pushRange(const char* name) noexcept { nvtxRangePushA(name); }
+
+void popRange() noexcept { nvtxRangePop(); }
 
 std::shared_ptr<void> allocate(size_t bytes) {
   void* data = nullptr;

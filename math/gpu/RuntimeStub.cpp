@@ -27,11 +27,18 @@ bool isCapturing(CUstream_st*) { noGpu(); }
 std::shared_ptr<CUevent_st> createEvent() { noGpu(); }
 void record(CUevent_st*, CUstream_st*) { noGpu(); }
 void wait(CUstream_st*, CUevent_st*) { noGpu(); }
+std::shared_ptr<CUevent_st> recordTime(CUstream_st*) { noGpu(); }
+bool hasPassed(CUevent_st*) { noGpu(); }
+double secondsBetween(CUevent_st*, CUevent_st*) { noGpu(); }
+void pushRange(const char*) noexcept {}
+void popRange() noexcept {}
 std::shared_ptr<void> allocate(size_t) { noGpu(); }
 std::shared_ptr<void> allocatePinned(size_t) { noGpu(); }
 std::shared_ptr<void> pin(void*, size_t) { noGpu(); }
 void copyRows(void*, size_t, const void*, size_t, size_t, size_t, CUstream_st*) { noGpu(); }
 void copyStrided(void*, const void*, size_t, const Loops&, CUstream_st*) { noGpu(); }
+void addStrided(ValueType, void*, const void*, const Loops&, CUstream_st*) { noGpu(); }
+std::pair<bool, bool> findNonFinite(ValueType, const void*, const Loops&, CUstream_st*) { noGpu(); }
 
 }  // namespace runtime
 }  // namespace paddle

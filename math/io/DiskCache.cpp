@@ -11,6 +11,7 @@
 #include <sstream>
 
 #include "paddle/math/Exception.h"
+#include "paddle/math/Log.h"
 #include "paddle/math/io/Draft.h"
 #include "paddle/math/io/File.h"
 
@@ -101,7 +102,7 @@ void writeCached(const std::string& folder, const std::string& key, const std::s
     file.stream() << key << hashOf(value) << value;
     file.commit();
   } catch (const Exception& error) {
-    VLOG(1) << "  not cached: " << error.what();
+    CALL_LOG(1) << "  not cached: " << error.what();
   }
   trim(folder, maxBytes);
 }

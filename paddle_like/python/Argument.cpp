@@ -170,11 +170,12 @@ Array viewOf(nb::handle source, bool writable, Owners& owners) {
   return *std::move(array);
 }
 
-nb::object exportArray(const Array& array) {
-  const nb::capsule owner(new Array(array),
-                          [](void* kept) noexcept { delete static_cast<Array*>(kept); });
+nb::object exportArray(const Array& array, std::shared_ptr<const void> owner) {
+  using Kept = std::pair<Array, std::shared_ptr<const void>>;
+  const nb::capsule capsule(new Kept(array, std::move(owner)),
+                            [](void* kept) noexcept { delete static_cast<Kept*>(kept); });
   return nb::cast(nb::ndarray<nb::array_api>(
-      array.data(), array.ndims(), array.shape().dims().data(), owner, array.strides().data(),
+      array.data(), array.ndims(), array.shape().dims().data(), capsule, array.strides().data(),
       dlpackType(array.valueType()),
       array.place().isGpu() ? nb::device::cuda::value : nb::device::cpu::value, array.place().id));
 }

@@ -98,7 +98,9 @@ class Function {
         return nb::none();
       }
     }
-    if (!promoted && !typesAgree(loan.schema(), inputs.list, outputs.list)) return nb::none();
+    if (!promoted && loan.schema() != nullptr &&
+        !typesAgree(*loan.schema(), inputs.list, outputs.list))
+      return nb::none();
     nb::list results;
     if (outputs.list.size() == 0) {
       const std::shared_ptr<const NewOutputs> fresh =
@@ -131,11 +133,13 @@ class Function {
   // For each input and then each output of a call, the names of the types that it may have.
   nb::tuple choicesOfType(const nb::dict& keys, size_t inputCount, size_t outputCount) {
     const Loan loan(*this, configOf(keys));
+    if (loan.schema() == nullptr)
+      fail("{} has no schema, so its arrays need types that it reads as they are", name_);
     nb::list choices;
     for (size_t i = 0; i < inputCount + outputCount; ++i) {
       nb::list names;
-      for (const ValueType type : i < inputCount ? typesOf(loan.schema().inputs, i)
-                                                 : typesOf(loan.schema().outputs, i - inputCount))
+      for (const ValueType type : i < inputCount ? typesOf(loan.schema()->inputs, i)
+                                                 : typesOf(loan.schema()->outputs, i - inputCount))
         names.append(valueTypeName(type));
       choices.append(nb::tuple(names));
     }
@@ -207,8 +211,8 @@ class Function {
     Loan& operator=(const Loan&) = delete;
 
     FunctionBase& function() const { return *instance_.function; }
-    // The module has only the built-in functions, and each of those has one.
-    const FunctionSchema& schema() const { return *function().schema(); }
+    // A plugin's function may have none.
+    const FunctionSchema* schema() const { return function().schema(); }
     Config& config() const { return *instance_.config; }
 
    private:
@@ -263,8 +267,13 @@ class Function {
   }
 
   std::vector<OutputSpec> askSchema(const Loan& loan, const BufferArgs& inputs) const {
-    const FunctionSchema& schema = loan.schema();
-    if (!schema.outputSpecs) fail("{} changes its output in place, so the call needs out=", name_);
+    if (loan.schema() == nullptr) fail("{} has no schema, so the call needs out=", name_);
+    const FunctionSchema& schema = *loan.schema();
+    if (!schema.makesOutputs()) {
+      fail("{} {}, so the call needs out=", name_,
+           schema.output(0).has(ArgSchema::kInPlace) ? "changes its output in place"
+                                                     : "does not say what its outputs are");
+    }
     try {
       schema.checkInputs(inputs);
       return schema.outputSpecs(loan.config().values, inputs);
@@ -288,6 +297,8 @@ std::vector<std::string> names() {
 
 void bindFunctions(nb::module_& module) {
   module.def("functions", names);
+  module.def("has_function",
+             [](const std::string& name) { return FunctionBase::funcRegistrar_.hasType(name); });
   nb::class_<Function>(module, "Function")
       .def(nb::init<std::string>())
       .def("configure", &Function::configure)

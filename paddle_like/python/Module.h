@@ -83,12 +83,14 @@ class SignalListener {
   Clock::time_point next_ = Clock::now() + kInterval;
 };
 
-/// An object with `__dlpack__`, which shares the array's memory.
-nb::object exportArray(const Array& array);
+/// An object with `__dlpack__`, which shares the array's memory. It also keeps `owner` alive.
+nb::object exportArray(const Array& array, std::shared_ptr<const void> owner = nullptr);
 
 void bindArguments(nb::module_& module);
 /// The classes with which the importers write a program.
 void bindBuilder(nb::module_& module);
+/// Plugins, the sweep, the watchers other than the cross-check, and saved calls.
+void bindDebugging(nb::module_& module);
 void bindFunctions(nb::module_& module);
 void bindSimulator(nb::module_& module);
 

@@ -1,8 +1,11 @@
+#include "paddle/testing/bench/BenchRunner.h"
+
+#include <benchmark/benchmark.h>
+
 #include <algorithm>
 #include <chrono>
 
 #include "paddle/math/Machine.h"
-#include "paddle/testing/bench/BenchRunner.h"
 
 namespace paddle {
 namespace {

@@ -3,28 +3,50 @@
 #include <gflags/gflags.h>
 
 #include <algorithm>
+#include <cerrno>
 
+#include "paddle/function/Plugin.h"
+#include "paddle/function/Suggest.h"
 #include "paddle/math/Fail.h"
 #include "paddle/math/Machine.h"
-#include "paddle/testing/Sweep.h"
+#include "paddle/testing/Shrink.h"
 #include "paddle/tools/command/Command.h"
 #include "paddle/tools/command/Progress.h"
 #include "paddle/tools/command/Text.h"
 
+DECLARE_string(plugin);
+DEFINE_string(only, "", "runs only the case of this name");
 DEFINE_bool(require_gpu, false, "fails if there is no GPU, instead of skipping its cases");
 DEFINE_uint64(seed, 1, "seeds the random numbers");
 
 namespace paddle {
 namespace {
 
+std::string rerunLine(const std::string& function, const Case& item) {
+  const std::string plugin = pluginOf(function);
+  return fmt::format("{} check {}{} --only={} --seed={}", shellWord(program_invocation_name),
+                     shellWord(typeOfFunction(function)),
+                     plugin.empty() ? "" : " --plugin=" + shellWord(plugin), shellWord(item.name),
+                     FLAGS_seed);
+}
+
 class Checker {
  public:
   size_t failures() const { return failures_; }
 
   void check(const std::string& type) {
-    const std::vector<Case> cases = casesOf(type);
-    const std::string cpu = compare(type + "-REF", type + "-CPU", cases);
-    const std::string gpu = compare(type + "-CPU", type + "-GPU", cases);
+    std::vector<Case> cases = casesOf(type);
+    if (!FLAGS_only.empty()) {
+      const auto isOther = [](const Case& item) { return item.name != FLAGS_only; };
+      cases.erase(std::remove_if(cases.begin(), cases.end(), isOther), cases.end());
+      if (cases.empty()) fail("{} has no case named {:?}", type, FLAGS_only);
+    }
+    std::string cpu = "skipped";
+    std::string gpu = "skipped";
+    for (const TwinPair& pair : pairsOf(type)) {
+      (deviceOfFunction(pair.actual) == DEVICE_TYPE_GPU ? gpu : cpu) =
+          compare(pair.expected, pair.actual, cases);
+    }
     progress_.clear();
     fmt::print("{:18} {:5}   {:28} {}\n", type, cases.size(), cpu, gpu);
     std::fflush(stdout);
@@ -34,25 +56,19 @@ class Checker {
   // Returns a cell of the table.
   std::string compare(const std::string& expected, const std::string& actual,
                       const std::vector<Case>& cases) {
-    const auto& registrar = FunctionBase::funcRegistrar_;
-    if (cases.empty() || !registrar.hasType(expected) || !registrar.hasType(actual))
-      return "skipped";
+    if (cases.empty()) return "skipped";
     if (deviceOfFunction(actual) == DEVICE_TYPE_GPU && gpuCount() == 0) return "skipped (no GPU)";
     size_t failed = 0;
     double worst = 0;
     for (size_t i = 0; i < cases.size(); ++i) {
       progress_.show(actual, i, cases.size());
-      CaseRun run = runCase(expected, actual, cases[i], FLAGS_seed);
-      for (const CaseRun::Output& output : run.outputs) {
-        const Comparison result = compareArrays(output.expected, output.actual, output.tolerance);
-        worst = std::max(worst, result.error);
-        if (!result.passed) run.faults.push_back(result.report);
-      }
+      const CaseRun run = runAndShrink(expected, actual, cases[i], FLAGS_seed);
+      worst = std::max(worst, run.error);
       if (run.faults.empty()) continue;
       ++failed;
       progress_.clear();
-      fmt::print(stderr, "{} fails the case {}: {}\n", actual, cases[i].name,
-                 fmt::join(run.faults, "; "));
+      fmt::print(stderr, "{} fails the case {}:\n  {}\nto run it again: {}\n", actual,
+                 cases[i].name, fmt::join(run.faults, "\n  "), rerunLine(actual, cases[i]));
     }
     failures_ += failed;
     return fmt::format("{}, worst {:.1e}",
@@ -66,7 +82,7 @@ class Checker {
 int check(const std::vector<std::string>& operands) {
   std::vector<std::string> types(operands.size());
   std::transform(operands.begin(), operands.end(), types.begin(), functionTypeOf);
-  if (types.empty()) types = functionTypes();
+  if (types.empty()) types = FLAGS_plugin.empty() ? functionTypes() : hostFunctionTypes();
   if (FLAGS_require_gpu && gpuCount() == 0) {
     fmt::print(stderr, "paddle_like: --require_gpu is set, but there is no GPU: {}\n", whyNoGpu());
     return kExitComparisonFailed;
@@ -82,9 +98,9 @@ int check(const std::vector<std::string>& operands) {
 
 Command checkCommand() {
   return {"check",
-          "[FUNCTION ...] [--require_gpu] [--seed=S]",
+          "[FUNCTION ...] [--require_gpu] [--seed=S] [--only=CASE]",
           "Runs the sweep: the CPU against the reference, and the GPU against the CPU.",
-          {"require_gpu", "seed"},
+          {"require_gpu", "seed", "only"},
           "paddle_like check MulOp ApplyGate --seed=7",
           check};
 }

@@ -20,7 +20,11 @@ void printArguments(const char* title, const std::vector<ArgSchema>& args) {
 }
 
 void describe(const std::string& type) {
-  const auto function = FunctionBase::funcRegistrar_.createByType(type + "-CPU");
+  const auto& registrar = FunctionBase::funcRegistrar_;
+  const auto function =
+      registrar.createByType(type + (registrar.hasType(type + "-CPU")   ? "-CPU"
+                                     : registrar.hasType(type + "-GPU") ? "-GPU"
+                                                                        : "-REF"));
   const FunctionSchema* schema = function->schema();
   if (schema == nullptr) fail("{} has no schema", type);
   fmt::print("{}: {}\n\nKeys:{}\n", type, schema->help, schema->keys.empty() ? " none" : "");

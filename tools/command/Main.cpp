@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <set>
 
+#include "paddle/function/Plugin.h"
 #include "paddle/function/Suggest.h"
 #include "paddle/math/Fail.h"
 #include "paddle/math/Machine.h"
@@ -16,7 +17,10 @@
 #include "paddle/tools/command/BlasRoom.h"
 #include "paddle/tools/command/Command.h"
 #include "paddle/tools/command/Launch.h"
+#include "paddle/tools/command/Text.h"
 #include "paddle_like/simulator/Team.h"
+
+DEFINE_string(plugin, "", "shared libraries with functions of your own, separated by commas");
 
 namespace paddle {
 namespace {
@@ -36,20 +40,23 @@ void printOverview(std::FILE* to, const std::vector<Command>& commands) {
 
 void printHelp(const Command& command) {
   fmt::print("Usage: paddle_like {} {}\n{}\n\n", command.name, command.operands, command.summary);
-  for (const std::string& name : command.flags) {
+  Words names = command.flags;
+  names.emplace_back("plugin");
+  for (const std::string& name : names) {
     fmt::print("  --{:12} {}\n", name,
                gflags::GetCommandLineFlagInfoOrDie(name.c_str()).description);
   }
-  fmt::print("  --{:12} {}\n\nExample:\n  {}\n", "v",
-             "1 logs each call and its path, 2 adds timings, and 3 each case of the sweep",
-             command.example);
+  fmt::print("  --{:12} {}\n", "v",
+             "1 logs each call and its path, 2 adds timings, and 3 each case of the sweep");
+  fmt::print("  --{:12} {}\n", "vmodule", "the same for some functions, as in MulOp=1,gates=2");
+  fmt::print("\nExample:\n  {}\n", command.example);
 }
 
 // Sets the flags and returns the other words. gflags' own parser would take any subcommand's flags,
 // and exit with 1, which here means a failed comparison.
 Words takeFlags(const Words& words, const Command& command) {
   Words known = command.flags;
-  known.insert(known.end(), {"v", "logtostderr", "log_dir", "minloglevel"});
+  known.insert(known.end(), {"plugin", "v", "vmodule", "logtostderr", "log_dir", "minloglevel"});
   Words operands;
   std::set<std::string> given;
   for (auto word = words.begin(); word != words.end(); ++word) {
@@ -94,6 +101,7 @@ int start(const Command& command, const Words& words) {
     requireSameOnAllRanks("--" + name,
                           flag.is_default ? "not given" : fmt::format("{:?}", flag.current_value));
   }
+  for (const std::string& path : splitList(FLAGS_plugin)) loadPlugin(path);
   return command.run(operands);
 }
 
@@ -127,9 +135,10 @@ int dispatch(Words words) {
     return 0;
   }
   // Flags such as --v=1 may come before the command too.
+  const std::set<std::string> takeValues = {"--plugin", "--v", "--vmodule"};
   auto name = words.begin();
   while (name + 1 < words.end() &&
-         ((*name)[0] == '-' || (name > words.begin() && name[-1] == "--v")))
+         ((*name)[0] == '-' || (name > words.begin() && takeValues.count(name[-1]) > 0)))
     ++name;
   Words names;
   for (const Command& command : commands) {

@@ -15,8 +15,8 @@ DEFINE_string(in, "", "the input files, in order, separated by commas: .npy, .mt
 DEFINE_string(out, "", "the output files");
 DEFINE_string(init, "", "the outputs' starting contents: a C to scale, a sparse pattern, a state");
 DEFINE_bool(add_to, false, "adds to the outputs, instead of assigning them");
-DEFINE_string(replay, "",
-              "repeats the call that the cross-check saved in this folder; NAME is then optional");
+DEFINE_string(replay, "", "repeats the call that is saved in this folder; NAME is then optional");
+DEFINE_uint32(repeat, 0, "with --replay, times this many further calls, and compares their bits");
 
 namespace paddle {
 namespace {
@@ -53,9 +53,12 @@ int run(const std::vector<std::string>& operands) {
     if (operands.size() > 1 ||
         (operands.size() == 1 && operands[0].find('=') != std::string::npos) || !FLAGS_in.empty() ||
         !FLAGS_init.empty() || FLAGS_add_to)
-      fail("--replay brings the keys and the data, so it goes only with a name and --out");
-    return replay(FLAGS_replay, operands.empty() ? "" : operands[0], splitList(FLAGS_out));
+      fail(
+          "--replay brings the keys and the data, so it goes only with a name, --out and --repeat");
+    return replay(FLAGS_replay, operands.empty() ? "" : operands[0], splitList(FLAGS_out),
+                  FLAGS_repeat);
   }
+  if (FLAGS_repeat > 0) fail("--repeat times a saved call, so it needs --replay");
   if (operands.empty()) fail("run needs a function's name, such as MulOp-CPU");
   const std::string& name = operands[0];
   const auto function = FunctionBase::funcRegistrar_.createByType(name);
@@ -74,7 +77,7 @@ int run(const std::vector<std::string>& operands) {
   const Place place = naming(name, [&] {
     checkCount("in", sources, schema.inputs);
     checkCount("out", targets, schema.outputs);
-    if (!starts.empty() || !schema.outputSpecs) checkCount("init", starts, schema.outputs);
+    if (!starts.empty() || !schema.makesOutputs()) checkCount("init", starts, schema.outputs);
     checkTargets(targets, read.paths());
     return Place::current(deviceOfFunction(name));
   });
@@ -109,7 +112,7 @@ Command runCommand() {
   return {"run",
           "NAME --in=FILE,... --out=FILE,... [--init=FILE,...] [KEY=VALUE ...]",
           "Calls one function of the registry on files.",
-          {"in", "out", "init", "add_to", "replay"},
+          {"in", "out", "init", "add_to", "replay", "repeat"},
           "paddle_like run MulOp-CPU --in=a.mtx,b.npy --out=c.npy scaleAB=1.5 aTrans=true",
           run};
 }

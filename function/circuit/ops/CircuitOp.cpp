@@ -11,6 +11,7 @@
 #include "paddle/math/Bits.h"
 #include "paddle/math/Fail.h"
 #include "paddle/math/LockFree.h"
+#include "paddle/math/Log.h"
 #include "paddle/math/io/File.h"
 
 namespace paddle {
@@ -54,10 +55,10 @@ const Plan& PlannedCircuit::plan(ValueType type, Geometry (*geometry)(ValueType,
   auto found = plans.find(type);
   if (found == plans.end()) {
     found = plans.emplace(type, planCircuit(circuit, geometry(type, circuit.qubits()))).first;
-    VLOG(2) << "  plan: " << summarize(found->second);
+    CALL_LOG(2) << "  plan: " << summarize(found->second);
   }
-  VLOG(1) << "  " << circuit.gates().size() << " gates in " << found->second.passes.size()
-          << " passes";
+  CALL_LOG(1) << "  " << circuit.gates().size() << " gates in " << found->second.passes.size()
+              << " passes";
   return found->second;
 }
 

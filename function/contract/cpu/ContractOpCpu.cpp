@@ -1,10 +1,9 @@
-#include <glog/logging.h>
-
 #include "paddle/function/contract/ContractOp.h"
 #include "paddle/function/contract/LibraryProduct.h"
 #include "paddle/function/contract/cpu/Tasks.h"
 #include "paddle/function/mul/LongSums.h"
 #include "paddle/math/Copy.h"
+#include "paddle/math/Log.h"
 
 namespace paddle {
 namespace contract {
@@ -42,7 +41,7 @@ CpuTask copyOnCpu(const Nest& nest, ValueType type) {
 
 Runner prepare(const Program& statements, const std::vector<void*>& addresses) {
   const Schedule schedule = makeSchedule(statements, addresses, kCpu);
-  VLOG(1) << "  plan: " << schedule.toString();
+  CALL_LOG(1) << "  plan: " << schedule.toString();
   std::vector<CpuTask> tasks;
   for (const Task& task : schedule.tasks) {
     const Nest* nest = std::get_if<Nest>(&task);

@@ -1,9 +1,8 @@
-#include <glog/logging.h>
-
 #include "paddle/function/contract/ContractOp.h"
 #include "paddle/function/contract/LibraryProduct.h"
 #include "paddle/function/contract/gpu/Kernels.h"
 #include "paddle/math/Fail.h"
+#include "paddle/math/Log.h"
 #include "paddle/math/Stream.h"
 #include "paddle/math/gpu/Compiler.h"
 
@@ -26,13 +25,13 @@ void launchKernel(const GpuKernel& kernel, cudaKernel_t code, const std::vector<
 
 Runner prepare(const Program& statements, const std::vector<void*>& addresses) {
   GpuPlan plan = planForGpu(statements, addresses, maxSharedBytes());
-  VLOG(1) << "  plan: " << plan.schedule.toString();
+  CALL_LOG(1) << "  plan: " << plan.schedule.toString();
   std::vector<std::string> sources;
   for (std::optional<GpuKernel>& kernel : plan.kernels) {
     if (!kernel) continue;
     if (kernel->blocks > INT32_MAX)
       fail("a step needs {} thread blocks, and the limit is 2^31", kernel->blocks);
-    VLOG(3) << kernel->source;
+    CALL_LOG(3) << kernel->source;
     sources.push_back(std::move(kernel->source));
   }
   const std::vector<cudaKernel_t> codes = loadKernels(sources, "contract");

@@ -2,8 +2,11 @@
 
 from ._check import CrossCheckSummary, cross_check, cross_check_summary
 from ._core import Error, functions, gpu_count, version
+from ._debug import ProfileRow, label, nan_trap, profile, profile_rows, profile_text, save_call
 from ._einsum import einsum, tensordot, transpose
 from ._function import Function, call, matmul, qr, release_memory
+from ._plugins import SweepResult, load_plugin, sweep
+from ._saved import Replayed, SavedCall, load
 from ._simulate import Result, simulate
 from ._sparse import SparseMatrix
 
@@ -12,18 +15,31 @@ __all__ = [
     "CrossCheckSummary",
     "Error",
     "Function",
+    "ProfileRow",
+    "Replayed",
     "Result",
+    "SavedCall",
     "SparseMatrix",
+    "SweepResult",
     "call",
     "cross_check",
     "cross_check_summary",
     "einsum",
     "functions",
     "gpu_count",
+    "label",
+    "load",
+    "load_plugin",
     "matmul",
+    "nan_trap",
+    "profile",
+    "profile_rows",
+    "profile_text",
     "qr",
     "release_memory",
+    "save_call",
     "simulate",
+    "sweep",
     "tensordot",
     "transpose",
 ]

@@ -61,9 +61,14 @@ class _Twins:
     """
 
     def __init__(self, name: str) -> None:
-        bare = not name.endswith(("-CPU", "-GPU", "-REF"))
+        bare = not name.endswith(("-CPU", "-GPU", "-REF")) and not _core.has_function(name)
         self._names = name + "-CPU" * bare, name + "-GPU" * bare
         self.on_cpu, self.on_gpu = map(_core.Function, self._names)
+
+    def configure(self, config: dict[str, Any]) -> None:
+        """Refuses bad keys now. A plugin's function may be for the GPU alone."""
+        on_cpu, on_gpu = map(_core.has_function, self._names)
+        (self.on_gpu if on_gpu and not on_cpu else self.on_cpu).configure(config)
 
     def run(
         self,
@@ -164,7 +169,7 @@ class Function:
         self.name = name
         self._config = _plain(config)
         self._twins = _Twins(name)
-        self._twins.on_cpu.configure(self._config)
+        self._twins.configure(self._config)
         self._source = _Source(config["circuit"]) if "circuit" in self._config else None
 
     def __call__(self, *inputs: Any, out: Any = None, add_to: bool = False) -> Any:
