@@ -22,21 +22,26 @@ tutorial() {
   quietly cmake --build tutorial/build --parallel "$(nproc)"
   PADDLE_LIKE_CHECK=1 PADDLE_LIKE_CHECK_THROW=1 tutorial/build/host | tee log
   grep -q '^4 calls checked' log
-  tutorial/build/host_test --gtest_brief=1 --gtest_filter='RowDot/*' | tee log
-  grep -q '^[48] passed' log
+  tutorial/build/host_test --gtest_brief=1 | tee log
+  grep -Eq '^[0-9]{2} passed' log
+  tutorial/build/host_bench --sizes=m=100,n=100 2>&1 | tee log
+  grep -q '^cpu/RowDot/float64.*GB/s' log
   [[ ! -x tutorial/build/host_on_ranks ]] ||
     mpirun --allow-run-as-root --oversubscribe -n 4 tutorial/build/host_on_ranks
 }
 
 # A twin that drops a term must fail the sweep, and be caught, saved and replayed.
 plant() {
-  sed -i 's/at < row \* n + n;/at + (sizeof(Sum) == 4) < row * n + n;/' tutorial/RowDot.cpp
+  sed -i 's/j < a.extent(2);/j + (sizeof(Sum) == 4) < a.extent(2);/' tutorial/RowDot.cpp
   quietly cmake --build tutorial/build --parallel "$(nproc)"
-  tutorial/build/host_test --gtest_filter='RowDot/*' >log && return 1
+  tutorial/build/host_test >log && return 1
+  grep -m 1 'still fails.*with m = 1, n = 1:' log
   PADDLE_LIKE_CHECK=1 tutorial/build/host >log 2>&1 || true
   grep 'cross-check against RowDot' log
   tutorial/build/host_command run --replay="$(echo paddle_like_mismatches/RowDot-*)" >log && return 1
   grep '^differs from RowDot' log
+  moved/bin/paddle_like check --plugin=tutorial/build/librow_dot_plugin.so >log 2>&1 && return 1
+  grep '^RowDot .*FAILED' log
 }
 
 python_package() {

@@ -9,7 +9,7 @@ ROOT = Path(__file__).parents[2]
 # A room may include only those before it. A folder that is not listed counts as the room around it.
 ROOMS = """
     math math/io math/gpu
-    function function/check function/*
+    function function/check function/kernel function/*
     function/circuit function/circuit/qasm function/circuit/plan
     function/circuit/run function/circuit/cpu function/circuit/gpu function/circuit/ops
     testing testing/bench

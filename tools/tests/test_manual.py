@@ -6,6 +6,7 @@ What happens to a fenced block depends on the words after its opening fence:
 - `console`: the same for each line after `$ `, and the lines below it are what it must print.
 - `python`, `cpp`: the code must run. A `text` block right after it is what it must print.
 - `LANGUAGE file=NAME`: the page's examples find the block in a file of that name.
+- `LANGUAGE source=PATH`: the block is the whole text of that file of the repository.
 
 In an output, `...` stands for any text. Without a GPU, an example's GPU becomes the CPU.
 """
@@ -72,7 +73,7 @@ def assert_shown(shown, printed):
 
 
 @pytest.fixture
-def folder(tmp_path, page):
+def folder(tmp_path, page, scratch):
     """Holds the page's own files, and those that the pages leave to the reader."""
     (tmp_path / "tools").symlink_to(ROOT / "tools")
     (tmp_path / "build").symlink_to(BUILD)
@@ -84,7 +85,7 @@ def folder(tmp_path, page):
         "%%MatrixMarket matrix coordinate real general\n3 3 1\n2 1 5\n"
     )
     for name, text in re.findall(r"^```\w+ file=(\S+)\n(.*?)^```", PAGES[page], re.M | re.S):
-        (tmp_path / name).write_text(text)
+        (tmp_path / name).write_text(text.replace("/tmp/", f"{scratch}/"))
     return tmp_path
 
 
@@ -120,9 +121,14 @@ def test_commands(page, folder, scratch):
 
 
 @pytest.mark.parametrize("page", pages_with("python"))
-def test_python(page, folder):
+def test_python(page, folder, scratch):
     codes, outputs = zip(*examples(page, "python"), strict=True)
-    printed = output_of([sys.executable, "-c", f"print({END!r})\n".join(codes)], folder)
+    program = f"print({END!r})\n".join(codes)
+    if "/tmp/" in program:  # It uses what the page's commands build.
+        for line, shown in commands(page):
+            if shown is None:
+                output_of(["bash", "-c", line.replace("/tmp/", f"{scratch}/")], folder)
+    printed = output_of([sys.executable, "-c", program.replace("/tmp/", f"{scratch}/")], folder)
     for shown, part in zip(outputs, printed.split(END), strict=True):
         assert_shown(shown, part)
 
@@ -203,6 +209,14 @@ def test_each_section_of_the_reference_has_its_functions_keys_defaults_and_types
             column = 2 if table.startswith("| Function") else 1
             cells = "".join(row.split("|")[column] for row in table.strip().splitlines())
             assert set(re.findall(r"`([a-z]\w*)`", cells)) <= known
+
+
+def test_quoted_sources_are_the_files_and_row_dot_is_short():
+    quoted = re.findall(r"^```\S+ source=(\S+)\n(.*?)^```", PAGES["extending.md"], re.M | re.S)
+    assert len(quoted) == 3
+    for path, text in quoted:
+        assert (ROOT / path).read_text() == text
+    assert sum(text.count("\n") for _, text in quoted) <= 40
 
 
 def test_every_link_leads_somewhere():

@@ -45,7 +45,7 @@ def test_the_examples_and_the_tutorial_include_only_public_headers():
     sources = [
         path
         for folder in ("examples", "tutorial")
-        for path in (ROOT / "tools" / folder).iterdir()
+        for path in (ROOT / "tools" / folder).rglob("*")
         if path.suffix in (".h", ".cpp", ".cu")
     ]
     assert sources

@@ -11,8 +11,7 @@ int main() try {
   const Array a = Array::of<float>({2, 2}, {1, 2, 3, 4}).to(place);
   const auto run = [&](const std::string& type, const TensorShape& shape) {
     const Array result(VALUE_TYPE_FLOAT, shape, place);
-    FunctionBase::funcRegistrar_.createByType(type + (place.isGpu() ? "-GPU" : "-CPU"))
-        ->calc(argsOf({a, a}), argsOf({result}));
+    call(type, {a, a}, {result});
     return result.toVector<float>();
   };
   SimulatorOptions options;

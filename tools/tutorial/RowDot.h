@@ -1,11 +1,8 @@
-// RowDot: out[i] is the dot product of row i of a and row i of b.
 #pragma once
-
 #include "paddle_like/paddle_like.h"
+using paddle::InputView, paddle::KernelCall, paddle::OutputView;
 
-// What the twins share. With a schema, the registry checks types, devices and overlaps.
-class RowDot : public paddle::FunctionBase {
- public:
-  const paddle::FunctionSchema* schema() const override;
-  void check(const paddle::BufferArgs& inputs, const paddle::BufferArgs& outputs) override;
-};
+inline paddle::FunctionSchema rowDotSchema() {
+  return paddle::schemaOf<float, double>("The dot product of each pair of rows.",
+                                         "a: (..., m, n), b: (..., m, n) -> out: (..., m)");
+}

@@ -1,21 +1,16 @@
 #include "RowDot.h"
 
-// One warp for each row.
-__global__ void rowDot(const float* a, const float* b, float* out, size_t n) {
-  float sum = 0;
-  for (size_t at = blockIdx.x * n + threadIdx.x; at < blockIdx.x * n + n; at += 32)
-    sum += a[at] * b[at];
+template <class T>
+__global__ void warpPerRow(const T* a, const T* b, T* out, size_t n) {
+  T sum = 0;
+  for (size_t j = threadIdx.x; j < n; j += 32) sum += a[blockIdx.x * n + j] * b[blockIdx.x * n + j];
   for (int apart = 16; apart > 0; apart /= 2) sum += __shfl_xor_sync(~0U, sum, apart);
   if (threadIdx.x == 0) out[blockIdx.x] = sum;
 }
 
-class RowDotOnGpu : public RowDot {
-  void calc(const paddle::BufferArgs& inputs, const paddle::BufferArgs& outputs) override {
-    if (outputs[0].numElements() == 0) return;
-    rowDot<<<outputs[0].numElements(), 32, 0, paddle::Stream().handle()>>>(
-        inputs[0].data<float>(), inputs[1].data<float>(), outputs[0].data<float>(),
-        inputs[0].shape()[1]);
-  }
-};
+template <class T>
+void onGpu(const KernelCall& call, const T* a, const T* b, T* out) {
+  warpPerRow<<<call.batch() * call.size("m"), 32, 0, call.stream()>>>(a, b, out, call.size("n"));
+}
 
-REGISTER_FUNC("RowDot-GPU", RowDotOnGpu);
+REGISTER_KERNELS("RowDot-GPU", rowDotSchema, onGpu<float>, onGpu<double>);
