@@ -15,6 +15,7 @@ set(tool_headers
   function/check/Judge.h
   function/check/Replay.h
   function/check/SavedCall.h
+  function/circuit/StandardGates.h
   function/circuit/ProgramBuilder.h
   math/SparsePattern.h
   math/io/File.h
@@ -33,9 +34,9 @@ function(export_declared_names target)
     string(REGEX REPLACE "[][]" "" declarations "${types};${functions}")
     foreach(declaration ${declarations})
       if(declaration MATCHES "([A-Za-z0-9_]+)\\(?$")
-        # As the Itanium ABI spells it: members, const ones, type tables, and static locals.
+        # As the Itanium ABI spells it: members, const and && ones, type tables, and static locals.
         string(LENGTH "${CMAKE_MATCH_1}" length)
-        foreach(prefix _ZN _ZNK _ZT?N _ZZN _ZGVZN)
+        foreach(prefix _ZN _ZNK _ZNO _ZT?N _ZZN _ZGVZN)
           list(APPEND patterns "${prefix}6paddle${length}${CMAKE_MATCH_1}*")
         endforeach()
       endif()

@@ -43,7 +43,9 @@ json saveConfig(const FuncConfig& config, const std::string& folder) {
   json saved = json::object();
   for (const auto& [key, value] : config.values()) {
     json entry = {{"list", value.isList()}};
-    if (const auto integers = value.as<std::vector<int64_t>>()) {
+    if (value.isSameAs(ConfigValue(true)) || value.isSameAs(ConfigValue(false))) {
+      entry = {{"truth", value.isSameAs(ConfigValue(true))}};
+    } else if (const auto integers = value.as<std::vector<int64_t>>()) {
       entry["integers"] = *integers;
     } else if (const auto large = value.as<std::vector<uint64_t>>()) {
       entry["unsigned"] = *large;
@@ -65,7 +67,9 @@ json saveConfig(const FuncConfig& config, const std::string& folder) {
 FuncConfig loadConfig(const json& saved, int format, const std::string& folder) {
   FuncConfig config;
   for (const auto& [key, entry] : saved.items()) {
-    if (entry.contains("integers")) {
+    if (entry.contains("truth")) {
+      config.set(key, entry["truth"].get<bool>());
+    } else if (entry.contains("integers")) {
       setNumbers(config, key, entry["integers"].get<std::vector<int64_t>>(), entry.at("list"));
     } else if (entry.contains("unsigned")) {
       setNumbers(config, key, entry["unsigned"].get<std::vector<uint64_t>>(), entry.at("list"));

@@ -154,7 +154,13 @@ def _decomposed(op: Any) -> list[Any] | None:
         return None if any(set(part.qubits) - set(op.qubits) for part in parts or ()) else parts
     # Some gates have wrong parts on qubits that are not neighbours, or lose their phase.
     line = cirq.LineQubit.range(len(op.qubits))
-    parts = cirq.decompose_once(op.gate.on(*line), None)
+    gate = op.gate
+    if type(gate) is cirq.PhasedISwapPowGate:
+        shift = _at_some_values(gate).global_shift
+        gate = type(gate)(
+            phase_exponent=gate.phase_exponent, exponent=gate.exponent, global_shift=shift
+        )
+    parts = cirq.decompose_once(gate.on(*line), None)
     if parts is None or any(set(part.qubits) - set(line) for part in parts):
         return None
     names = set(_symbols([op]))
