@@ -1,6 +1,6 @@
 // Square products in 8 and 16 bits on the CPU, beside float32.
-#include "paddle/testing/bench/SquareProduct.h"
 #include "paddle/testing/bench/BenchFloor.h"
+#include "paddle/testing/bench/SquareProduct.h"
 
 namespace paddle {
 namespace {

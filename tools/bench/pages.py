@@ -75,7 +75,8 @@ class Blocks:
             f"Measured on: {self.runs[part].machine}.\n\n"
             + table(["Work", "Rows", "Peer", "Least", "Mean", "Most", "Targets"], lines)
             + f"\n\n- Rows that miss a target of their own: {names(missed)}."
-            + f"\n- Of the rows above, those that take over {TIE - 1:.0%} longer than their peer: {names(behind)}."
+            + f"\n- Of the rows above, those that take over {TIE - 1:.0%} longer than their peer: "
+            + f"{names(behind)}."
         )
 
     def rows(self, part: str, pattern: str, *options: str) -> str:
