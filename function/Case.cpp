@@ -5,8 +5,8 @@
 namespace paddle {
 
 const char* layoutName(Layout layout) {
-  constexpr std::array<const char*, 6> kNames = {"rowMajor", "columnMajor", "padded",
-                                                 "strided",  "reversed",    "unaligned"};
+  constexpr std::array<const char*, 7> kNames = {"rowMajor", "columnMajor", "padded",   "strided",
+                                                 "reversed", "unaligned",   "broadcast"};
   return kNames.at(static_cast<size_t>(layout));
 }
 

@@ -12,7 +12,8 @@
 
 namespace paddle {
 
-/// How the sweep lays an argument out in memory. Sparse arguments have only the first and the last.
+/// How the sweep lays an argument out in memory. Sparse arguments have only kRowMajor and
+/// kUnaligned.
 enum class Layout {
   /// Contiguous, with the last index varying fastest.
   kRowMajor,
@@ -26,6 +27,8 @@ enum class Layout {
   kReversed,
   /// Row-major, at an address that is aligned only as far as C++ demands.
   kUnaligned,
+  /// For an input: its first dimension has a stride of 0, and repeats the contents at index 0.
+  kBroadcast,
 };
 
 /// A word for the layout, to use in a case's name.
@@ -62,7 +65,8 @@ struct Case {
   /// If empty, each output gets `Tolerance::of` its type.
   std::optional<Tolerance> tolerance;
   /// Whether a difference past the tolerance still passes if the cross-check puts it down to
-  /// rounding. The cases from a statement of shapes set it, since their sums may cancel by chance.
+  /// rounding, and other data do not show it. The cases from a statement of shapes set it, since
+  /// their sums may cancel by chance.
   bool mayCancel = false;
 };
 

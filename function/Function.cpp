@@ -80,7 +80,10 @@ void ClassRegistrar<FunctionBase>::forEachType(
 }
 
 void ClassRegistrar<FunctionBase>::registerClass(const std::string& name, Creator creator) const {
-  if (deferred != nullptr) return deferred->push_back({name, std::move(creator)});
+  if (deferred != nullptr) {
+    deferred->emplace_back(name, std::move(creator));
+    return;
+  }
   if (builtins().count(name) > 0 || !hostFunctions.insert(name, std::move(creator)))
     fail("a function named {} is already registered", name);
 }

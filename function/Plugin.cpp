@@ -19,6 +19,7 @@ constexpr std::string_view kLibrary = "libpaddle_like.so.";
 // A library's initialisers run once, so what they registered is kept, by the library's handle.
 GrowingTable<Registrations> registrationsByHandle;
 GrowingTable<std::string> pathByName;
+GrowingTable<std::filesystem::file_time_type> writtenAtByPath;
 
 // The version in the name of our library, which the plugin has among its strings if it links to it.
 // This must be known before the plugin's code runs, since that would misread another version's
@@ -48,11 +49,12 @@ void checkVersion(const std::string& path) {
   }
 }
 
-const Registrations& open(const std::string& path) {
+const Registrations& open(const std::string& path, std::filesystem::file_time_type writtenAt) {
   Registrations made;
   const DeferredRegistration deferred(made);
   void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (handle == nullptr) fail("cannot load the plugin {}: {}", path, dlerror());
+  writtenAtByPath.insert(path, writtenAt);
   const std::string key = fmt::to_string(handle);
   if (!made.empty()) registrationsByHandle.insert(key, std::move(made));
   if (const Registrations* found = registrationsByHandle.find(key)) return *found;
@@ -67,7 +69,12 @@ const Registrations& open(const std::string& path) {
 std::vector<std::string> loadPlugin(const std::string& path) {
   checkVersion(path);
   const std::string absolute = std::filesystem::canonical(path);
-  const Registrations& registrations = open(absolute);
+  // The loader would hand back the old code without a word.
+  const auto writtenAt = std::filesystem::last_write_time(absolute);
+  if (const auto* before = writtenAtByPath.find(absolute);
+      before != nullptr && *before != writtenAt)
+    fail("the plugin {} has changed since it was loaded, so it needs a new process", path);
+  const Registrations& registrations = open(absolute, writtenAt);
   const auto& registrar = FunctionBase::funcRegistrar_;
   std::vector<std::string> names;
   for (const auto& [name, creator] : registrations) {

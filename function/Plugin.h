@@ -8,7 +8,8 @@ namespace paddle {
 
 /// Loads a shared library, and returns the sorted names that it registers, such as "RowDot-CPU".
 /// It stays loaded, and loading it again changes nothing. Throws, and adds no function, if the
-/// file was built for another version, registers nothing, or registers a name that is taken.
+/// file was built for another version, registers nothing, registers a name that is taken, or has
+/// changed since it was loaded.
 std::vector<std::string> loadPlugin(const std::string& path);
 
 /// The absolute path of the plugin that registered a name, or else nothing.

@@ -127,12 +127,17 @@ struct FunctionSchema {
   /// The integer key that seeds the function's random draws, if it makes any. Where the caller
   /// leaves it out, the registry gives `init` a new one before each call.
   std::string seedKey;
+  /// Whether the same inputs give the same bits, as the sweep and a replay then demand. A kernel
+  /// that sums with floating-point atomics does not.
+  bool givesSameBits = true;
 
-  /// The statement of shapes, which schemaOf() sets. The three members below need one.
+  /// The statement of shapes, which schemaOf() sets. The four members below need one.
   std::shared_ptr<const ShapeStatement> shapes;
   /// The sweep makes its cases from the statement once for each of these, so each needs the keys
   /// that have no default. With none, it makes no such cases.
   std::vector<FuncConfig> sweepConfigs = {FuncConfig()};
+  /// The `norm` of those cases' Tolerance, in machine epsilons, if the default does not suit.
+  std::optional<double> sweepEpsilons;
   /// The floating-point operations of a kernel's call, for the profile and the cross-check.
   std::function<size_t(const NamedSizes&)> operations;
   /// The sizes of a call that has the right number of arguments. Throws if they do not fit.

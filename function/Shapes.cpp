@@ -4,12 +4,11 @@
 
 #include <algorithm>
 
+#include "paddle/math/Bits.h"
 #include "paddle/math/Fail.h"
 
 namespace paddle {
 namespace {
-
-using Typing = ShapeStatement::Argument::Typing;
 
 // Such as "n from 1 to 3", or nothing for a size without bounds or a number.
 std::string boundsText(const ShapeStatement::Size& size) {
@@ -91,7 +90,6 @@ bool SizeBinder::fits(const ShapeStatement::Argument& stated, const BufferArg& a
                       : batchRank_ && !std::equal(batch_, batch_ + *batchRank_, dims.data(),
                                                   dims.data() + rank))
     return false;
-  if (type_ && arg.valueType() != stated.typeFor(*type_)) return false;
   for (size_t i = 0; i < stated.sizes.size(); ++i) {
     const ShapeStatement::Size& size = shapes_.sizes[stated.sizes[i]];
     size_t& value = sizes.values_[stated.sizes[i]];
@@ -101,12 +99,23 @@ bool SizeBinder::fits(const ShapeStatement::Argument& stated, const BufferArg& a
   return true;
 }
 
+uint64_t SizeBinder::typesRuledOutBy(const ShapeStatement::Argument& stated, ValueType type) const {
+  uint64_t ruledOut = 0;
+  for (size_t j = 0; j < shapes_.types.size(); ++j)
+    ruledOut |= stated.typeFor(shapes_.types[j]) != type ? uint64_t{1} << j : 0;
+  return ruledOut;
+}
+
+ValueType SizeBinder::sharedType() const { return shapes_.types[lowestBit(~ruledOut_)]; }
+
 void SizeBinder::take(size_t number, const BufferArg& arg) {
   const ShapeStatement::Argument& stated = shapes_.argument(number);
   NamedSizes extended = sizes_;
-  if (!fits(stated, arg, extended)) refuse(number, arg);
+  const uint64_t ruledOut = ruledOut_ | typesRuledOutBy(stated, arg.valueType());
+  if (countBits(ruledOut) == static_cast<int>(shapes_.types.size()) || !fits(stated, arg, extended))
+    refuse(number, arg);
   sizes_ = extended;
-  if (stated.typing == Typing::kShared) type_ = arg.valueType();
+  ruledOut_ = ruledOut;
   if (!stated.batched || batchRank_) return;
   batch_ = arg.shape().dims().data();
   batchRank_ = arg.shape().ndims() - stated.sizes.size();
@@ -134,7 +143,9 @@ void SizeBinder::refuse(size_t number, const BufferArg& arg) const {
     extents.push_back(value ? std::to_string(*value) : shapes_.sizes[size].name);
   }
   const std::string known = fmt::format("({})", fmt::join(extents, ", "));
-  const std::string type = type_ ? fmt::format("{} ", valueTypeName(stated.typeFor(*type_))) : "";
+  const ValueType needed = stated.typeFor(sharedType());
+  const bool isOnlyType = (typesRuledOutBy(stated, needed) & ~ruledOut_) == 0;
+  const std::string type = isOnlyType ? fmt::format("{} ", valueTypeName(needed)) : "";
   fail("{} {} is {}, but must be {}{}{}", roleOf(number), stated.name, arg.toString(), type,
        known == stated.text ? "" : known + ", which is ", statedText(shapes_, stated));
 }
@@ -177,7 +188,8 @@ TensorShape SizeBinder::shapeOf(size_t number) const {
 
 FunctionSchema schemaOf(std::string help, const std::string& statement,
                         std::vector<ValueType> types, SizeRule rule) {
-  if (types.empty()) fail("the statement of shapes {:?} comes without a type", statement);
+  if (types.empty() || types.size() > kValueTypes.size())
+    fail("the statement of shapes {:?} needs one or more different types", statement);
   auto shapes = std::make_shared<ShapeStatement>(parseShapes(statement));
   shapes->types = std::move(types);
   shapes->rule = std::move(rule);

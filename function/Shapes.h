@@ -73,18 +73,20 @@ class SizeBinder {
   std::optional<size_t> valueOf(size_t size) const;
   /// Throws if one of its sizes is unknown.
   TensorShape shapeOf(size_t number) const;
-  /// The first of the statement's types until an argument has said.
-  ValueType sharedType() const { return type_.value_or(shapes_.types.front()); }
+  /// The first of the statement's types that the arguments so far allow.
+  ValueType sharedType() const;
 
  private:
   bool fits(const ShapeStatement::Argument& stated, const BufferArg& arg, NamedSizes& sizes) const;
+  uint64_t typesRuledOutBy(const ShapeStatement::Argument& stated, ValueType type) const;
   [[noreturn]] void refuse(size_t number, const BufferArg& arg) const;
   const char* roleOf(size_t number) const;
   void checkBounds(size_t size, const std::string& culprit) const;
 
   const ShapeStatement& shapes_;
   NamedSizes sizes_;
-  std::optional<ValueType> type_;
+  /// Bit j says that the arguments so far rule out the statement's type j.
+  uint64_t ruledOut_ = 0;
   const size_t* batch_ = nullptr;
   std::optional<size_t> batchRank_;
 };

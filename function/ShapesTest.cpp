@@ -63,6 +63,14 @@ TEST(Shapes, GiveTheOutputsTheirTypesAndShapes) {
   EXPECT_REFUSED(schema.outputSpecs({}, described({{VALUE_TYPE_DOUBLE, {9, 4}}})), "(..., n, 3)");
 }
 
+TEST(Shapes, ARealArgumentDecidesTheComplexType) {
+  const FunctionSchema schema = schemaOf<complex64, complex128>("", "x: real (n) -> z: (n)");
+  const BufferArgs doubles = described({{VALUE_TYPE_DOUBLE, {3}}});
+  EXPECT_EQ(schema.outputSpecs({}, doubles).at(0).type, VALUE_TYPE_COMPLEX128);
+  EXPECT_REFUSED(schema.sizesOf({}, doubles, described({{VALUE_TYPE_COMPLEX64, {3}}})),
+                 "must be complex128 (3)");
+}
+
 TEST(Shapes, BoundsKeysAndTheRuleHoldForInputsToo) {
   const FunctionSchema schema =
       schemaOf<float>("", "x: (n), w: (k), pad: (p) -> y: (o); 2 <= n <= 8, k >= 1",
@@ -84,7 +92,7 @@ TEST(Shapes, BoundsKeysAndTheRuleHoldForInputsToo) {
 TEST(Shapes, AStatementThatDoesNotReadIsRefusedWhereItStops) {
   for (const auto& [text, part] : std::vector<std::pair<std::string, std::string>>{
            {"a: (n)", "\"->\" at its end"},
-           {"a (n) -> b: (n)", "\":\" in place of \"(n) ->"},
+           {"a (n) -> b: (n)", R"(":" in place of "(n) ->)"},
            {"a: (n m) -> b: (n)", "in place of \"m)"},
            {"a: (n, ...) -> b: (n)", "a name in place of \"..."},
            {"a: (n) -> b: (n + 1)", "in place of \"+ 1)"},

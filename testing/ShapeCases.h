@@ -15,6 +15,8 @@ struct CaseRecipe {
   std::vector<size_t> sizes;
   Layout layout = Layout::kRowMajor;
   ArgType argType = ASSIGN_TO;
+  /// If it is set, only the argument of this number has the layout, and the others are row-major.
+  std::optional<size_t> only;
 };
 
 /// Throws if the schema refuses the recipe's sizes.

@@ -190,7 +190,9 @@ class Shrinker {
         facts.push_back(fmt::format("{} = {}", size.name, extentOf(sizes_.at(size.name))));
     }
     const CaseArg& output = best_.item.outputs.at(0);
-    const Layout layout = best_.item.inputs.empty() ? output.layout : best_.item.inputs[0].layout;
+    Layout layout = output.layout;
+    for (const CaseArg& input : best_.item.inputs)
+      layout = input.layout != Layout::kRowMajor ? input.layout : layout;
     if (layout != Layout::kRowMajor)
       facts.push_back(fmt::format("the layout {}", layoutName(layout)));
     if (output.argType == ADD_TO) facts.emplace_back("ADD_TO");
@@ -219,9 +221,15 @@ CaseRun runAndShrink(const std::string& expectedName, const std::string& actualN
   try {
     data.emplace(item, seed);
   } catch (const std::exception& error) {
-    return {0, {fmt::format("the case's data cannot be made: {}", error.what())}, true};
+    return {0, {fmt::format("the case's data cannot be made: {}", error.what())}, {}, true};
   }
   CaseRun run = runCase(expectedName, actualName, item, *data);
+  // Terms that cancel by chance do not do so again on other data, whereas a bug stays.
+  const auto differsWith = [&](uint64_t other) {
+    return runCase(expectedName, actualName, item, CaseData(item, other)).isInDoubt();
+  };
+  if (!run.excused.empty() && differsWith(~seed) && differsWith(~seed - 1))
+    run.faults.insert(run.faults.begin(), run.excused.begin(), run.excused.end());
   if (run.threw || run.faults.empty()) return run;
   const WatchPause pause;
   std::string smallest = Shrinker(expectedName, actualName, {item, *std::move(data)}).shrink();

@@ -60,11 +60,81 @@ TEST(Shrink, ASumThatCancelsByChanceIsNoFailure) {
   for (uint64_t seed = 0; seed < 400; ++seed) {
     Case item = caseOf(sumSchema(), {VALUE_TYPE_FLOAT, {}, {1}, {1, 4099}});
     const CaseData data(item, seed);
-    EXPECT_TRUE(runCase("TestSum-REF", "TestSum-CPU", item, data).faults.empty()) << seed;
+    EXPECT_TRUE(runAndShrink("TestSum-REF", "TestSum-CPU", item, seed).faults.empty()) << seed;
     item.mayCancel = false;
     pastTolerance += runCase("TestSum-REF", "TestSum-CPU", item, data).faults.size();
   }
   EXPECT_GT(pastTolerance, 0);
+}
+
+template <int kFault>
+void addVectors(const KernelCall& call, InputView<float, 1> a, InputView<float, 1> b,
+                OutputView<float, 1> sum) {
+  if (kFault == 1) b.strides[0] = a.strides[0] == 1 || b.strides[0] == 1 ? 1 : b.strides[0];
+  if (kFault == 2 && b.strides[0] == 0) a.strides[0] = 0;
+  for (size_t i = 0; i < call.size("n"); ++i) sum(i) = a(i) + b(i);
+}
+
+template <class T, int kFault>
+void sumSquares(const KernelCall& call, const T* x, T* sum) {
+  const size_t n = call.size("n");
+  double total = 0;
+  for (size_t i = 0; i + (kFault == 1 && n > 4000 ? 1 : 0) < n; ++i) total += 1 + x[i] * x[i] / 9;
+  *sum = static_cast<T>(kFault == 2 && n > 300 ? 42 : total);
+}
+
+// The names of the cases from the statement in which the two lists of kernels differ.
+std::string failingCases(const FunctionSchema& schema, const std::vector<TypedKernel>& expected,
+                         const std::vector<TypedKernel>& actual) {
+  static int count = 0;
+  const std::string type = fmt::format("TestPair{}", ++count);
+  FunctionSchema unswept = schema;
+  unswept.sweepConfigs = {};
+  for (const auto& [suffix, kernels] : {std::pair{"-REF", expected}, {"-CPU", actual}}) {
+    FunctionBase::funcRegistrar_.registerClass(
+        type + suffix, kernelCreator(
+                           DEVICE_TYPE_CPU, [=] { return unswept; }, kernels));
+  }
+  std::string names;
+  for (const Case& item : casesFromShapes(schema))
+    names +=
+        runAndShrink(type + "-REF", type + "-CPU", item, 1).faults.empty() ? "" : item.name + " ";
+  return names;
+}
+
+TEST(ShapeCases, GiveEachArgumentStridesOfItsOwn) {
+  const FunctionSchema schema = schemaOf<float>("", "a: (n), b: (n) -> sum: (n)");
+  EXPECT_EQ(failingCases(schema, {addVectors<0>}, {addVectors<0>}), "");
+  EXPECT_TRUE(mentions(failingCases(schema, {addVectors<0>}, {addVectors<1>}), {"strided_b"}));
+  EXPECT_EQ(failingCases(schema, {addVectors<0>}, {addVectors<2>}), "float32_n33_broadcast_b ");
+}
+
+TEST(ShapeCases, RoundingExcusesNeitherALostTermNorAWrongReference) {
+  const FunctionSchema schema = schemaOf<float, double>("", "x: (n) -> sum: ()");
+  const std::vector<TypedKernel> right = {sumSquares<float, 0>, sumSquares<double, 0>};
+  EXPECT_EQ(failingCases(schema, right, {sumSquares<float, 1>, sumSquares<double, 0>}),
+            "float32_n4099 ");
+  EXPECT_EQ(failingCases(schema, {sumSquares<float, 2>, sumSquares<double, 0>}, right),
+            "float32_n515 float32_n1031 float32_n4099 ");
+}
+
+TEST(ShapeCases, MoveToSizesThatTheRuleTakes) {
+  const auto namesWith = [](const SizeRule& rule) {
+    std::string names;
+    for (const Case& item :
+         casesFromShapes(schemaOf<float>("", "x: (..., n) -> y: (..., k)", rule)))
+      names += item.name + " ";
+    return names;
+  };
+  EXPECT_TRUE(mentions(namesWith([](const FuncConfig&, NamedSizes& sizes) {
+                         if (sizes["n"] % 2 != 0 || sizes["n"] < 200) throw Exception("no");
+                         if (!sizes.has("k")) sizes.set("k", 9);
+                       }),
+                       {"_k9_reversed", "_k9_strided_y", "_n41"}));
+  EXPECT_REFUSED(namesWith([](const FuncConfig&, NamedSizes& sizes) {
+                   if (sizes["n"] > 1) throw Exception("no");
+                 }),
+                 "refuses all sizes");
 }
 
 TEST(ShapeCases, NeedTheKeysThatHaveNoDefault) {

@@ -24,10 +24,20 @@ uint64_t seedFor(const std::string& name, uint64_t seed) {
   return seed;
 }
 
+Array repeatFirst(const Array& array) {
+  Strides strides = array.strides();
+  if (!strides.empty()) strides[0] = 0;
+  return Array::view(array.data(), array.valueType(), array.shape(), strides);
+}
+
 std::vector<AnyArray> generate(const std::vector<CaseArg>& args, Random& random) {
   std::vector<AnyArray> contents;
   contents.reserve(args.size());
-  for (const CaseArg& arg : args) contents.push_back(arg.generate(random));
+  for (const CaseArg& arg : args) {
+    contents.push_back(arg.generate(random));
+    if (arg.layout == Layout::kBroadcast)
+      contents.back() = repeatFirst(valuesOf(contents.back())).to(Place::cpu());
+  }
   return contents;
 }
 
@@ -45,10 +55,13 @@ class GuardedCall {
   void add(BufferArgs& list, const CaseArg& arg, const AnyArray& contents,
            GuardedArray::Role role) {
     const auto guarded = [&](const Array& part, GuardedArray::Role partRole) {
-      return arrays_.emplace_back(part, arg.layout, arg.onHost ? Place::cpu() : place_, partRole)
+      const Layout layout = arg.layout == Layout::kBroadcast ? Layout::kRowMajor : arg.layout;
+      return arrays_.emplace_back(part, layout, arg.onHost ? Place::cpu() : place_, partRole)
           .array();
     };
     const auto* sparse = std::get_if<SparseArray>(&contents);
+    if (sparse == nullptr && arg.layout == Layout::kBroadcast)
+      return list.addArg(repeatFirst(guarded(valuesOf(contents), role)));
     if (sparse == nullptr) return list.addArg(guarded(valuesOf(contents), role), arg.argType);
     std::optional<Array> values;
     if (sparse->valueKind() == FLOAT_VALUE) values = guarded(sparse->values(), role);
@@ -91,7 +104,8 @@ std::vector<Array> run(const std::string& name, const Case& item, const CaseData
     for (size_t i = 0; i < outputs.size(); ++i) {
       const Array result = outputs[i].array().to(Place::cpu());
       if (round == 0) results.push_back(result);
-      if (std::memcmp(result.data(), results[i].data(), result.bytes()) != 0) {
+      if ((function->schema() == nullptr || function->schema()->givesSameBits) &&
+          std::memcmp(result.data(), results[i].data(), result.bytes()) != 0) {
         faults.push_back(fmt::format("{} gave other bits in {} when it was called again", name,
                                      outputName(function->schema(), i)));
       }
@@ -102,14 +116,18 @@ std::vector<Array> run(const std::string& name, const Case& item, const CaseData
 }
 
 bool isOnlyRounding(const std::string& expectedName, const std::string& actualName,
-                    const Case& item, const CaseData& data, const std::vector<Array>& actual) {
+                    const Case& item, const CaseData& data, const std::vector<Array>& expected,
+                    const std::vector<Array>& actual) {
   const WatchPause pause;
   BufferArgs outputs;
   for (size_t i = 0; i < data.outputs.size(); ++i)
     outputs.addArg(data.outputs[i], item.outputs[i].argType);
   CallRecord call = recordCall(actualName, item.config, argsOf(data.inputs, UNSPECIFIED), outputs);
   for (CallRecord::Block& block : call.blocks) block.staysOnHost = false;
-  return Judge(call, expectedName).faultIn(argsOf({actual.begin(), actual.end()})).empty();
+  // The judge may run in a higher precision, so the fault may be the expected side's.
+  const Judge judge(call, expectedName);
+  return judge.faultIn(argsOf({actual.begin(), actual.end()})).empty() &&
+         judge.faultIn(argsOf({expected.begin(), expected.end()})).empty();
 }
 
 std::vector<std::string> differences(const std::string& name, const Case& item,
@@ -174,8 +192,9 @@ CaseRun runCase(const std::string& expectedName, const std::string& actualName, 
     const auto found = differences(actualName, item, expected, actual, result.error);
     // The cross-check takes a NaN and an infinity as alike, which the sweep must not.
     const bool excused = !found.empty() && item.mayCancel && std::isfinite(result.error) &&
-                         isOnlyRounding(expectedName, actualName, item, data, actual);
-    if (!excused) result.faults.insert(result.faults.begin(), found.begin(), found.end());
+                         isOnlyRounding(expectedName, actualName, item, data, expected, actual);
+    std::vector<std::string>& list = excused ? result.excused : result.faults;
+    list.insert(list.begin(), found.begin(), found.end());
   } catch (const std::exception& error) {
     result.faults.emplace_back(error.what());
     result.threw = true;

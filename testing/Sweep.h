@@ -38,8 +38,12 @@ struct CaseRun {
   /// Outputs that differ, errors thrown, guards or inputs overwritten, and repeated calls that gave
   /// other bits.
   std::vector<std::string> faults;
+  /// Outputs that differ by what the cross-check takes for rounding, in a case that may cancel.
+  std::vector<std::string> excused;
   /// Whether a function threw, and so nothing was compared.
   bool threw = false;
+
+  bool isInDoubt() const { return !faults.empty() || !excused.empty(); }
 };
 
 /// Runs two registry functions on the same data. The second one runs twice, cold and warm.

@@ -42,6 +42,8 @@ struct Work {
 };
 
 struct Row {
+  Row(ProfileRow ownNames, Place ownPlace) : names(std::move(ownNames)), place(ownPlace) {}
+
   ProfileRow names;
   Place place;
   std::atomic<size_t> calls{0};
@@ -96,7 +98,7 @@ Row& rowFor(const WatchedCall& call, Place place) {
     names = {"", call.name, "other shapes and labels"};
     key = keyOf();
   }
-  if (rows.find(key) == nullptr && rows.insert(key, std::unique_ptr<Row>(new Row{names, place})))
+  if (rows.find(key) == nullptr && rows.insert(key, std::make_unique<Row>(names, place)))
     ++rowCount;
   return **rows.find(key);
 }

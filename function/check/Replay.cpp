@@ -44,7 +44,7 @@ double Replay::run() {
 Replay::Verdict Replay::judge(double maxReferenceOps) const {
   const WatchPause pause;
   const std::string twin = twinOf(name_);
-  const Verdict alone{"", name_ + " has no twin that can run here"};
+  Verdict alone{"", name_ + " has no twin that can run here"};
   if (twin.empty()) return alone;
   const Judge judge(call_, twin);
   if (twin == name_ && judge.repeatsTheCall()) return alone;

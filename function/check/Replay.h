@@ -30,6 +30,10 @@ class Replay {
   const BufferArgs& inputs() const { return live_.inputs; }
   const BufferArgs& outputs() const { return live_.outputs; }
 
+  bool promisesSameBits() const {
+    return function_->schema() == nullptr || function_->schema()->givesSameBits;
+  }
+
   /// Makes the call, from the arguments as they were saved, and returns its seconds.
   double run();
   /// These three come after `run`. A reference that needs more operations does not judge.

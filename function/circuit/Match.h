@@ -7,7 +7,7 @@
 namespace paddle {
 
 template <class... Handlers>
-struct Overloaded : Handlers... {
+struct Overloaded : Handlers... {  // NOLINT(misc-multiple-inheritance)
   using Handlers::operator()...;
 };
 

@@ -206,6 +206,7 @@ Program ProgramBuilder::finish(size_t kept) && {
   if (idle) wireOf(*idle);
 
   std::vector<size_t> labels;
+  labels.reserve(wires_.size());
   for (const auto& entry : wires_) labels.push_back(entry.first);
   std::sort(labels.begin(), labels.end());
   std::vector<int> places(labels.size());

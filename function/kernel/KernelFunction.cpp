@@ -192,8 +192,7 @@ class KernelFunction final : public FunctionBase {
                 << (fits               ? "the kernel cannot add to it"
                     : parameter.isView ? "its batch is not evenly spaced"
                                        : "the kernel needs contiguous data");
-    const Array scratch =
-        Array::view(workspace_.take(array.bytes()), array.valueType(), array.shape());
+    Array scratch = Array::view(workspace_.take(array.bytes()), array.valueType(), array.shape());
     if (!parameter.isOutput ||
         schema_.outputs[number - schema_.inputs.size()].has(ArgSchema::kInPlace))
       copy(scratch, array);

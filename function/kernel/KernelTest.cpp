@@ -24,8 +24,10 @@ FunctionSchema copySchema() {
   return schemaOf<float16, float, complex128, int32_t, uint8_t>("", "x: (..., n) -> y: (..., n)");
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOR_COPY_TYPES(kernel) \
   kernel<float16>, kernel<float>, kernel<complex128>, kernel<int32_t>, kernel<uint8_t>
+// NOLINTEND(bugprone-macro-parentheses)
 // The sweep holds the scratch copies against a kernel that needs none.
 REGISTER_KERNELS("TestCopy-REF", copySchema, FOR_COPY_TYPES(copyByViews));
 REGISTER_KERNELS("TestCopy-CPU", copySchema, FOR_COPY_TYPES(copyAll));
@@ -98,10 +100,10 @@ TEST(Kernel, OneThatDoesNotFitItsSchemaIsRefusedWhenItIsCreated) {
 TEST(Kernel, TheSweepGetsEachKindOfCase) {
   std::string names;
   for (const Case& item : casesOf("TestCopy")) names += item.name + " ";
-  EXPECT_TRUE(
-      mentions(names, {"float32_n1 ", "float32_batch0_n3 ", "float32_batch2_n0 ", "float32_n33 ",
-                       "float32_batch2_n4099 ", "float32_batch66001_n3 ",
-                       "uint8_batch2x3_n33_reversed ", "complex128_batch2x3_n33_strided_addTo "}));
+  EXPECT_TRUE(mentions(
+      names, {"float32_n1 ", "float32_batch0_n3 ", "float32_batch2_n0 ", "float32_n33 ",
+              "float32_batch2_n4099 ", "float32_batch66001_n3 ", "uint8_batch2x3_n33_reversed ",
+              "float16_batch6_n33_broadcast_x ", "complex128_batch6_n33_strided_addTo "}));
 }
 
 }  // namespace

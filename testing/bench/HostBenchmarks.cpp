@@ -34,7 +34,7 @@ std::map<std::string, size_t> parseSizes(const std::string& text) {
   return sizes;
 }
 
-// The sizes that are not given are alike, and as large as makes about 2^24 elements of them all.
+// The sizes that are not given are alike, and so large that an argument has about 2^24 elements.
 CaseRecipe recipeFor(const FunctionSchema& schema, ValueType type, const FuncConfig& config,
                      const std::map<std::string, size_t>& given) {
   const ShapeStatement& shapes = *schema.shapes;
@@ -42,21 +42,34 @@ CaseRecipe recipeFor(const FunctionSchema& schema, ValueType type, const FuncCon
     return given.count(size.name) == 0 && size.most == ShapeStatement::Size().most;
   };
   // The batch counts as a size where it alone can make the call large.
-  size_t rank = 0;
   bool batched = false;
+  size_t rank = 0;
   for (size_t i = 0; i < shapes.argumentCount(); ++i) {
-    const ShapeStatement::Argument& arg = shapes.argument(i);
-    const auto free = std::count_if(arg.sizes.begin(), arg.sizes.end(),
-                                    [&](size_t size) { return isFree(shapes.sizes[size]); });
-    rank = std::max<size_t>(rank, free);
-    batched = batched || arg.batched;
+    const std::vector<size_t>& own = shapes.argument(i).sizes;
+    rank = std::max<size_t>(rank, std::count_if(own.begin(), own.end(), [&](size_t size) {
+                              return isFree(shapes.sizes[size]);
+                            }));
+    batched = batched || shapes.argument(i).batched;
   }
   const bool growsBatch = batched && given.empty() && rank <= 1;
-  const size_t each = std::lround(
-      std::pow(kDefaultElements,
-               1.0 / static_cast<double>(std::max<size_t>(rank + (growsBatch ? 1 : 0), 1))));
+  double most = kDefaultElements;
+  for (size_t i = 0; i < shapes.argumentCount(); ++i) {
+    const ShapeStatement::Argument& arg = shapes.argument(i);
+    const auto valueOf = [&](const std::string& name, size_t otherwise) {
+      return std::max(1.0, static_cast<double>(given.count(name) > 0 ? given.at(name) : otherwise));
+    };
+    double room = kDefaultElements / (arg.batched ? valueOf("batch", 1) : 1);
+    int free = arg.batched && growsBatch ? 1 : 0;
+    for (const size_t number : arg.sizes) {
+      const ShapeStatement::Size& size = shapes.sizes[number];
+      free += isFree(size) ? 1 : 0;
+      room /= isFree(size) ? 1 : valueOf(size.name, size.most);
+    }
+    if (free > 0) most = std::min(most, std::pow(room, 1.0 / free));
+  }
+  const size_t each = std::max(1L, std::lround(most));
   CaseRecipe recipe{type, config};
-  if (growsBatch) recipe.batch = {rank == 0 ? each / 16 : each};
+  if (growsBatch) recipe.batch = {each};
   if (batched && given.count("batch") > 0) recipe.batch = {given.at("batch")};
   for (const ShapeStatement::Size& size : shapes.sizes)
     recipe.sizes.push_back(given.count(size.name) > 0 ? given.at(size.name) : each);

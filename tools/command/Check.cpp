@@ -33,6 +33,7 @@ std::string rerunLine(const std::string& function, const Case& item) {
 class Checker {
  public:
   size_t failures() const { return failures_; }
+  size_t compared() const { return compared_; }
 
   void check(const std::string& type) {
     std::vector<Case> cases = casesOf(type);
@@ -71,12 +72,14 @@ class Checker {
                  cases[i].name, fmt::join(run.faults, "\n  "), rerunLine(actual, cases[i]));
     }
     failures_ += failed;
+    compared_ += cases.size();
     return fmt::format("{}, worst {:.1e}",
                        failed == 0 ? "passed" : fmt::format("{} FAILED", failed), worst);
   }
 
   Progress progress_;
   size_t failures_ = 0;
+  size_t compared_ = 0;
 };
 
 int check(const std::vector<std::string>& operands) {
@@ -91,6 +94,8 @@ int check(const std::vector<std::string>& operands) {
              FLAGS_seed, "function", "cases", "CPU against reference", "GPU against CPU");
   Checker checker;
   for (const std::string& type : types) checker.check(type);
+  if (checker.compared() == 0)
+    fail("nothing was compared: the sweep needs cases, and two twins that can run here");
   return checker.failures() == 0 ? 0 : kExitComparisonFailed;
 }
 

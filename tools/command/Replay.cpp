@@ -13,7 +13,7 @@
 namespace paddle {
 namespace {
 
-// Returns whether every call gave the same bits.
+// Returns whether every call gave the same bits, or need not have.
 bool printTiming(Replay& call, double firstSeconds, size_t repeats) {
   const Replay::Timing timing = call.repeat(repeats);
   fmt::print(
@@ -21,7 +21,7 @@ bool printTiming(Replay& call, double firstSeconds, size_t repeats) {
       repeats, 1e3 * timing.seconds[repeats / 2], 1e3 * timing.seconds.front(),
       1e3 * timing.seconds.back(), 1e3 * firstSeconds);
   if (timing.changed > 0) fmt::print("{} of them gave other bits than the first\n", timing.changed);
-  return timing.changed == 0;
+  return timing.changed == 0 || !call.promisesSameBits();
 }
 
 }  // namespace
@@ -52,11 +52,12 @@ int replay(const std::string& folder, const std::string& function,
 
   fmt::print("{} {} -> {} with {{{}}}\n", call.name(), call.inputs().toString(),
              call.outputs().toString(), record.config.toString());
-  if (const std::string found = call.nonFinite(); !found.empty()) fmt::print("{}\n", found);
+  const std::string nonFinite = call.nonFinite();
+  if (!nonFinite.empty()) fmt::print("{}\n", nonFinite);
   // Whoever only wants the time should not wait for a slow reference.
   const auto [twin, fault] =
       call.judge(repeats > 0 ? CrossCheckOptions().maxReferenceOps : INFINITY);
-  if (twin.empty() && repeats == 0 && targets.empty()) fail("{}", fault);
+  if (twin.empty() && repeats == 0 && targets.empty() && nonFinite.empty()) fail("{}", fault);
   if (twin.empty()) {
     fmt::print("is not compared: {}\n", fault);
   } else if (fault.empty()) {

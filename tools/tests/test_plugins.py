@@ -137,6 +137,16 @@ pl.call("Counter")
     assert "Counter has no schema, so the call needs out=" in done.stderr.splitlines()[-1]
 
 
+def test_a_plugin_that_was_built_again_is_refused(plugins):
+    done = python(f"""
+import os, shutil
+pl.load_plugin(shutil.copy({str(plugins / "functions.so")!r}, "own.so"))
+os.utime("own.so", (0, 0))
+pl.load_plugin("own.so")
+""")
+    assert "own.so has changed since it was loaded" in done.stderr
+
+
 def test_the_environment_turns_on_the_profile_and_saving():
     np.save("a.npy", np.ones((2, 3)))
     line = "paddle_like run MulOp-CPU --in=a.npy,a.npy --out=c.npy bTrans=true"

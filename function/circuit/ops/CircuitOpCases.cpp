@@ -63,10 +63,10 @@ Circuit evolving(int qubits, const Angle& time, Random& random) {
     CircuitGate gate{random.permutation(qubits)};
     gate.controls = controlled ? uint64_t{1} << gate.targets.back() : 0;
     gate.targets.pop_back();
-    std::vector<PauliTerm> hamiltonian;
+    std::vector<PauliTerm> hamiltonian(6);
     const size_t masks = size_t{1} << gate.targets.size();
-    for (int term = 0; term < 6; ++term)
-      hamiltonian.push_back({random.uniform(-1, 1), random.below(masks), random.below(masks)});
+    for (PauliTerm& term : hamiltonian)
+      term = {random.uniform(-1, 1), random.below(masks), random.below(masks)};
     gate.action = EvolutionGate{hamiltonian, time};
     circuit.add(std::move(gate)).add("h", {0});
   }
