@@ -130,7 +130,7 @@ TEST(ShapeCases, MoveToSizesThatTheRuleTakes) {
                          if (sizes["n"] % 2 != 0 || sizes["n"] < 200) throw Exception("no");
                          if (!sizes.has("k")) sizes.set("k", 9);
                        }),
-                       {"_k9_reversed", "_k9_strided_y", "_n41"}));
+                       {"_k9_reversed", "_k9_strided_y", "_n8192"}));
   EXPECT_REFUSED(namesWith([](const FuncConfig&, NamedSizes& sizes) {
                    if (sizes["n"] > 1) throw Exception("no");
                  }),
