@@ -48,9 +48,10 @@ class CheckedFunction final : public FunctionBase {
       : name_(std::move(name)),
         device_(deviceOfFunction(name_)),
         logLevel_(moduleLevelOf(name_)),
+        isQuiet_(!logLevel_ && !runtime::showsRanges()),
         inner_(std::move(inner)),
         schema_(inner_->schema()) {
-    countArguments();
+    readTraits();
   }
 
   void init(const FuncConfig& config) override {
@@ -64,7 +65,9 @@ class CheckedFunction final : public FunctionBase {
         checkSignature(inputs, outputs);
         schema_->checkMemory(inputs, outputs, place);
       }
-      if (!inner_->checksInCalc()) inner_->check(inputs, outputs);
+      if (!checksInCalc_) inner_->check(inputs, outputs);
+      if (isQuiet_ && !needsSeed_ && FLAGS_v < 1 && !mayBeWatched.load(std::memory_order_relaxed))
+        return inner_->calc(inputs, outputs);
       needsSeed_ ? run(withNewSeed(), inputs, outputs) : run(config_, inputs, outputs);
     });
   }
@@ -100,7 +103,8 @@ class CheckedFunction final : public FunctionBase {
     }
   }
 
-  void countArguments() {
+  void readTraits() {
+    checksInCalc_ = inner_->checksInCalc();
     numInputs_ = schema_ != nullptr ? schema_->inputs.size() : inner_->getNumInputs();
     numOutputs_ = schema_ != nullptr ? schema_->outputs.size() : inner_->getNumOutputs();
   }
@@ -111,7 +115,7 @@ class CheckedFunction final : public FunctionBase {
     config_ = config;
     configured_ = true;
     schema_ = inner_->schema();
-    countArguments();
+    readTraits();
     needsSeed_ = schema_ != nullptr && !schema_->seedKey.empty() && !config.has(schema_->seedKey);
   }
 
@@ -131,7 +135,8 @@ class CheckedFunction final : public FunctionBase {
     return seeded;
   }
 
-  void run(const FuncConfig& config, const BufferArgs& inputs, const BufferArgs& outputs) {
+  [[gnu::noinline]] void run(const FuncConfig& config, const BufferArgs& inputs,
+                             const BufferArgs& outputs) {
     const Range range(name_);
     std::optional<LogLevelScope> level;
     if (logLevel_) level.emplace(*logLevel_);
@@ -171,9 +176,12 @@ class CheckedFunction final : public FunctionBase {
   std::string name_;
   DeviceType device_;
   std::optional<int> logLevel_;
+  /// Whether neither --vmodule nor a profiler wants its calls.
+  bool isQuiet_;
   std::unique_ptr<FunctionBase> inner_;
   const FunctionSchema* schema_;
   FuncConfig config_;
+  bool checksInCalc_ = false;
   bool configured_ = false;
   bool needsSeed_ = false;
 };

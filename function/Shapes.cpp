@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "paddle/math/Bits.h"
 #include "paddle/math/Fail.h"
@@ -47,10 +48,9 @@ std::vector<ArgSchema> schemasOf(const ShapeStatement& shapes,
 }  // namespace
 
 NamedSizes::NamedSizes(const ShapeStatement& shapes) : shapes_(&shapes) {
-  values_.fill(kUnknown);
-  for (size_t i = 0; i < shapes.sizes.size(); ++i) {
-    if (shapes.sizes[i].least == shapes.sizes[i].most) values_[i] = shapes.sizes[i].least;
-  }
+  size_t* value = values_.data();
+  for (const ShapeStatement::Size& size : shapes.sizes)
+    *value++ = size.least == size.most ? size.least : kUnknown;
 }
 
 size_t NamedSizes::numberOf(std::string_view name) const {
@@ -80,21 +80,28 @@ std::optional<size_t> SizeBinder::valueOf(size_t size) const {
   return value == NamedSizes::kUnknown ? std::nullopt : std::optional(value);
 }
 
-bool SizeBinder::fits(const ShapeStatement::Argument& stated, const BufferArg& arg,
-                      NamedSizes& sizes) const {
-  const std::vector<size_t>& dims = arg.shape().dims();
-  if (dims.size() < stated.sizes.size() || (dims.empty() && arg.shape().getElements() == 0))
-    return false;
-  const size_t rank = dims.size() - stated.sizes.size();
+bool SizeBinder::takeShape(const ShapeStatement::Argument& stated, const TensorShape& shape) {
+  const std::vector<size_t>& dims = shape.dims();
+  const size_t count = stated.sizes.size();
+  if (dims.size() < count || (dims.empty() && shape.getElements() == 0)) return false;
+  const size_t rank = dims.size() - count;
   if (!stated.batched ? rank != 0
                       : batchRank_ && !std::equal(batch_, batch_ + *batchRank_, dims.data(),
                                                   dims.data() + rank))
     return false;
-  for (size_t i = 0; i < stated.sizes.size(); ++i) {
+  uint64_t learnt = 0;
+  for (size_t i = 0; i < count; ++i) {
+    size_t& value = sizes_.values_[stated.sizes[i]];
+    const size_t extent = dims[rank + i];
+    if (value == extent) continue;
     const ShapeStatement::Size& size = shapes_.sizes[stated.sizes[i]];
-    size_t& value = sizes.values_[stated.sizes[i]];
-    if (value == NamedSizes::kUnknown) value = dims[rank + i];
-    if (value != dims[rank + i] || value < size.least || value > size.most) return false;
+    if (value != NamedSizes::kUnknown || extent < size.least || extent > size.most) {
+      // The message tells only what the arguments before this one have said.
+      for (const int number : BitsOf(learnt)) sizes_.values_[number] = NamedSizes::kUnknown;
+      return false;
+    }
+    value = extent;
+    learnt |= uint64_t{1} << stated.sizes[i];
   }
   return true;
 }
@@ -110,16 +117,29 @@ ValueType SizeBinder::sharedType() const { return shapes_.types[lowestBit(~ruled
 
 void SizeBinder::take(size_t number, const BufferArg& arg) {
   const ShapeStatement::Argument& stated = shapes_.argument(number);
-  NamedSizes extended = sizes_;
   const uint64_t ruledOut = ruledOut_ | typesRuledOutBy(stated, arg.valueType());
-  if (countBits(ruledOut) == static_cast<int>(shapes_.types.size()) || !fits(stated, arg, extended))
+  if (ruledOut + 1 == uint64_t{1} << shapes_.types.size() || !takeShape(stated, arg.shape()))
     refuse(number, arg);
-  sizes_ = extended;
   ruledOut_ = ruledOut;
   if (!stated.batched || batchRank_) return;
   batch_ = arg.shape().dims().data();
   batchRank_ = arg.shape().ndims() - stated.sizes.size();
   for (size_t dim = 0; dim < *batchRank_; ++dim) sizes_.batch_ *= batch_[dim];
+}
+
+NamedSizes SizeBinder::sizesIn(const ShapeStatement& shapes, const BufferArgs& inputs,
+                               const BufferArgs& outputs) {
+  NamedSizes sizes(shapes);
+  const auto read = [&](const ShapeStatement::Argument& stated, const BufferArg& arg) {
+    const std::vector<size_t>& dims = arg.array().shape().dims();
+    const size_t* extent = dims.data() + dims.size() - stated.sizes.size();
+    if (stated.batched)
+      sizes.batch_ = std::accumulate(dims.data(), extent, size_t{1}, std::multiplies());
+    for (const size_t size : stated.sizes) sizes.values_[size] = *extent++;
+  };
+  for (size_t i = 0; i < inputs.size(); ++i) read(shapes.inputs[i], inputs[i]);
+  for (size_t i = 0; i < outputs.size(); ++i) read(shapes.outputs[i], outputs[i]);
+  return sizes;
 }
 
 void SizeBinder::chooseBatch(const TensorShape& batch) {

@@ -60,6 +60,10 @@ class SizeBinder {
  public:
   explicit SizeBinder(const ShapeStatement& shapes) : shapes_(shapes), sizes_(shapes) {}
 
+  /// The sizes of dense arguments that have passed FunctionSchema::sizesOf() already.
+  static NamedSizes sizesIn(const ShapeStatement& shapes, const BufferArgs& inputs,
+                            const BufferArgs& outputs);
+
   /// `number` is as for `ShapeStatement::argument`.
   void take(size_t number, const BufferArg& arg);
   /// For a call that is being made up, in place of `take`.
@@ -77,7 +81,7 @@ class SizeBinder {
   ValueType sharedType() const;
 
  private:
-  bool fits(const ShapeStatement::Argument& stated, const BufferArg& arg, NamedSizes& sizes) const;
+  bool takeShape(const ShapeStatement::Argument& stated, const TensorShape& shape);
   uint64_t typesRuledOutBy(const ShapeStatement::Argument& stated, ValueType type) const;
   [[noreturn]] void refuse(size_t number, const BufferArg& arg) const;
   const char* roleOf(size_t number) const;

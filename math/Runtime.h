@@ -34,6 +34,8 @@ double secondsBetween(CUevent_st* start, CUevent_st* end);
 /// and need no GPU.
 void pushRange(const char* name) noexcept;
 void popRange() noexcept;
+/// Whether one is attached.
+bool showsRanges();
 
 // Each pointer undoes its call when the last copy goes.
 std::shared_ptr<void> allocate(size_t bytes);

@@ -97,8 +97,10 @@ bool describeView(const Array& array, const ShapeStatement::Argument& stated,
   const std::vector<size_t>& dims = array.shape().dims();
   const size_t batchRank = dims.size() - stated.sizes.size();
   const size_t first = stated.batched ? 1 : 0;
-  std::copy_n(dims.data() + batchRank, stated.sizes.size(), view.extents + first);
-  std::copy_n(array.strides().data() + batchRank, stated.sizes.size(), view.strides + first);
+  for (size_t dim = batchRank; dim < dims.size(); ++dim) {
+    view.extents[first + dim - batchRank] = dims[dim];
+    view.strides[first + dim - batchRank] = array.strides()[dim];
+  }
   if (!stated.batched) return true;
   bool even = true;
   view.extents[0] = 1;
@@ -130,21 +132,18 @@ class KernelFunction final : public FunctionBase {
 
   void check(const BufferArgs& inputs, const BufferArgs& outputs) override {
     kernelFor(inputs, outputs);
-    for (size_t i = 0; i < schema_.shapes->argumentCount(); ++i) {
-      if (!argumentOf(inputs, outputs, i).isTransposed()) continue;
-      fail("{} has the transposed flag; pass Array::transposed() instead",
-           schema_.shapes->argument(i).name);
-    }
   }
+  bool checksInCalc() const override { return true; }
 
   size_t ops(const BufferArgs& inputs, const BufferArgs& outputs) override {
     return schema_.operations ? schema_.operations(schema_.sizesOf(config_, inputs, outputs)) : 0;
   }
 
   void calc(const BufferArgs& inputs, const BufferArgs& outputs) override {
+    const TypedKernel& kernel = kernelFor(inputs, outputs);
     bool writes = false;
     for (size_t i = 0; i < outputs.size(); ++i) writes = writes || outputs[i].numElements() > 0;
-    if (writes) workspace_.run([&] { run(inputs, outputs); });
+    if (writes) workspace_.run([&] { run(kernel, inputs, outputs); });
   }
 
  private:
@@ -160,13 +159,20 @@ class KernelFunction final : public FunctionBase {
   }
 
   const TypedKernel& kernelFor(const BufferArgs& inputs, const BufferArgs& outputs) const {
+    std::array<ValueType, TypedKernel::kMaxArguments> types;
+    for (size_t i = 0, count = inputs.size() + outputs.size(); i < count; ++i) {
+      const BufferArg& arg = argumentOf(inputs, outputs, i);
+      types[i] = arg.valueType();
+      if (!arg.isTransposed()) continue;
+      fail("{} has the transposed flag; pass Array::transposed() instead",
+           schema_.shapes->argument(i).name);
+    }
+    const auto isOf = [](const TypedKernel::Parameter& own, ValueType type) {
+      return own.type == type;
+    };
     for (const TypedKernel& kernel : twin_->kernels) {
-      size_t i = 0;
-      const std::vector<TypedKernel::Parameter>& parameters = kernel.parameters();
-      while (i < parameters.size() &&
-             parameters[i].type == argumentOf(inputs, outputs, i).valueType())
-        ++i;
-      if (i == parameters.size()) return kernel;
+      if (std::equal(kernel.parameters().begin(), kernel.parameters().end(), types.begin(), isOf))
+        return kernel;
     }
     fail("no kernel has the types of {} -> {}", inputs.toString(), outputs.toString());
   }
@@ -202,8 +208,7 @@ class KernelFunction final : public FunctionBase {
     return scratch;
   }
 
-  void run(const BufferArgs& inputs, const BufferArgs& outputs) {
-    const TypedKernel& kernel = kernelFor(inputs, outputs);
+  void run(const TypedKernel& kernel, const BufferArgs& inputs, const BufferArgs& outputs) {
     std::array<TypedKernel::Argument, TypedKernel::kMaxArguments> arguments;
     std::vector<Scratch> results;
     for (size_t i = 0; i < kernel.parameters().size(); ++i) {
@@ -212,7 +217,7 @@ class KernelFunction final : public FunctionBase {
       if (scratch && i >= inputs.size())
         results.push_back({arg, *std::move(scratch), arg.getArgType() == ADD_TO});
     }
-    const NamedSizes sizes = schema_.sizesOf(config_, inputs, outputs);
+    const NamedSizes sizes = SizeBinder::sizesIn(*schema_.shapes, inputs, outputs);
     // What an earlier launch left behind is not this kernel's.
     if (twin_->launchError != nullptr) twin_->launchError();
     kernel.run(KernelCall(sizes, config_, workspace_), arguments.data());

@@ -6,6 +6,7 @@
 #include <climits>
 
 #include "paddle/math/Fail.h"
+#include "paddle/math/LockFree.h"
 #include "paddle/math/Machine.h"
 #include "paddle/math/Runtime.h"
 #include "paddle/math/gpu/Cuda.h"
@@ -150,6 +151,11 @@ double secondsBetween(CUevent_st* start, CUevent_st* end) {
 void pushRange(const char* name) noexcept { nvtxRangePushA(name); }
 
 void popRange() noexcept { nvtxRangePop(); }
+
+// Only a profiler makes domains.
+bool showsRanges() {
+  return lasting([] { return nvtxDomainCreateA("paddle_like") != nullptr; });
+}
 
 std::shared_ptr<void> allocate(size_t bytes) {
   void* data = nullptr;

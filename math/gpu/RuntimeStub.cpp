@@ -32,6 +32,7 @@ bool hasPassed(CUevent_st*) { noGpu(); }
 double secondsBetween(CUevent_st*, CUevent_st*) { noGpu(); }
 void pushRange(const char*) noexcept {}
 void popRange() noexcept {}
+bool showsRanges() { return false; }
 std::shared_ptr<void> allocate(size_t) { noGpu(); }
 std::shared_ptr<void> allocatePinned(size_t) { noGpu(); }
 std::shared_ptr<void> pin(void*, size_t) { noGpu(); }
