@@ -182,40 +182,41 @@ class KernelFunction final : public FunctionBase {
                  loopsOver(to, from));
   }
 
-  // Returns the scratch copy that the kernel gets in place of `arg`, if it needs one.
-  std::optional<Array> prepare(size_t number, const BufferArg& arg,
-                               const TypedKernel::Parameter& parameter,
-                               TypedKernel::Argument& given) {
-    const ShapeStatement::Argument& stated = schema_.shapes->argument(number);
+  // Returns why the kernel cannot take `arg` as it is, or else null.
+  const char* describe(size_t number, const BufferArg& arg, const TypedKernel::Parameter& parameter,
+                       TypedKernel::Argument& given) const {
     const Array& array = arg.array();
-    const bool adds = parameter.isOutput && arg.getArgType() == ADD_TO;
     given.data = array.data();
-    given.adds = adds;
-    const bool fits = parameter.isView ? describeView(array, stated, given) : array.isContiguous();
-    if (array.size() == 0 || (fits && (!adds || parameter.adds))) return std::nullopt;
+    given.adds = parameter.isOutput && arg.getArgType() == ADD_TO;
+    const bool fits = parameter.isView
+                          ? describeView(array, schema_.shapes->argument(number), given)
+                          : array.isContiguous();
+    if (array.size() == 0 || (fits && (!given.adds || parameter.adds))) return nullptr;
+    return fits               ? "the kernel cannot add to it"
+           : parameter.isView ? "its batch is not evenly spaced"
+                              : "the kernel needs contiguous data";
+  }
 
-    CALL_LOG(1) << "  a scratch copy of " << stated.name << ": "
-                << (fits               ? "the kernel cannot add to it"
-                    : parameter.isView ? "its batch is not evenly spaced"
-                                       : "the kernel needs contiguous data");
+  Array scratchFor(size_t number, const Array& array, const char* reason) {
+    CALL_LOG(1) << "  a scratch copy of " << schema_.shapes->argument(number).name << ": "
+                << reason;
     Array scratch = Array::view(workspace_.take(array.bytes()), array.valueType(), array.shape());
-    if (!parameter.isOutput ||
-        schema_.outputs[number - schema_.inputs.size()].has(ArgSchema::kInPlace))
+    const size_t inputs = schema_.inputs.size();
+    if (number < inputs || schema_.outputs[number - inputs].has(ArgSchema::kInPlace))
       copy(scratch, array);
-    given.data = scratch.data();
-    given.adds = false;
-    if (parameter.isView) describeView(scratch, stated, given);
     return scratch;
   }
 
   void run(const TypedKernel& kernel, const BufferArgs& inputs, const BufferArgs& outputs) {
     std::array<TypedKernel::Argument, TypedKernel::kMaxArguments> arguments;
     std::vector<Scratch> results;
-    for (size_t i = 0; i < kernel.parameters().size(); ++i) {
+    for (size_t i = 0, count = inputs.size() + outputs.size(); i < count; ++i) {
       const BufferArg& arg = argumentOf(inputs, outputs, i);
-      std::optional<Array> scratch = prepare(i, arg, kernel.parameters()[i], arguments[i]);
-      if (scratch && i >= inputs.size())
-        results.push_back({arg, *std::move(scratch), arg.getArgType() == ADD_TO});
+      const char* reason = describe(i, arg, kernel.parameters()[i], arguments[i]);
+      if (reason == nullptr) continue;
+      const Array scratch = scratchFor(i, arg.array(), reason);
+      describe(i, scratch, kernel.parameters()[i], arguments[i]);
+      if (i >= inputs.size()) results.push_back({arg, scratch, arg.getArgType() == ADD_TO});
     }
     const NamedSizes sizes = SizeBinder::sizesIn(*schema_.shapes, inputs, outputs);
     // What an earlier launch left behind is not this kernel's.
