@@ -4,12 +4,12 @@ find_package(GTest 1.12 REQUIRED)
 
 # The programs carry their case files, so that they run wherever they are copied.
 set(embedded "")
-file(GLOB case_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/function/*/cases/*.json")
+file(GLOB case_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/function/*/cases/*.*")
 foreach(path ${case_files})
   cmake_path(GET path STEM name)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
   file(READ "${path}" text)
-  string(APPEND embedded "{\"${name}\", R\"json(${text})json\"},\n")
+  string(APPEND embedded "{\"${name}\", R\"file(${text})file\"},\n")
 endforeach()
 file(CONFIGURE OUTPUT "${include_root}/paddle/CaseFiles.inc" CONTENT "@embedded@" @ONLY)
 

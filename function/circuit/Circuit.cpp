@@ -71,6 +71,12 @@ Circuit& Circuit::addMatrix(std::vector<complex128> matrix, const std::vector<in
   return add({targets, checkedMask(controls, 0), MatrixGate{std::move(matrix)}});
 }
 
+Circuit& Circuit::addPauliRotation(const std::string& letters, const std::vector<int>& qubits,
+                                   const Angle& angle, const std::vector<int>& controls) {
+  const uint64_t controlMask = checkedMask(controls, checkedMask(qubits, 0));
+  return add(pauliRotation(letters, qubits, angle, controlMask));
+}
+
 Circuit& Circuit::add(CircuitGate gate) {
   if (gate.controls > lowBits(qubits())) checkedMask(listBits(gate.controls), 0);
   checkedMask(gate.targets, gate.controls);
@@ -98,6 +104,10 @@ Circuit& Circuit::add(CircuitGate gate) {
             fail("an evolution's terms must have finite weights, and lie on its {} targets", count);
         }
         checkEvolutionLength(weightOf(evolution.hamiltonian), evolution.time.number());
+      },
+      [&](const PauliRotationGate& rotation) {
+        if ((rotation.flips | rotation.signs) >> count != 0)
+          fail("a Pauli rotation's string must lie on its {} targets", count);
       });
   own().gates.push_back(std::move(gate));
   return *this;

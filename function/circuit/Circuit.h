@@ -38,6 +38,14 @@ struct EvolutionGate {
   Angle time;
 };
 
+/// exp(-i angle P / 2) on any number of targets, for one string P of Pauli matrices. It has X on
+/// the targets of `flips` alone, Z on those of `signs` alone, and Y on those of both.
+struct PauliRotationGate {
+  uint64_t flips = 0;  ///< Bit j stands for the gate's target j.
+  uint64_t signs = 0;  ///< Likewise.
+  Angle angle;         ///< In radians.
+};
+
 /// One operation of a circuit. A named gate becomes one or several: `rz` is two phases.
 struct CircuitGate {
   /// The qubits that it acts on.
@@ -45,7 +53,7 @@ struct CircuitGate {
   /// It acts only where all these qubits are 1. Bit q stands for qubit q.
   uint64_t controls = 0;
   /// What it does there.
-  std::variant<MatrixGate, PhaseGate, RotationGate, EvolutionGate> action;
+  std::variant<MatrixGate, PhaseGate, RotationGate, EvolutionGate, PauliRotationGate> action;
 };
 
 /// Gates in order, with no measurement. Qubit k is bit k of an amplitude's index.
@@ -69,6 +77,10 @@ class Circuit {
   /// Appends any matrix on 1 to 6 targets, by rows, with the first target as the low bit.
   Circuit& addMatrix(std::vector<complex128> matrix, const std::vector<int>& targets,
                      const std::vector<int>& controls = {});
+  /// Appends exp(-i angle P / 2). P has one of the letters I, X, Y and Z for each of `qubits`, in
+  /// their order, as in `addPauliRotation("XZY", {0, 1, 4}, theta)`.
+  Circuit& addPauliRotation(const std::string& letters, const std::vector<int>& qubits,
+                            const Angle& angle, const std::vector<int>& controls = {});
   /// Appends one operation, such as one of another circuit's `gates()`.
   Circuit& add(CircuitGate gate);
   /// Makes room for this many operations in all.

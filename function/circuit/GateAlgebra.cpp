@@ -12,12 +12,38 @@ bool isSwap(const MatrixGate& matrix) {
   return std::equal(matrix.entries.begin(), matrix.entries.end(), kSwap.begin(), kSwap.end());
 }
 
+CircuitGate pauliRotation(const std::string& letters, const std::vector<int>& qubits,
+                          const Angle& angle, uint64_t controls) {
+  if (letters.size() != qubits.size() || letters.find_first_not_of("IXYZ") != std::string::npos) {
+    fail("a Pauli rotation needs one of I, X, Y and Z for each of its {} qubits, but has {:?}",
+         qubits.size(), letters);
+  }
+  std::vector<int> targets;
+  PauliRotationGate rotation{0, 0, angle};
+  for (size_t j = 0; j < qubits.size(); ++j) {
+    if (letters[j] == 'I') continue;
+    if (letters[j] != 'Z') rotation.flips |= uint64_t{1} << targets.size();
+    if (letters[j] != 'X') rotation.signs |= uint64_t{1} << targets.size();
+    targets.push_back(qubits[j]);
+  }
+  return {std::move(targets), controls, std::move(rotation)};
+}
+
+std::array<complex128, 4> turnToZ(bool fromY) {
+  // These entries have no rounding, so a turn and its inverse cancel exactly.
+  constexpr complex128 kPlus(0.5, 0.5);
+  constexpr complex128 kMinus(0.5, -0.5);
+  if (fromY) return {kPlus, kMinus, kMinus, kPlus};
+  return {kPlus, kPlus, kPlus, -kPlus};
+}
+
 const Angle* angleOf(const CircuitGate& gate) {
   return match(
       gate.action, [](const MatrixGate&) -> const Angle* { return nullptr; },
       [](const PhaseGate& phase) { return &phase.angle; },
       [](const RotationGate& rotation) { return &rotation.angle; },
-      [](const EvolutionGate& evolution) { return &evolution.time; });
+      [](const EvolutionGate& evolution) { return &evolution.time; },
+      [](const PauliRotationGate& rotation) { return &rotation.angle; });
 }
 
 CircuitGate adjointOf(CircuitGate gate) {
@@ -31,7 +57,8 @@ CircuitGate adjointOf(CircuitGate gate) {
       },
       [](PhaseGate& phase) { phase.angle = -phase.angle; },
       [](RotationGate& rotation) { rotation.angle = -rotation.angle; },
-      [](EvolutionGate& evolution) { evolution.time = -evolution.time; });
+      [](EvolutionGate& evolution) { evolution.time = -evolution.time; },
+      [](PauliRotationGate& rotation) { rotation.angle = -rotation.angle; });
   return gate;
 }
 

@@ -13,6 +13,13 @@ constexpr Matrix4 kSwap = {1, 0, 0, 0, /**/ 0, 0, 1, 0, /**/ 0, 1, 0, 0, /**/ 0,
 
 bool isSwap(const MatrixGate& matrix);
 
+/// As Circuit::addPauliRotation takes it. The qubits of an I are left out.
+CircuitGate pauliRotation(const std::string& letters, const std::vector<int>& qubits,
+                          const Angle& angle, uint64_t controls);
+
+/// A one-qubit unitary U for which U X adjoint(U) is Z, or with `fromY` the same of Y.
+std::array<complex128, 4> turnToZ(bool fromY);
+
 /// Null for a gate without one.
 const Angle* angleOf(const CircuitGate& gate);
 

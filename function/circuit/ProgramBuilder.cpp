@@ -108,6 +108,12 @@ void ProgramBuilder::addMatrix(std::vector<complex128> matrix, const Qubits& tar
   out_.gates.push_back(withControlsExtracted(std::move(matrix), wiresOf(targets), controls_));
 }
 
+void ProgramBuilder::addPauliRotation(const std::string& letters, const Qubits& qubits,
+                                      const Angle& angle) {
+  requireRoom(1);
+  out_.gates.push_back(pauliRotation(letters, wiresOf(qubits), angle, controls_));
+}
+
 void ProgramBuilder::addEvolution(std::vector<PauliTerm> hamiltonian, const Qubits& targets,
                                   const Angle& time) {
   requireRoom(1);

@@ -25,6 +25,8 @@ class ProgramBuilder {
   /// By rows, with the first target as the index's low bit. A target on which the matrix only
   /// depends as on a control becomes one.
   void addMatrix(std::vector<complex128> matrix, const Qubits& targets);
+  /// As Circuit::addPauliRotation.
+  void addPauliRotation(const std::string& letters, const Qubits& qubits, const Angle& angle);
   /// exp(-i time H). Bit j of a term's masks stands for `targets[j]`.
   void addEvolution(std::vector<PauliTerm> hamiltonian, const Qubits& targets, const Angle& time);
 

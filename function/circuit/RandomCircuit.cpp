@@ -28,6 +28,87 @@ std::vector<complex128> randomMatrix(size_t side, Random& random) {
   return matrix;
 }
 
+// Writes one piece at a time, each on the first few of the qubits in a new random order.
+class PieceWriter {
+ public:
+  PieceWriter(Circuit& circuit, Random& random) : circuit_(circuit), random_(random) {}
+
+  void addPiece() {
+    order_ = random_.permutation(circuit_.qubits());
+    const size_t kind = random_.below(order_.size() < 2 ? 2 : 7);
+    if (kind == 0) return addFlips();
+    if (kind == 1) return addPauliRotation();
+    if (kind == 2) return addLadder();
+    if (kind == 3) return addSpelledPair();
+    if (kind == 4) return addDense();
+    for (const int qubit : some(0, 4)) addUnitary(qubit);
+  }
+
+ private:
+  Angle angle() { return randomAngle(static_cast<int>(circuit_.parameters().size()), random_); }
+
+  // Up to `most` of them, from this place in the order on.
+  std::vector<int> some(size_t begin, size_t most) {
+    const size_t count = random_.below(std::min(most, order_.size() - begin) + 1);
+    const auto first = order_.begin() + static_cast<ptrdiff_t>(begin);
+    return {first, first + static_cast<ptrdiff_t>(count)};
+  }
+
+  void addUnitary(int qubit) { circuit_.addMatrix(randomUnitary(2, random_), {qubit}); }
+
+  void addFlips() {
+    const size_t most = 1 + random_.below(3);
+    for (size_t left = 1 + random_.below(12); left > 0; --left) {
+      order_ = random_.permutation(circuit_.qubits());
+      circuit_.add(random_.below(10) == 0 ? "y" : "x", {order_[0]}, {}, some(1, most));
+    }
+  }
+
+  void addPauliRotation() {
+    const std::vector<int> qubits = some(0, order_.size());
+    std::string letters(qubits.size(), 'I');
+    for (char& letter : letters) letter = "IXYZZ"[random_.below(5)];
+    circuit_.addPauliRotation(letters, qubits, angle(), some(qubits.size(), random_.below(3)));
+  }
+
+  // Now and then a gate in its middle keeps it from collapsing.
+  void addLadder() {
+    const size_t length = 2 + random_.below(order_.size() - 1);
+    const auto any = [&] { return order_[random_.below(length)]; };
+    std::vector<std::vector<int>> rungs;
+    for (size_t i = 1; i < length; ++i)
+      rungs.push_back({order_[random_.below(4) == 0 ? random_.below(i) : i - 1], order_[i]});
+    for (const std::vector<int>& rung : rungs) circuit_.add("cx", rung);
+    circuit_.add("rz", {order_[length - 1]}, {angle()});
+    for (auto rung = rungs.rbegin(); rung != rungs.rend(); ++rung) {
+      if (random_.below(4) == 0) circuit_.add(random_.below(4) == 0 ? "h" : "t", {any()});
+      if (random_.below(12) == 0) circuit_.add("cz", *rung);
+      if (random_.below(12) == 0) circuit_.addPauliRotation("ZZ", *rung, angle());
+      circuit_.add("cx", *rung);
+    }
+  }
+
+  void addSpelledPair() {
+    const std::vector<int> pair = {order_[0], order_[1]};
+    if (random_.below(2) == 0) circuit_.addMatrix(randomUnitary(2, random_), {pair[1]}, {pair[0]});
+    for (const int qubit : pair) addUnitary(qubit);
+    for (size_t left = random_.below(2) * 3; left > 0; --left)
+      circuit_.add("cz", pair).add("sx", {pair[0]}).add("sx", {pair[1]});
+    if (random_.below(3) == 0) circuit_.add("iswap", pair);
+  }
+
+  void addDense() {
+    const size_t width = std::min(order_.size(), 2 + random_.below(3));
+    circuit_.addMatrix(randomMatrix(size_t{1} << width, random_),
+                       {order_.begin(), order_.begin() + static_cast<ptrdiff_t>(width)},
+                       some(width, 2));
+  }
+
+  Circuit& circuit_;
+  Random& random_;
+  std::vector<int> order_;
+};
+
 }  // namespace
 
 std::vector<complex128> randomUnitary(size_t side, Random& random) {
@@ -73,6 +154,14 @@ Circuit randomCircuit(int qubits, int gates, int parameters, bool wide, Random& 
     for (Angle& angle : angles) angle = randomAngle(parameters, random);
     circuit.add(gate->name, targets, angles, further);
   }
+  return circuit;
+}
+
+Circuit randomStructuredCircuit(int qubits, int pieces, int parameters, Random& random) {
+  Circuit circuit(qubits);
+  for (int i = 0; i < parameters; ++i) circuit.addParameter("p" + std::to_string(i));
+  PieceWriter writer(circuit, random);
+  for (int i = 0; i < pieces; ++i) writer.addPiece();
   return circuit;
 }
 

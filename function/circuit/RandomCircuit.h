@@ -12,4 +12,8 @@ Circuit randomCircuit(int qubits, int gates, int parameters, bool wide, Random& 
 /// A reflection with a phase on each row: dense, and unitary.
 std::vector<complex128> randomUnitary(size_t side, Random& random);
 
+/// Rich in what the planner rewrites: runs of X, CX and Toffolis, ladders of CX around phases,
+/// Pauli rotations, swaps and controlled gates in other gates' spelling, and small dense matrices.
+Circuit randomStructuredCircuit(int qubits, int pieces, int parameters, Random& random);
+
 }  // namespace paddle

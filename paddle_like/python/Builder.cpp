@@ -161,6 +161,9 @@ void bindBuilder(nb::module_& module) {
       .def("add_qiskit_gates", addQiskitGates, nb::call_guard<CallScope>())
       .def("add_matrix", [](ProgramBuilder& builder, const Numbers& matrix,
                             const Qubits& qubits) { builder.addMatrix(copyOf(matrix), qubits); })
+      .def("add_pauli_rotation",
+           [](ProgramBuilder& builder, const std::string& letters, const Qubits& qubits,
+              nb::handle angle) { builder.addPauliRotation(letters, qubits, angleOf(angle)); })
       .def("add_evolution", addEvolution)
       .def("mark", &ProgramBuilder::mark)
       .def("raise_from", &ProgramBuilder::raiseFrom)

@@ -5,6 +5,7 @@
 #include <map>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "paddle/function/circuit/GateAlgebra.h"
 #include "paddle/function/circuit/Match.h"
@@ -40,7 +41,8 @@ uint64_t mixedTargets(const CircuitGate& gate) {
         return differing;
       },
       [](const PhaseGate&) { return uint64_t{0}; }, [](const RotationGate&) { return uint64_t{1}; },
-      [](const EvolutionGate&) -> uint64_t { refuseEvolution(); });
+      [](const EvolutionGate&) -> uint64_t { refuseEvolution(); },
+      [](const PauliRotationGate& rotation) { return rotation.flips; });
 }
 
 // A swap only renames, so gates act on wires. Wire w starts as qubit w.
@@ -103,6 +105,8 @@ class Stager {
       const auto* matrix = std::get_if<MatrixGate>(&gate.action);
       if (gate.controls == 0 && matrix != nullptr && isSwap(*matrix)) {
         std::swap(wireOf_[gate.targets[0]], wireOf_[gate.targets[1]]);
+      } else if (std::holds_alternative<PauliRotationGate>(gate.action)) {
+        addPauliRotation(moved(gate, wireOf_));
       } else {
         gates_.emplace_back(moved(gate, wireOf_));
       }
@@ -127,6 +131,21 @@ class Stager {
 
  private:
   using Work = std::vector<std::pair<uint64_t, size_t>>;
+
+  // It may have more X and Y than a rank has qubits, so each is turned into a Z by a gate of its
+  // own.
+  void addPauliRotation(CircuitGate gate) {
+    auto& rotation = std::get<PauliRotationGate>(gate.action);
+    std::vector<CircuitGate> turns;
+    for (const int j : BitsOf(rotation.flips)) {
+      const std::array<complex128, 4> turn = turnToZ(hasBit(rotation.signs, j));
+      turns.push_back({{gate.targets[j]}, 0, MatrixGate{{turn.begin(), turn.end()}}});
+    }
+    rotation.signs |= std::exchange(rotation.flips, 0);
+    for (const CircuitGate& turn : turns) gates_.emplace_back(turn);
+    gates_.emplace_back(std::move(gate));
+    for (const CircuitGate& turn : turns) gates_.emplace_back(adjointOf(turn));
+  }
 
   static size_t runnable(const Work& work, uint64_t globals) {
     size_t total = 0;
@@ -224,6 +243,16 @@ CircuitGate restrictedMatrix(const CircuitGate& gate, const MatrixGate& matrix, 
           MatrixGate{{controls != 0 ? 1 : factor, 0, 0, factor}}};
 }
 
+// For a rotation about Z alone. Each global qubit that is 1 turns it the other way.
+CircuitGate restrictedRotation(const CircuitGate& gate, const PauliRotationGate& rotation,
+                               int localCount, uint64_t index) {
+  const uint64_t qubits = scatterBits(rotation.signs, gate.targets);
+  const std::vector<int> local = listBits(qubits & lowBits(localCount));
+  return pauliRotation(std::string(local.size(), 'Z'), local,
+                       countBits(qubits & index) % 2 == 0 ? rotation.angle : -rotation.angle,
+                       gate.controls & lowBits(localCount));
+}
+
 // What a gate does on the rank that has the global bits of `index`, given that its controls hold.
 CircuitGate restricted(const CircuitGate& gate, int localCount, uint64_t index) {
   const uint64_t controls = gate.controls & lowBits(localCount);
@@ -236,7 +265,10 @@ CircuitGate restricted(const CircuitGate& gate, int localCount, uint64_t index) 
       [&](const RotationGate& rotation) {
         return CircuitGate{gate.targets, controls, rotation};
       },
-      [](const EvolutionGate&) -> CircuitGate { refuseEvolution(); });
+      [](const EvolutionGate&) -> CircuitGate { refuseEvolution(); },
+      [&](const PauliRotationGate& rotation) {
+        return restrictedRotation(gate, rotation, localCount, index);
+      });
 }
 
 }  // namespace

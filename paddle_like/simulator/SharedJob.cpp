@@ -85,6 +85,10 @@ void requireSameJob(const Team& team, const Program& program, const SimulatorOpt
               mix(term.flips, term.signs);
               add(term.weight);
             }
+          },
+          [&](const PauliRotationGate& rotation) {
+            mix(rotation.flips, rotation.signs);
+            addAngle(rotation.angle);
           });
     }
   }

@@ -54,11 +54,16 @@ class ShotRunner {
 
  private:
   void follow(History& history) {
-    state_.setToZeros();
-    if (program_.start) state_.load(*program_.start);
+    const Circuit* first = circuitFromZeros(program_);
+    if (first != nullptr) {
+      state_.applyToZeros(*first);
+    } else {
+      state_.setToZeros();
+      if (program_.start) state_.load(*program_.start);
+    }
     bits_.assign(program_.clbits, false);
     size_t measured = 0;
-    for (size_t next = 0; next < program_.instructions.size();) {
+    for (size_t next = first != nullptr ? 1 : 0; next < program_.instructions.size();) {
       const Instruction& instruction = program_.instructions[next++];
       if (instruction.kind == Instruction::kGates) {
         state_.apply(program_.circuits[instruction.operand]);
@@ -179,6 +184,12 @@ std::string basisText(const Program& program, uint64_t index) {
   for (const int qubit : BitsOf(index))
     text[text.size() - 1 - (program.labels ? program.labels->kept[qubit] : qubit)] = '1';
   return text;
+}
+
+const Circuit* circuitFromZeros(const Program& program) {
+  if (program.start || program.instructions.empty()) return nullptr;
+  const Instruction& first = program.instructions[0];
+  return first.kind == Instruction::kGates ? &program.circuits[first.operand] : nullptr;
 }
 
 }  // namespace paddle

@@ -17,4 +17,7 @@ std::map<std::string, size_t> runShots(const Program& program, State& state, siz
 /// A basis state's bits, with qubit 0 rightmost and the program's idle qubits put back.
 std::string basisText(const Program& program, uint64_t index);
 
+/// The circuit that the program first applies to the state of all zeros, or null.
+const Circuit* circuitFromZeros(const Program& program);
+
 }  // namespace paddle

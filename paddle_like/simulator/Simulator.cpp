@@ -306,7 +306,8 @@ std::string Simulator::describePlan(const Program& program, std::optional<int> r
   if (given > 1)
     text += fmt::format("too small to split over {} ranks, so rank 0 runs it alone\n", given);
   for (const Circuit& circuit : program.circuits)
-    text += summarize(planCircuit(circuit, geometry)) + "\n";
+    text +=
+        summarize(planCircuit(circuit, geometry, {&circuit == circuitFromZeros(program)})) + "\n";
   return text;
 }
 

@@ -20,6 +20,11 @@ class State {
   virtual void load(const StartingState& start) = 0;
   /// A circuit that lives as long as the state, which may keep its plan.
   virtual void apply(const Circuit& circuit) = 0;
+  /// The same, on the state of all zeros.
+  virtual void applyToZeros(const Circuit& circuit) {
+    setToZeros();
+    apply(circuit);
+  }
   /// Those of the qubit's two values.
   virtual std::vector<double> weights(int qubit) = 0;
   virtual void collapse(int qubit, bool result) = 0;

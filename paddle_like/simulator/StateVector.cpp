@@ -61,6 +61,11 @@ void StateVector::apply(const Circuit& circuit) {
   function("ApplyCircuit", FuncConfig().set("circuit", circuit)).calc(parameters_, output_);
 }
 
+void StateVector::applyToZeros(const Circuit& circuit) {
+  function("ApplyCircuit", FuncConfig().set("circuit", circuit).set("fromZeros", true))
+      .calc(parameters_, output_);
+}
+
 std::vector<double> StateVector::weights(int qubit) {
   return read<double>("Probabilities", FuncConfig().set("qubits", qubit), state_, 2);
 }

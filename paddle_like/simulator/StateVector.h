@@ -14,6 +14,7 @@ class StateVector final : public State {
   void setToZeros() override;
   void load(const StartingState& start) override;
   void apply(const Circuit& circuit) override;
+  void applyToZeros(const Circuit& circuit) override;
   std::vector<double> weights(int qubit) override;
   void collapse(int qubit, bool result) override;
   void flip(int qubit) override;

@@ -61,7 +61,16 @@ class Block {
         },
         [&](const SingleOp& op)
             HWY_ATTR { multiply<2>(op.target, op.blockControls, op.otherControls, op.matrix); },
-        [&](const PairOp& op) HWY_ATTR { multiply<4>(op.targets, 0, 0, op.matrix); });
+        [&](const PairOp& op) HWY_ATTR { multiply<4>(op.targets, 0, 0, op.matrix); },
+        [&](const ParityOp& op) HWY_ATTR { parity(op); },
+        [&](const FlipOp& op) HWY_ATTR { flip(op); },
+        [&](const DenseOp& op) HWY_ATTR {
+          const int count = countBits(op.targets);
+          (this->*(count == 2   ? &Block::multiply<4>
+                   : count == 3 ? &Block::multiply<8>
+                                : &Block::multiply<16>))(op.targets, op.blockControls,
+                                                         op.otherControls, op.matrix);
+        });
   }
 
  private:
@@ -133,6 +142,39 @@ class Block {
     });
   }
 
+  void parity(const ParityOp& op) const {
+    const Item factor = factorOf(op.factor);
+    // For an item of even parity, and for one of odd.
+    std::array<Item, 2> factors = {factor, factor};
+    for (int lane = 0; lane < kLanes; ++lane) {
+      Item& unchanged = factors[countBits((index | laneIndex[lane]) & op.otherParity) % 2];
+      unchanged.re[lane] = 1;
+      unchanged.im[lane] = 0;
+    }
+    forEach(op.mask, 0, [&](Item* item) HWY_ATTR {
+      const Item& own = factors[__builtin_parity((item - items) & op.parity)];
+      for (int lane = 0; lane < kLanes; lane += kStep)
+        store(product(load(own, lane), load(*item, lane)), *item, lane);
+    });
+  }
+
+  void flip(const FlipOp& op) const {
+    if (!holds(op.otherControls, kLanes - 1)) return;
+    alignas(64) R controlled[kLanes];
+    for (int lane = 0; lane < kLanes; ++lane)
+      controlled[lane] = holds(op.otherControls, lane) ? 1 : 0;
+    const size_t apart = op.target;
+    forEach(op.controls, op.target, [&](Item* item) HWY_ATTR {
+      for (int lane = 0; lane < kLanes; lane += kStep) {
+        const auto on = hn::Gt(hn::Load(d, controlled + lane), hn::Zero(d));
+        const Value a = load(item[0], lane);
+        const Value b = load(item[apart], lane);
+        store({hn::IfThenElse(on, b.re, a.re), hn::IfThenElse(on, b.im, a.im)}, item[0], lane);
+        store({hn::IfThenElse(on, a.re, b.re), hn::IfThenElse(on, a.im, b.im)}, item[apart], lane);
+      }
+    });
+  }
+
   template <bool kShear>
   void rotate(unsigned target, const PhaseFactor& parts, double cosine, double sine) const {
     const Item factor = factorOf(parts);
@@ -158,9 +200,9 @@ class Block {
     T matrix[kSide][kSide];
     for (int at = 0; at < kSide * kSide; ++at)
       matrix[at / kSide][at % kSide] = T(numbers[start + at]);
-    const size_t low = targets & -targets;
-    const size_t rows[] = {0, low, targets - low, targets};
-    const bool everyLane = kSide == 4 || holds(controls, 0);
+    size_t rows[kSide] = {};
+    for (int row = 1; row < kSide; ++row) rows[row] = (rows[row - 1] - targets) & targets;
+    const bool everyLane = holds(controls, 0);
     alignas(64) R controlled[kLanes];
     for (int lane = 0; lane < kLanes; ++lane) controlled[lane] = holds(controls, lane) ? 1 : 0;
 

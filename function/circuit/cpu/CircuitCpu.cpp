@@ -61,8 +61,8 @@ class PassRunner {
   }
 
   void run(const complex128* bound, Workspace& workspace) const {
-    const uint64_t inside = loadIndex_.back() | laneIndex_.back();
-    const int outerBits = plan_.qubits - countBits(inside);
+    const uint64_t fixed = loadIndex_.back() | laneIndex_.back() | pass_.zeros;
+    const int outerBits = plan_.qubits - countBits(fixed);
     const size_t tiles = loopCount(run_.batch) << outerBits;
     const size_t perThread = loadIndex_.size() + blockItems_[0].size();
     const Workspace::Reuse reuse(workspace);
@@ -73,7 +73,7 @@ class PassRunner {
       Item* tile = buffers + (shared ? omp_get_thread_num() : 0) * perThread;
       for (size_t number = begin; number < end; ++number) {
         const size_t item = number >> outerBits;
-        const uint64_t index = spreadBits(number & lowBits(outerBits), inside);
+        const uint64_t index = spreadBits(number & lowBits(outerBits), fixed);
         T* first = static_cast<T*>(run_.state) + loopOffsets(run_.batch, item)[0] +
                    static_cast<int64_t>(index) * run_.stride;
         load_.template run<true>(first, tile);
@@ -101,6 +101,9 @@ class PassRunner {
   }
 
   void runStage(size_t stage, Item* tile, uint64_t index, const complex128* bound) const {
+    const Block<R, kLanes> whole{tile, static_cast<unsigned>(loadIndex_.size()), index,
+                                 laneIndex_.data()};
+    for (const FlipOp& flip : pass_.stages[stage].flips) whole.apply(flip);
     const std::vector<BlockOp>& ops = pass_.stages[stage].ops;
     const std::vector<uint64_t>& items = blockItems_[stage];
     const uint64_t skip = items.back();

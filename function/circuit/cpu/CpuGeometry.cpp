@@ -14,7 +14,10 @@ Geometry cpuGeometry(ValueType type, int qubits) {
   // A tile takes half of the second cache, at 128 bytes for each index.
   const long cacheBytes = std::clamp(sysconf(_SC_LEVEL2_CACHE_SIZE), 512L << 10, 4096L << 10);
   const int tile = std::min(qubits - lanes, 63 - __builtin_clzl(cacheBytes / 2 / 128));
-  return {tile, std::min(tile, kBlockBits), tile + lanes == qubits ? 0 : lanes - 1, false};
+  // Of eight cores or so. Only their ratios and their order of magnitude matter.
+  const double scale = type == VALUE_TYPE_COMPLEX64 ? 1 : 2;
+  const Costs costs{300 * scale, 40 * scale, 3 * scale};
+  return {tile, std::min(tile, kBlockBits), tile + lanes == qubits ? 0 : lanes - 1, false, costs};
 }
 
 }  // namespace paddle

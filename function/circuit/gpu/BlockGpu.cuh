@@ -20,7 +20,15 @@ struct RegisterBlock {
 
   Value at[kSize];
 
-  /// The mask is a constant wherever speed matters, and the test then costs nothing.
+  /// Multiplies amplitude i if bit i of `chosen` is 1.
+  __device__ __forceinline__ void phaseOfSome(unsigned chosen, Value factor) {
+#pragma unroll
+    for (int i = 0; i < kSize; ++i) {
+      if ((chosen >> i & 1) != 0) at[i] = factor * at[i];
+    }
+  }
+
+  /// The mask is a constant, so the test costs nothing.
   __device__ __forceinline__ void phase(unsigned mask, Value factor) {
 #pragma unroll
     for (int i = 0; i < kSize; ++i) {

@@ -27,10 +27,11 @@ struct PassArgs {
   int blockSize;
   int outerBits;
   int threadBits;
-  /// The tile's bits in runs: how many bits each has, and a mask of its lowest and all above.
+  /// The bits that a tile's number skips, in runs: how many each has, and a mask of its lowest and
+  /// all above.
   int runs;
-  int runLengths[13];
-  uint64_t fromRun[13];
+  int runLengths[32];
+  uint64_t fromRun[32];
   const GpuComplex<PartOf<T>>* bound;
   /// How far `bound` moves from one state to the next.
   int64_t angles;
@@ -101,14 +102,18 @@ class TileThread {
       const GpuOp<R>& op = *next<GpuOp<R>>(1);
       const int code = op.code;
       if (code < kCodeExchange) {
-        applyWithFactor(code, op, factorOf(op, id));
+        applyWithFactor(code, op, factorOf(op, id), id);
       } else if (code == kCodeExchange) {
-        exchange(*next<GpuExchange>(1));
-      } else if (kForm == GpuForm::kFull && code < kCodePair) {
+        exchange<kForm>(op, id);
+      } else if (kForm == GpuForm::kFull && code < kCodeDense) {
         const auto* matrix = next<Value>(4);
         const bool on = (~id & op.idMask) == 0;
         withConstant<0, kBits>(code - kCodeSingle, [&](auto j) {
           block_.template multiply<1 << decltype(j)::value>(matrix, op.detail, on);
+        });
+      } else if (kForm == GpuForm::kFull && code < kCodePair) {
+        withConstant<0, 3>(code - kCodeDense, [&](auto j) {
+          multiplyDense<4 << decltype(j)::value>(op, (~id & op.idMask) == 0);
         });
       } else if (code < kCodeEnd) {
         using Matrix = std::conditional_t<kFactorsPairs<R>, Value[16], GaussMatrix<R>>;
@@ -183,7 +188,8 @@ class TileThread {
     });
   }
 
-  __device__ __forceinline__ void applyWithFactor(int code, const GpuOp<R>& op, Value factor) {
+  __device__ __forceinline__ void applyWithFactor(int code, const GpuOp<R>& op, Value factor,
+                                                  unsigned id) {
     if (code < kCodeRealShear) {
       rotate<true>(code - kCodeShear, factor, {1, op.sine});
     } else if (code < kCodePhase2) {
@@ -204,23 +210,104 @@ class TileThread {
         rotate<false>(code - kCodeRotation, factor, turn);
       }
     } else {
-      block_.phase(op.detail, factor);
+      const GpuChoice& choice = *next<GpuChoice>(1);
+      block_.phaseOfSome(choose(__popc(id & choice.idMask) % 2 == 0, choice.ifEven, choice.ifOdd),
+                         factor);
     }
   }
 
-  __device__ __forceinline__ void exchange(const GpuExchange& record) {
-    const auto slot = [&](unsigned address) -> Value& {
-      return *reinterpret_cast<Value*>(sharedValues<char>() + address);
+  // Registers cannot be chosen at run time, so the block goes through the thread's own slots of
+  // shared memory.
+  template <int kSide>
+  __device__ __forceinline__ void multiplyDense(const GpuOp<R>& op, bool on) {
+    const Value* matrix = next<Value>(kSide * kSide);
+    const unsigned targets = op.detail >> kTermBits;
+    const unsigned controls = op.detail & ((1 << kTermBits) - 1);
+    const auto own = [&](unsigned i) -> Value& {
+      return sharedValues<Value>()[i << args_.threadBits | threadIdx.x];
     };
+    __syncthreads();
+#pragma unroll
+    for (int i = 0; i < 1 << kBits; ++i) own(i) = block_.at[i];
+    const unsigned skip = targets | controls;
+#pragma unroll 1
+    for (unsigned group = 0; group < 1 << kBits; group = ((group | skip) + 1) & ~skip) {
+      Value column[kSide];
+      // Goes through the targets' values in order, and comes back to 0.
+      unsigned value = 0;
+#pragma unroll
+      for (int col = 0; col < kSide; ++col, value = (value - targets) & targets)
+        column[col] = own(group | controls | value);
+#pragma unroll 2
+      for (int row = 0; row < kSide; ++row, value = (value - targets) & targets) {
+        Value sum = matrix[row * kSide] * column[0];
+#pragma unroll
+        for (int col = 1; col < kSide; ++col)
+          sum = multiplyAdd(matrix[row * kSide + col], column[col], sum);
+        if (on) own(group | controls | value) = sum;
+      }
+    }
+#pragma unroll
+    for (int i = 0; i < 1 << kBits; ++i) block_.at[i] = own(i);
+  }
+
+  static __device__ __forceinline__ Value& slot(unsigned address) {
+    return *reinterpret_cast<Value*>(sharedValues<char>() + address);
+  }
+
+  // Follows each amplitude's slot through the flips. Adding what its controls lack to 2^15 carries
+  // into that bit exactly where they are all 1.
+  __device__ __forceinline__ void writeFlipped(int count, unsigned id, unsigned first,
+                                               const unsigned (&steps)[kBits]) {
+    constexpr int kWords = 1 << (kBits - 1);
+    const auto numberOf = [](unsigned address) {
+      return (address & 0xffff) / unsigned{sizeof(Value)};
+    };
+    unsigned slots[kWords] = {numberOf(first) | numberOf(first ^ steps[0]) << 16};
+#pragma unroll
+    for (int j = 1; j < kBits; ++j) {
+#pragma unroll
+      for (int k = 0; k < 1 << (j - 1); ++k)
+        slots[k + (1 << (j - 1))] = slots[k] ^ numberOf(steps[j]) * 0x10001;
+    }
+#pragma unroll 1
+    for (int left = count; left > 0; --left) {
+      const GpuFlip& flip = *next<GpuFlip>(1);
+      const unsigned target = choose((~id & flip.outer) == 0, flip.target, 0U);
+      const unsigned lack = 0x80008000 - flip.controls;
+#pragma unroll
+      for (unsigned& word : slots) word ^= ((word & flip.controls) + lack) >> flip.shift & target;
+    }
+    __syncthreads();
+#pragma unroll
+    for (int k = 0; k < kWords; ++k) {
+      slot((slots[k] & 0xffff) * sizeof(Value)) = block_.at[2 * k];
+      slot((slots[k] >> 16) * sizeof(Value)) = block_.at[2 * k + 1];
+    }
+  }
+
+  template <GpuForm kForm>
+  __device__ __forceinline__ void exchange(const GpuOp<R>& op, unsigned id) {
+    const GpuExchange& record = *next<GpuExchange>(1);
     unsigned own = 0;
     for (int j = 0; j < GpuTileSizes<T>::kThreadBits; ++j)
       own ^= (threadIdx.x >> j & 1) != 0 ? record.ofThreadBit[j] : 0;
+#pragma unroll 1
+    for (int left = op.terms; left > 0; --left) {
+      const GpuFlip& offset = *next<GpuFlip>(1);
+      own ^= choose((~id & offset.outer) == 0, offset.target, 0U);
+    }
     unsigned steps[kBits];
     for (int j = 0; j < kBits; ++j) steps[j] = record.ofBlockBit[j];
-    __syncthreads();
-    block_.forEach(
-        own & 0xffff, [&](unsigned address, int j, bool) { return address ^ (steps[j] & 0xffff); },
-        [&](Value& value, unsigned address, int) { slot(address) = value; });
+    if (kForm == GpuForm::kFull && op.detail > 0) {
+      writeFlipped(op.detail, id, own, steps);
+    } else {
+      __syncthreads();
+      block_.forEach(
+          own & 0xffff,
+          [&](unsigned address, int j, bool) { return address ^ (steps[j] & 0xffff); },
+          [&](Value& value, unsigned address, int) { slot(address) = value; });
+    }
     __syncthreads();
     block_.forEach(
         own >> 16, [&](unsigned address, int j, bool) { return address ^ (steps[j] >> 16); },
@@ -274,7 +361,7 @@ template <class T>
 void launchPass(const GpuLaunch& launch, const GpuStates<T>& states) {
   constexpr int64_t kBytes = sizeof(T);
   const int qubits = states.qubits;
-  const std::vector<int>& tile = launch.tile;
+  const std::vector<int> fixed = listBits(maskOf(launch.tile) | launch.zeros);
   PassArgs<T> args{reinterpret_cast<char*>(states.first), states.stride * kBytes,
                    states.stateStride * kBytes};
   args.bound = reinterpret_cast<const GpuComplex<PartOf<T>>*>(states.bound);
@@ -282,12 +369,12 @@ void launchPass(const GpuLaunch& launch, const GpuStates<T>& states) {
   args.blockSize = 1 << launch.load.block.size();
   args.plain = reinterpret_cast<uintptr_t>(args.state) % sizeof(T) == 0 &&
                qubits >= GpuTileSizes<T>::kBlockBits;
-  args.outerBits = qubits - static_cast<int>(tile.size());
+  args.outerBits = qubits - static_cast<int>(fixed.size());
   args.threadBits = static_cast<int>(launch.load.thread.size());
-  for (size_t j = 0; j < tile.size(); ++j) {
-    if (j == 0 || tile[j] > tile[j - 1] + 1) {
+  for (size_t j = 0; j < fixed.size(); ++j) {
+    if (j == 0 || fixed[j] > fixed[j - 1] + 1) {
       args.runLengths[args.runs] = 0;
-      args.fromRun[args.runs++] = ~lowBits(tile[j]);
+      args.fromRun[args.runs++] = ~lowBits(fixed[j]);
     }
     ++args.runLengths[args.runs - 1];
   }

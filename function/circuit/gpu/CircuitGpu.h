@@ -14,6 +14,8 @@ struct GpuProgram {
   /// On the GPU. Angle j is the AngleOps from `angleStarts[j]` to `angleStarts[j + 1]`.
   Array angleOps;
   Array angleStarts;
+  /// Those two numbers on the GPU, for a plan that starts from all zeros.
+  Array zeroAndOne;
 };
 
 void runPlanOnGpu(const Plan& plan, const GpuProgram& program, const CircuitRun& run,

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "paddle/function/circuit/Match.h"
+#include "paddle/function/circuit/gpu/Exchange.h"
 #include "paddle/math/Bits.h"
 
 namespace paddle {
@@ -64,6 +65,7 @@ class Encoder {
 
   std::vector<GpuLaunch> encode(const TilePass& pass) && {
     launches_.push_back({pass.tile});
+    launches_.back().zeros = pass.zeros;
     std::array<int, 64> storeTo{};
     for (size_t j = 0; j < pass.tile.size(); ++j) storeTo[pass.tile[j]] = pass.storeTo[j];
     for (const Stage& stage : pass.stages) {
@@ -74,11 +76,11 @@ class Encoder {
       } else {
         std::sort(next.thread.begin(), next.thread.end(),
                   [&](int a, int b) { return storeTo[a] < storeTo[b]; });
-        write({kCodeExchange}, std::vector{exchangeOf(holding_, next)});
+        encodeExchange(next, stage.flips);
       }
       holding_ = std::move(next);
       id_ = holding_.thread;
-      for (const int position : BitsOf(lowBits(plan_.qubits) & ~maskOf(pass.tile)))
+      for (const int position : BitsOf(lowBits(plan_.qubits) & ~maskOf(pass.tile) & ~pass.zeros))
         id_.push_back(position);
       for (const BlockOp& op : stage.ops) encodeOp(op);
     }
@@ -104,50 +106,29 @@ class Encoder {
   }
 
   // If the launch is full, it stores the blocks as they are, and another goes on from there.
-  template <class Data>
-  void write(const GpuOp<R>& op, const std::vector<Data>& data) {
-    if (launches_.back().records.size() + 2 * sizeof(op) + data.size() * sizeof(Data) >
+  template <class... Data>
+  void write(const GpuOp<R>& op, const std::vector<Data>&... data) {
+    if (launches_.back().records.size() + 2 * sizeof(op) + (... + (data.size() * sizeof(Data))) >
         kRecordBytes) {
       endLaunch();
-      launches_.push_back({launches_.back().tile, holding_});
+      launches_.push_back(
+          {launches_.back().tile, holding_, {}, {}, GpuForm::kLean, launches_.back().zeros});
     }
     if (op.code >= kCodeSingle && op.code < kCodePair) launches_.back().form = GpuForm::kFull;
     append(&op, 1);
-    append(data.data(), data.size());
+    (append(data.data(), data.size()), ...);
   }
 
-  // Lays the tile out so that neither side has a bank conflict: on each, the lowest bits of a
-  // thread's number must choose the bank. A bit that is so on one side only shares its bank bit
-  // with one that is so on the other.
-  static GpuExchange exchangeOf(const Holding& from, const Holding& to) {
-    const auto lowest = [](const Holding& holding) {
-      const auto count = std::min<ptrdiff_t>(Sizes::kLowBits, holding.thread.size());
-      return maskOf({holding.thread.begin(), holding.thread.begin() + count});
-    };
-    std::array<unsigned, 64> address{};
-    unsigned next = sizeof(T);
-    const uint64_t rest = (maskOf(from.thread) | maskOf(from.block)) & ~lowest(from);
-    for (const uint64_t positions : {lowest(from), rest}) {
-      for (const int position : BitsOf(positions))
-        address[position] = std::exchange(next, 2 * next);
-    }
-    BitsOf partner(lowest(from) & ~lowest(to));
-    for (const int position : BitsOf(lowest(to) & ~lowest(from))) {
-      address[position] |= address[*partner];
-      ++partner;
-    }
-
-    GpuExchange exchange{};
-    for (size_t j = 0; j < from.block.size(); ++j) {
-      exchange.ofBlockBit[j] = address[from.block[j]] | address[to.block[j]] << 16;
-    }
-    // A state smaller than a block leaves registers unused, and those need slots of their own.
-    for (size_t j = from.block.size(); j < Sizes::kBlockBits; ++j, next *= 2)
-      exchange.ofBlockBit[j] = next | next << 16;
-    for (size_t j = 0; j < from.thread.size(); ++j) {
-      exchange.ofThreadBit[j] = address[from.thread[j]] | address[to.thread[j]] << 16;
-    }
-    return exchange;
+  void encodeExchange(const Holding& next, const std::vector<FlipOp>& flips) {
+    EncodedExchange exchange =
+        paddle::encodeExchange(launches_.back().tile, holding_, next, flips,
+                               {sizeof(T), Sizes::kBlockBits, Sizes::kLowBits});
+    for (size_t i = 0; i < exchange.flips.size(); ++i)
+      exchange.flips[i].outer = idMask(exchange.outerPositions[i]);
+    const int others = static_cast<int>(exchange.flips.size()) - exchange.offsets;
+    write({kCodeExchange, exchange.offsets, 0, others}, std::vector{exchange.addresses},
+          exchange.flips);
+    if (others > 0) launches_.back().form = GpuForm::kFull;
   }
 
   void encodePair(const PairOp& op) {
@@ -175,13 +156,27 @@ class Encoder {
     return {code, 0, 0, detail, 1, 0, static_cast<R>(cosine), static_cast<R>(sine)};
   }
 
-  static GpuOp<R> phaseHead(unsigned mask) {
-    return headOf(phaseCode(mask), static_cast<int>(mask));
+  // The amplitudes that have all of `mask`, and unless both parities are 0 an odd one.
+  GpuChoice choiceOf(unsigned mask, unsigned parity = 0, uint64_t otherParity = 0) const {
+    GpuChoice choice{idMask(otherParity), 0, 0};
+    for (unsigned i = 0; i < 1U << Sizes::kBlockBits; ++i) {
+      const bool odd = (parity | otherParity) == 0 || countBits(i & parity) % 2 == 1;
+      if ((i & mask) == mask) (odd ? choice.ifEven : choice.ifOdd) |= 1U << i;
+    }
+    return choice;
+  }
+
+  void encodeMatrix(int code, unsigned targets, unsigned blockControls, uint64_t otherControls,
+                    const complex128* matrix) {
+    write({code, 0, idMask(otherControls),
+           static_cast<int>(blockControls | (code >= kCodeDense ? targets << kTermBits : 0))},
+          std::vector<T>(matrix, matrix + (1 << 2 * countBits(targets))));
   }
 
   // The factor multiplies where all of `mask` are 1. Terms for which one record has no room go
   // ahead of it as phases.
-  void encodeWithFactor(const GpuOp<R>& head, unsigned mask, const PhaseFactor& factor) {
+  void encodeWithFactor(const GpuOp<R>& head, unsigned mask, const PhaseFactor& factor,
+                        const ParityOp* parity = nullptr) {
     constexpr size_t kMaxTerms = 64;
     int counts = 0;
     unsigned signs = 0;
@@ -193,10 +188,15 @@ class Encoder {
       record.idMask = std::exchange(signs, 0);
       record.re = constant.real();
       record.im = constant.imag();
-      write(record, std::exchange(terms, {}));
+      std::vector<GpuChoice> choice;
+      if (record.code == kCodeAnyPhase)
+        choice = {parity != nullptr ? choiceOf(mask, parity->parity, parity->otherParity)
+                                    : choiceOf(mask)};
+      write(record, std::exchange(terms, {}), choice);
     };
     for (const Term& term : factor.terms) {
-      if (terms.size() == kMaxTerms) finish(phaseHead(mask), 1);
+      if (terms.size() == kMaxTerms)
+        finish(parity != nullptr ? head : headOf(phaseCode(mask), -1), 1);
       if (term.angle < 0 && countBits(term.mask) == 1 && std::abs(term.factor + 1.0) < kRounding) {
         signs ^= idMask(term.mask);
         continue;
@@ -211,7 +211,9 @@ class Encoder {
   void encodeOp(const BlockOp& blockOp) {
     match(
         blockOp,
-        [&](const PhaseOp& op) { encodeWithFactor(phaseHead(op.mask), op.mask, op.factor); },
+        [&](const PhaseOp& op) {
+          encodeWithFactor(headOf(phaseCode(op.mask), -1), op.mask, op.factor);
+        },
         [&](const ShearOp& op) {
           const int code = isRealFactor(op.factor) ? kCodeRealShear : kCodeShear;
           encodeWithFactor(headOf(code + lowestBit(op.target), -1, 1, op.tangent), op.target,
@@ -223,12 +225,22 @@ class Encoder {
                            op.target, op.factor);
         },
         [&](const SingleOp& op) {
-          const complex128* matrix = plan_.numbers.data() + op.matrix;
-          write({kCodeSingle + lowestBit(op.target), 0, idMask(op.otherControls),
-                 static_cast<int>(op.blockControls)},
-                std::vector<T>(matrix, matrix + 4));
+          encodeMatrix(kCodeSingle + lowestBit(op.target), op.target, op.blockControls,
+                       op.otherControls, plan_.numbers.data() + op.matrix);
         },
-        [&](const PairOp& op) { encodePair(op); });
+        [&](const PairOp& op) { encodePair(op); },
+        [&](const ParityOp& op) {
+          encodeWithFactor(headOf(kCodeAnyPhase, -1), op.mask, op.factor, &op);
+        },
+        [&](const FlipOp& op) {
+          constexpr complex128 kX[] = {0, 1, 1, 0};
+          encodeMatrix(kCodeSingle + lowestBit(op.target), op.target, op.controls, op.otherControls,
+                       kX);
+        },
+        [&](const DenseOp& op) {
+          encodeMatrix(kCodeDense + countBits(op.targets) - 2, op.targets, op.blockControls,
+                       op.otherControls, plan_.numbers.data() + op.matrix);
+        });
   }
 
   const Plan& plan_;

@@ -10,7 +10,10 @@ Geometry gpuGeometry(ValueType type, int qubits) {
   return visitTypeAmong<complex64, complex128>(type, [&](auto zero) {
     using Sizes = GpuTileSizes<decltype(zero)>;
     const int tile = std::min(qubits, Sizes::kBlockBits + Sizes::kThreadBits);
-    return Geometry{tile, std::min(tile, Sizes::kBlockBits), std::min(tile, Sizes::kLowBits), true};
+    const double scale = sizeof(zero) / 8.0;
+    const Costs costs{5.3 * scale, 0.48 * scale, 0.03 * scale, 0.7};
+    return Geometry{tile, std::min(tile, Sizes::kBlockBits), std::min(tile, Sizes::kLowBits), true,
+                    costs};
   });
 }
 

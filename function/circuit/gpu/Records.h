@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 namespace paddle {
@@ -16,8 +17,9 @@ struct GpuTileSizes {
   static constexpr int kLowBits = sizeof(T) == 8 ? 4 : 3;
 };
 
-/// Only the full form of the kernel has 2 x 2 matrices. The lean one needs fewer registers, so it
-/// runs three thread blocks at once, which keeps memory busy.
+/// Only the full form of the kernel has 2 x 2 matrices, dense ones, and flips that are not linear.
+/// The lean one needs fewer registers, so it runs three thread blocks at once, which keeps memory
+/// busy.
 enum class GpuForm { kLean, kFull };
 
 /// A 4 x 4 matrix in double is too large for the uniform registers. It travels as its LU factors,
@@ -41,12 +43,15 @@ enum GpuCode : int {
   kCodePhase1 = 20,
   kCodeRealRotation = 25,
   kCodeRotation = 30,
+  /// It has a GpuChoice after its terms.
   kCodeAnyPhase = 35,
   // Those above are followed by their terms, and those below by their own data.
   kCodeExchange = 36,
   kCodeSingle = 37,
-  kCodePair = 42,
-  kCodeEnd = 52,
+  /// Plus its number of targets, less two.
+  kCodeDense = 42,
+  kCodePair = 45,
+  kCodeEnd = 55,
 };
 
 /// Numbers the pairs of bits low < high from 0.
@@ -59,13 +64,14 @@ template <class R>
 struct alignas(16) GpuOp {
   int code;
   /// Counts the terms with a number, and above `kTermBits` those with a bound angle, which
-  /// follow them.
+  /// follow them. For an exchange, it counts the flips that are offsets.
   int terms;
   /// Each of these bits that is 1 negates the factor, which is what most CZ gates come to. For a
-  /// 2 x 2 matrix they are its controls.
+  /// matrix they are its controls.
   unsigned idMask;
   /// For a rotation, its bound angle's number or -1. For LU factors, bit 4 i + j says that the rows
-  /// i and j change places. For others it is the mask in the block.
+  /// i and j change places. For an exchange, it counts the other flips. For a matrix it is the
+  /// controls in the block, and from `kTermBits` on a dense one's targets.
   int detail;
   R re, im, cosine, sine;
 };
@@ -77,8 +83,28 @@ struct alignas(16) GpuTerm {
   R re, im;
 };
 
+/// Which amplitudes of its block a thread multiplies: bit i of one of the two sets stands for
+/// amplitude i, and the parity of these bits of the thread's id picks the set.
+struct alignas(16) GpuChoice {
+  unsigned idMask;
+  unsigned ifEven;
+  unsigned ifOdd;
+};
+
+/// Changes where an exchange writes, in the tiles whose id has all of `outer`.
+///
+/// An offset is a `target` for the exclusive or with every byte address. The other flips work on
+/// slots' numbers, two to a word, and have their masks in both halves.
+struct alignas(16) GpuFlip {
+  unsigned controls;
+  unsigned target;
+  /// From bit 15 down to the target.
+  int shift;
+  unsigned outer;
+};
+
 /// Byte addresses in shared memory, as the exclusive or of these parts. In each, the low half is
-/// for writing the old blocks and the high half for reading the new ones.
+/// for writing the old blocks and the high half for reading the new ones. Flips follow it.
 struct alignas(16) GpuExchange {
   unsigned ofThreadBit[8];
   unsigned ofBlockBit[8];
@@ -102,6 +128,8 @@ struct GpuLaunch {
   GpuHolding store;
   std::vector<char> records;
   GpuForm form = GpuForm::kLean;
+  /// As in TilePass.
+  uint64_t zeros = 0;
 };
 
 }  // namespace paddle

@@ -64,6 +64,7 @@ GpuProgram::GpuProgram(const Plan& plan, ValueType type) {
         [&](const MatrixPass& wide) { launches.emplace_back(&wide); },
         [&](const EvolutionPass& wide) { launches.emplace_back(&wide); });
   }
+  if (plan.fromZeros) zeroAndOne = Array::of<double>({2}, {0, 1}).convert(type).to(Place::gpu());
   if (plan.angles.empty()) return;
   std::vector<AngleOp> code;
   std::vector<int64_t> starts = {0};

@@ -19,10 +19,12 @@ namespace {
 
 FunctionSchema makeSchema() {
   FunctionSchema schema;
-  schema.help = "Applies a whole circuit. It takes one of the two keys.";
+  schema.help = "Applies a whole circuit. It takes one of the keys circuit and qasm.";
   schema.keys = {
       {"circuit", KeyType::kObject, "none", "a paddle::Circuit"},
-      {"qasm", KeyType::kText, "none", "OpenQASM 2 or 3, whose final measurements are left out"}};
+      {"qasm", KeyType::kText, "none", "OpenQASM 2 or 3, whose final measurements are left out"},
+      {"fromZeros", KeyType::kBool, "false",
+       "starts from the state of all zeros, whatever the output held, which is faster"}};
   schema.inputs = {{"parameters",
                     {VALUE_TYPE_DOUBLE},
                     "(..., P), a set for each state, or (P) for all of them",
@@ -51,10 +53,14 @@ void checkParameters(const BufferArgs& inputs, const BufferArg& state, size_t co
 
 }  // namespace
 
-const Plan& PlannedCircuit::plan(ValueType type, Geometry (*geometry)(ValueType, int)) {
-  auto found = plans.find(type);
+const Plan& PlannedCircuit::plan(ValueType type, bool fromZeros,
+                                 Geometry (*geometry)(ValueType, int)) {
+  auto found = plans.find({type, fromZeros});
   if (found == plans.end()) {
-    found = plans.emplace(type, planCircuit(circuit, geometry(type, circuit.qubits()))).first;
+    found = plans
+                .emplace(std::pair(type, fromZeros),
+                         planCircuit(circuit, geometry(type, circuit.qubits()), {fromZeros}))
+                .first;
     CALL_LOG(2) << "  plan: " << summarize(found->second);
   }
   CALL_LOG(1) << "  " << circuit.gates().size() << " gates in " << found->second.passes.size()
@@ -62,8 +68,18 @@ const Plan& PlannedCircuit::plan(ValueType type, Geometry (*geometry)(ValueType,
   return found->second;
 }
 
+void CircuitProblem::start(const Array& zeroAndOne) const {
+  const auto fill = [&](const Array& part, size_t number) {
+    const Array source = zeroAndOne.slice(0, number, number + 1);
+    part.copyFrom(Array::view(source.data(), run.type, part.shape(), Strides(part.ndims())),
+                  Stream());
+  };
+  fill(*state, 0);
+  fill(state->slice(state->ndims() - 1, 0, 1), 1);
+}
+
 void CircuitProblem::runWholeOrSpoil(const std::function<void(CircuitRun&)>& work) const {
-  bool begun = false;
+  bool begun = fromZeros;
   CircuitRun watched = run;
   watched.begun = &begun;
   try {
@@ -83,6 +99,11 @@ const FunctionSchema& CircuitOp::schema() {
 }
 
 void CircuitOp::configure(const FuncConfig& config) {
+  takeCircuit(config);
+  fromZeros_ = config.find<bool>("fromZeros").value_or(false);
+}
+
+void CircuitOp::takeCircuit(const FuncConfig& config) {
   if (config.has("circuit") == config.has("qasm"))
     fail("exactly one of the keys circuit and qasm must be set");
   std::optional<std::string> text = config.find<std::string>("qasm");
@@ -119,7 +140,7 @@ CircuitProblem CircuitOp::validate(const BufferArgs& inputs, const BufferArgs& o
     run.parameters = &inputs[0].array();
     if (run.parameters->ndims() > 1) run.batch = batchLoops(state, run.parameters->strides());
   }
-  return {run, planned_.get(), &state.array()};
+  return {run, planned_.get(), &state.array(), fromZeros_};
 }
 
 // As if the gates ran one by one.
@@ -133,14 +154,16 @@ size_t CircuitOp::ops(const CircuitProblem& problem) {
           const double time = evolution.time.isNumber() ? std::abs(evolution.time.number()) : 1;
           return static_cast<size_t>(160 * (1 + weightOf(evolution.hamiltonian) * time)) *
                  evolution.hamiltonian.size();
-        });
+        },
+        [](const PauliRotationGate&) { return size_t{16}; });
     each += perAmplitude << (problem.run.qubits - countBits(gate.controls));
   }
   return each * loopCount(problem.run.batch);
 }
 
 void CircuitOp::cpu(const CircuitProblem& problem, Workspace& workspace) {
-  const Plan& plan = problem.planned->plan(problem.run.type, cpuGeometry);
+  const Plan& plan = problem.planned->plan(problem.run.type, problem.fromZeros, cpuGeometry);
+  if (problem.fromZeros) problem.start(Array::of<double>({2}, {0, 1}).convert(problem.run.type));
   problem.runWholeOrSpoil([&](CircuitRun& run) { runPlanOnCpu(plan, run, workspace); });
 }
 

@@ -9,19 +9,24 @@
 
 namespace paddle {
 
-/// A circuit with its plans. They are made at first use, one for each value type.
+/// A circuit with its plans. They are made at first use, one for each value type and start.
 struct PlannedCircuit {
   Circuit circuit;
-  std::map<ValueType, Plan> plans;
-  std::map<std::pair<ValueType, int>, std::shared_ptr<const GpuProgram>> programsByGpu;
+  std::map<std::pair<ValueType, bool>, Plan> plans;
+  std::map<std::pair<const Plan*, int>, std::shared_ptr<const GpuProgram>> programsByGpu;
 
-  const Plan& plan(ValueType type, Geometry (*geometry)(ValueType, int));
+  const Plan& plan(ValueType type, bool fromZeros, Geometry (*geometry)(ValueType, int));
 };
 
 struct CircuitProblem {
   CircuitRun run;
   PlannedCircuit* planned;
   const Array* state;
+  bool fromZeros;
+
+  /// Makes each state that of all zeros. `zeroAndOne` has those two numbers, in
+  /// the states' type and place.
+  void start(const Array& zeroAndOne) const;
 
   /// Between passes a state is scaled and its qubits are out of order. So if `work` throws after it
   /// has begun, as when a listener abandons the call, every amplitude becomes NaN.
@@ -41,8 +46,10 @@ class CircuitOp {
   static std::vector<Case> cases();
 
  private:
+  void takeCircuit(const FuncConfig& config);
   void switchTo(const Circuit& circuit);
 
+  bool fromZeros_ = false;
   std::optional<std::string> text_;
   std::shared_ptr<PlannedCircuit> planned_;
   /// By identity, the earlier circuits of which the caller still has a copy, and so may give again.

@@ -73,6 +73,16 @@ Circuit evolving(int qubits, const Angle& time, Random& random) {
   return circuit;
 }
 
+// More flips in a row than one launch on a GPU holds.
+Circuit manyFlips(int qubits, int gates, Random& random) {
+  Circuit circuit(qubits);
+  for (int i = 0; i < gates; ++i) {
+    const std::vector<int> order = random.permutation(qubits);
+    circuit.add("x", {order.back()}, {}, {order.begin(), order.begin() + 2 + i % 3});
+  }
+  return circuit;
+}
+
 // So many angles that a batch is bound in several parts.
 Circuit manyAngles() {
   Circuit circuit(2);
@@ -120,6 +130,24 @@ std::vector<Case> CircuitOp::cases() {
     cases.push_back(caseOf("evolving", type, evolving(8, Angle::parameter(0), random), {2, 2},
                            Layout::kStrided));
     cases.push_back(caseOf("evolving", type, evolving(13, 0.5, random)));
+  }
+  for (const ValueType type : {VALUE_TYPE_COMPLEX64, VALUE_TYPE_COMPLEX128}) {
+    for (int qubits = 1; qubits <= 18; ++qubits) {
+      const int pieces = qubits > 16 ? 20 : 40;
+      cases.push_back(
+          caseOf("structured", type, randomStructuredCircuit(qubits, pieces, 0, random)));
+      cases.push_back(caseOf("fromZeros", type,
+                             randomStructuredCircuit(qubits, pieces / 2, 2, random),
+                             qubits % 2 == 1 ? std::vector<size_t>{2} : std::vector<size_t>(),
+                             qubits % 3 == 0 ? Layout::kStrided : Layout::kRowMajor));
+      cases.back().config.set("fromZeros", true);
+      cases.back().outputs[0].isRead = false;
+    }
+    cases.push_back(caseOf("manyFlips", type, manyFlips(6, 3000, random)));
+    cases.push_back(caseOf("manyFlips", type, manyFlips(16, 300, random)));
+    cases.push_back(
+        caseOf("fewGatesFromZeros", type, Circuit(18).add("h", {17}).add("cx", {17, 9})));
+    cases.back().config.set("fromZeros", true);
   }
   cases.push_back(caseOf("manyAngles", VALUE_TYPE_COMPLEX128, manyAngles(), {1500}));
   return cases;

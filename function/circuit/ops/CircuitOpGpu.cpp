@@ -37,12 +37,13 @@ bool evolvesByParameter(const Plan& plan) {
 void CircuitOp::gpu(const CircuitProblem& problem, Workspace& workspace) {
   if (loopCount(problem.run.batch) == 0) return;
   const ValueType type = problem.run.type;
-  const Plan& plan = problem.planned->plan(type, gpuGeometry);
+  const Plan& plan = problem.planned->plan(type, problem.fromZeros, gpuGeometry);
   if (evolvesByParameter(plan) && runtime::isCapturing(Stream().handle()))
     fail("a series whose length depends on a parameter cannot be captured in a CUDA graph");
-  auto& program = problem.planned->programsByGpu[{type, Place::gpu().id}];
+  auto& program = problem.planned->programsByGpu[{&plan, Place::gpu().id}];
   if (!program) program = std::make_shared<GpuProgram>(plan, type);
   workspace.keepForGraph(program);
+  if (problem.fromZeros) problem.start(program->zeroAndOne);
 
   problem.runWholeOrSpoil([&](CircuitRun& run) {
     Array onGpu;

@@ -66,6 +66,16 @@ void applyGate(const CircuitGate& gate, const std::vector<double>& parameters, i
       },
       [&](const EvolutionGate& evolution) {
         evolve(gate, evolution.hamiltonian, evolution.time.evaluate(parameters), state);
+      },
+      [&](const PauliRotationGate& rotation) {
+        const double half = rotation.angle.evaluate(parameters) / 2;
+        const std::vector<complex128> turned =
+            timesHamiltonian(gate, {{1, rotation.flips, rotation.signs}}, state);
+        for (size_t index = 0; index < state.size(); ++index) {
+          if ((index & gate.controls) == gate.controls)
+            state[index] =
+                std::cos(half) * state[index] - complex128(0, std::sin(half)) * turned[index];
+        }
       });
 }
 
@@ -82,7 +92,8 @@ void CircuitOp::reference(const CircuitProblem& problem) {
     for (size_t step = 0; step < loopCount(run.batch); ++step) {
       const LoopOffsets item = loopOffsets(run.batch, step);
       T* state = static_cast<T*>(run.state) + item[0];
-      for (int64_t index = 0; index < size; ++index) copy[index] = state[index * run.stride];
+      for (int64_t index = 0; index < size; ++index)
+        copy[index] = problem.fromZeros ? T(index == 0 ? 1 : 0) : state[index * run.stride];
       for (size_t index = 0; index < parameters.size(); ++index)
         parameters[index] = run.parameter(item, static_cast<int>(index));
       for (const CircuitGate& gate : circuit.gates()) applyGate(gate, parameters, run.qubits, copy);

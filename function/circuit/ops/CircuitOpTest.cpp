@@ -79,6 +79,28 @@ TEST_P(WholeCircuit, FollowsANewConfigurationButNotAChangedCopy) {
                  "Simulator");
 }
 
+TEST_P(WholeCircuit, APauliRotationIsACosineAndASine) {
+  // X on qubit 0, Y on 2 and Z on 1 take the index 2 to 7, with the factor -i.
+  State before(8);
+  State after(8);
+  before[2] = 1;
+  after[2] = std::cos(0.2);
+  after[7] = -std::sin(0.2);
+  expectGives(Circuit(3).addPauliRotation("XYZ", {0, 2, 1}, 0.4), before, after);
+  expectGives(Circuit(2).addPauliRotation("I", {0}, M_PI, {1}), {1, 2, 3, 4},
+              {1, 2, -3.0 * kI, -4.0 * kI});
+  EXPECT_REFUSED(Circuit(2).addPauliRotation("XW", {0, 1}, 1), "I, X, Y and Z", "XW");
+  EXPECT_REFUSED(Circuit(2).addPauliRotation("X", {0, 1}, 1), "2 qubits");
+}
+
+TEST_P(WholeCircuit, FromZerosIgnoresWhatTheStateHeld) {
+  const Array states = placed({2, 4}, State(8, NAN));
+  call("ApplyCircuit",
+       FuncConfig().set("circuit", Circuit(2).add("x", {1}).add("s", {1})).set("fromZeros", true),
+       {}, states);
+  TensorCheckErr(Array::of<complex128>({2, 4}, {0, 0, kI, 0, 0, 0, kI, 0}), states);
+}
+
 // (3 X + 4 Z) / 5 squares to 1, so its exponential is a cosine and a sine.
 TEST_P(WholeCircuit, AnEvolutionIsTheExponential) {
   for (const double time : {0.0, 1e-12, -0.3, 20.0}) {
@@ -92,10 +114,10 @@ TEST_P(WholeCircuit, AnEvolutionIsTheExponential) {
 TEST_P(WholeCircuit, AnAbandonedCallLeavesTheStateAsItWasOrNaN) {
   if (GetParam() == "REF") GTEST_SKIP() << "the reference reports no progress";
   Random random(testSeed());
-  const std::vector<complex128> wide = randomUnitary(8, random);
+  const std::vector<complex128> wide = randomUnitary(32, random);
   const auto config =
-      FuncConfig().set("circuit", Circuit(3).addMatrix(wide, {0, 1, 2}).add("h", {0}));
-  const Array state = placed({8}, State(8, 1));
+      FuncConfig().set("circuit", Circuit(5).addMatrix(wide, {0, 1, 2, 3, 4}).add("h", {0}));
+  const Array state = placed({32}, State(32, 1));
   for (const double stop : {0.0, 0.5}) {
     const ProgressScope scope([&](double share) {
       if (share >= stop) throw Exception("stopped");
@@ -137,14 +159,19 @@ TEST(Circuit, RefusesBadGates) {
 }
 
 void expectPlanAgrees(const Circuit& circuit, const Geometry& geometry, ValueType type,
-                      Random& random) {
+                      Random& random, const PlanOptions& options = {}) {
   const Array expected = random.array(type, {size_t{1} << circuit.qubits()});
+  if (options.fromZeros) {
+    makeFunction("ApplyCircuit-REF",
+                 FuncConfig().set("circuit", Circuit(circuit.qubits())).set("fromZeros", true))
+        ->calc({}, argsOf({expected}));
+  }
   const Array actual = expected.to(Place::cpu());
   const Array parameters = random.array(VALUE_TYPE_DOUBLE, {circuit.parameters().size()});
   makeFunction("ApplyCircuit-REF", FuncConfig().set("circuit", circuit))
       ->calc(argsOf({parameters}), argsOf({expected}));
   Workspace workspace(DEVICE_TYPE_CPU);
-  runPlanOnCpu(planCircuit(circuit, geometry), {statesOf(actual, "output"), &parameters},
+  runPlanOnCpu(planCircuit(circuit, geometry, options), {statesOf(actual, "output"), &parameters},
                workspace);
   TensorCheckErr(expected, actual);
 }
@@ -171,6 +198,23 @@ TEST(Plan, AnyGeometryGivesTheSameState) {
     const Geometry geometry{block + low + below(2), block, low, round % 2 == 0};
     expectPlanAgrees(randomCircuit(7 + below(4), 150, below(2), round % 5 == 0, random), geometry,
                      VALUE_TYPE_COMPLEX128, random);
+  }
+}
+
+TEST(Plan, EachAlternativeGivesTheSameState) {
+  Random random(testSeed());
+  for (int round = 0; round < 600; ++round) {
+    SCOPED_TRACE(round);
+    const auto below = [&](int count) { return static_cast<int>(random.below(count)); };
+    const int low = below(3);
+    const int block = 2 + below(3);
+    const Geometry geometry{block + low + below(2), block, low, below(2) == 0};
+    const PlanOptions options{below(3) == 0, below(2) == 0, Effort{2, 2, true}};
+    const int qubits = 7 + below(5);
+    expectPlanAgrees(round % 4 == 0
+                         ? randomCircuit(qubits, 60, below(2), true, random)
+                         : randomStructuredCircuit(qubits, 2 + below(20), below(2), random),
+                     geometry, VALUE_TYPE_COMPLEX128, random, options);
   }
 }
 

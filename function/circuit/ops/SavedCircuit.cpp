@@ -95,6 +95,12 @@ json saveGate(const CircuitGate& gate) {
         for (const PauliTerm& term : evolution.hamiltonian)
           terms.push_back(json::array({saveReal(term.weight), term.flips, term.signs}));
         return json{{"kind", "evolution"}, {"terms", terms}, {"angle", saveAngle(evolution.time)}};
+      },
+      [](const PauliRotationGate& rotation) {
+        return json{{"kind", "pauli"},
+                    {"flips", rotation.flips},
+                    {"signs", rotation.signs},
+                    {"angle", saveAngle(rotation.angle)}};
       });
   saved["targets"] = gate.targets;
   saved["controls"] = gate.controls;
@@ -103,7 +109,7 @@ json saveGate(const CircuitGate& gate) {
 
 CircuitGate loadGate(const json& saved) {
   CircuitGate gate{saved.at("targets"), saved.at("controls")};
-  static_assert(std::variant_size_v<decltype(gate.action)> == 4, "every kind of gate must load");
+  static_assert(std::variant_size_v<decltype(gate.action)> == 5, "every kind of gate must load");
   const json& kind = saved.at("kind");
   if (kind == "matrix") {
     gate.action = MatrixGate{loadNumbers(saved.at("entries"))};
@@ -116,6 +122,9 @@ CircuitGate loadGate(const json& saved) {
     for (const json& term : saved.at("terms"))
       terms.push_back({loadReal(term.at(0)), term.at(1), term.at(2)});
     gate.action = EvolutionGate{std::move(terms), loadAngle(saved.at("angle"))};
+  } else if (kind == "pauli") {
+    gate.action =
+        PauliRotationGate{saved.at("flips"), saved.at("signs"), loadAngle(saved.at("angle"))};
   } else {
     fail("a gate has the unknown kind {}", kind.dump());
   }

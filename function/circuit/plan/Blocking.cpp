@@ -9,6 +9,7 @@
 namespace paddle {
 namespace {
 
+// It also bounds a stage's flips, which must fit in one launch of a GPU.
 constexpr size_t kWindow = 512;
 
 // The wires that a block must leave out if it goes straight from or to the state, so that
@@ -23,7 +24,7 @@ uint64_t edgeWires(uint64_t wires, const std::vector<int>& position, const Geome
 
 }  // namespace
 
-BlockedTile blockTile(Tile tile, const Geometry& geometry) {
+BlockedTile blockTile(Tile tile, const Geometry& geometry, const Effort& effort) {
   const uint64_t loadedLow = edgeWires(tile.wires, tile.before, geometry);
   const uint64_t storedLow = edgeWires(tile.wires, tile.after, geometry);
   // Fills a block up, if possible with wires that let its stage be the last.
@@ -39,9 +40,11 @@ BlockedTile blockTile(Tile tile, const Geometry& geometry) {
   StepQueue queue(std::exchange(tile.steps, {}), kWindow);
   do {
     const uint64_t barred = stages.empty() ? loadedLow : 0;
+    std::vector<const Step*> flips;
+    if (geometry.direct && !stages.empty()) flips = queue.takeFlips();
     StepQueue::Batch batch =
-        queue.take({geometry.blockBits, ~barred, 0}, searchBeam(tile.before.size()));
-    stages.push_back({filled(batch.wires, barred), std::move(batch.steps)});
+        queue.take({geometry.blockBits, ~barred, 0, geometry.direct}, effort.blockBeam);
+    stages.push_back({filled(batch.wires, barred), std::move(batch.steps), std::move(flips)});
   } while (!queue.empty());
   if ((stages.back().block & storedLow) != 0 || (stages.size() == 1 && loadedLow != storedLow))
     stages.push_back({filled(0, storedLow), {}});

@@ -1,4 +1,4 @@
-// The planner's third pass: which of a tile's wires each stage holds in its blocks.
+// The planner's fourth pass: which of a tile's wires each stage holds in its blocks.
 #pragma once
 
 #include "paddle/function/circuit/plan/Tiling.h"
@@ -11,6 +11,8 @@ struct BlockedTile {
     /// As many wires as the geometry's block has bits. They include every step's targets.
     uint64_t block = 0;
     std::vector<const Step*> steps;
+    /// With a direct geometry, these come before the steps. Their targets may be any in the tile.
+    std::vector<const Step*> flips;
   };
 
   /// Without its steps.
@@ -20,6 +22,6 @@ struct BlockedTile {
   std::vector<StageSteps> stages;
 };
 
-BlockedTile blockTile(Tile tile, const Geometry& geometry);
+BlockedTile blockTile(Tile tile, const Geometry& geometry, const Effort& effort = {});
 
 }  // namespace paddle

@@ -14,6 +14,10 @@ std::string listed(const std::vector<int>& bits) { return fmt::to_string(fmt::jo
 std::string listed(uint64_t mask) { return listed(listBits(mask)); }
 std::string where(uint64_t mask) { return mask == 0 ? "" : " if " + listed(mask); }
 
+std::string whereOdd(uint64_t parity) {
+  return " where the parity of " + listed(parity) + " is odd";
+}
+
 std::string valueOf(complex128 factor, int angle) {
   if (angle >= 0) return fmt::format("e^(i x{})", angle);
   constexpr double kRounding = 1e-12;
@@ -24,15 +28,21 @@ std::string valueOf(complex128 factor, int angle) {
 
 std::string lineOf(const Step& step) {
   const std::string on = " on " + listed(step.targets);
-  return match(
-             step.action,
-             [](const PhaseStep& phase) { return "phase " + valueOf(phase.factor, phase.angle); },
-             [&](const RotationStep& rotation) {
-               return fmt::format("rotation by x{}{}", rotation.angle, on);
-             },
-             [&](const SingleStep&) { return "2x2" + on; },
-             [&](const PairStep&) { return "4x4" + on; }) +
-         where(step.controls) + "\n";
+  uint64_t controls = step.controls;
+  const std::string what = match(
+      step.action,
+      [](const PhaseStep& phase) { return "phase " + valueOf(phase.factor, phase.angle); },
+      [&](const RotationStep& rotation) {
+        return fmt::format("rotation by x{}{}", rotation.angle, on);
+      },
+      [&](const SingleStep&) { return "2x2" + on; }, [&](const PairStep&) { return "4x4" + on; },
+      [&](const ParityStep& odd) {
+        controls &= ~odd.parity;
+        return "phase " + valueOf(odd.phase.factor, odd.phase.angle) + whereOdd(odd.parity);
+      },
+      [&](const FlipStep&) { return "flip" + on; },
+      [&](const DenseStep&) { return "matrix" + on; });
+  return what + where(controls) + "\n";
 }
 
 std::string textOf(const PhaseFactor& factor) {
@@ -61,7 +71,18 @@ std::string textOf(const BlockOp& blockOp, const std::vector<int>& block) {
         return "2x2" + on(op.target) +
                where(scatterBits(op.blockControls, block) | op.otherControls);
       },
-      [&](const PairOp& op) { return "4x4" + on(op.targets); });
+      [&](const PairOp& op) { return "4x4" + on(op.targets); },
+      [&](const ParityOp& op) {
+        return "phase" + whereOdd(scatterBits(op.parity, block) | op.otherParity) +
+               where(scatterBits(op.mask, block)) + textOf(op.factor);
+      },
+      [&](const FlipOp& op) {
+        return "flip" + on(op.target) + where(scatterBits(op.controls, block) | op.otherControls);
+      },
+      [&](const DenseOp& op) {
+        return "matrix" + on(op.targets) +
+               where(scatterBits(op.blockControls, block) | op.otherControls);
+      });
 }
 
 std::string summaryOfTile(const TilePass& pass) {
@@ -69,17 +90,26 @@ std::string summaryOfTile(const TilePass& pass) {
   size_t rotations = 0;
   size_t singles = 0;
   size_t pairs = 0;
+  size_t flips = 0;
+  size_t larger = 0;
   for (const Stage& stage : pass.stages) {
+    flips += stage.flips.size();
     for (const BlockOp& op : stage.ops) {
       match(
           op, [&](const PhaseOp&) { ++phases; }, [&](const ShearOp&) { ++rotations; },
           [&](const RotationOp&) { ++rotations; }, [&](const SingleOp&) { ++singles; },
-          [&](const PairOp&) { ++pairs; });
+          [&](const PairOp&) { ++pairs; }, [&](const ParityOp&) { ++phases; },
+          [&](const FlipOp&) { ++flips; }, [&](const DenseOp&) { ++larger; });
     }
   }
+  std::string more;
+  if (flips > 0) more += fmt::format(", {} flips", flips);
+  if (larger > 0) more += fmt::format(", {} other matrices", larger);
+  if (pass.storeTo != pass.tile) more += "; stored to " + listed(pass.storeTo);
+  if (pass.zeros != 0) more += fmt::format("; on 1/{} of the state", bit(countBits(pass.zeros)));
   return fmt::format("bits {}: {} stages, {} phases, {} rotations, {} 2x2, {} 4x4{}",
                      listed(pass.tile), pass.stages.size(), phases, rotations, singles, pairs,
-                     pass.storeTo != pass.tile ? "; stored to " + listed(pass.storeTo) : "");
+                     more);
 }
 
 std::string summaryOf(const Pass& pass) {
@@ -119,7 +149,8 @@ std::string describe(const Tile& tile) {
 
 std::string describe(const BlockedTile& blocked) {
   std::string text = describe(blocked.tile);
-  for (const auto& [block, steps] : blocked.stages) {
+  for (const auto& [block, steps, flips] : blocked.stages) {
+    for (const Step* flip : flips) text += "  " + lineOf(*flip);
     text += "  block of wires " + listed(block) + "\n";
     for (const Step* step : steps) text += "    " + lineOf(*step);
   }
@@ -130,6 +161,7 @@ std::string describe(const TilePass& pass) {
   std::string text =
       fmt::format("pass on bits {}, stored to {}\n", listed(pass.tile), listed(pass.storeTo));
   for (const Stage& stage : pass.stages) {
+    for (const FlipOp& flip : stage.flips) text += "  " + textOf(flip, pass.tile) + "\n";
     text += "  stage on bits " + listed(stage.block) + "\n";
     for (const BlockOp& op : stage.ops) text += "    " + textOf(op, stage.block) + "\n";
   }

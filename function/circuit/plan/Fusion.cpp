@@ -1,72 +1,36 @@
 #include "paddle/function/circuit/plan/Fusion.h"
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 #include <utility>
 
-#include "paddle/function/circuit/GateAlgebra.h"
 #include "paddle/function/circuit/Match.h"
-#include "paddle/math/Arithmetic.h"
+#include "paddle/function/circuit/plan/CheapForms.h"
+#include "paddle/function/circuit/plan/StepList.h"
 #include "paddle/math/Bits.h"
 
 namespace paddle {
 namespace {
 
-using Matrix2 = std::array<complex128, 4>;
-
-constexpr Matrix2 kIdentity2 = {1, 0, 0, 1};
-constexpr Matrix2 kFlip = {0, 1, 1, 0};
-constexpr Matrix4 kIdentity4 = {1, 0, 0, 0, /**/ 0, 1, 0, 0, /**/ 0, 0, 1, 0, /**/ 0, 0, 0, 1};
-// The square of what counts as rounding in a product of a few matrices.
-constexpr double kNoise = 1e-31;
-
 // Multiply-adds for each amplitude. Gates on one pair that cost this much go as one 4 x 4 matrix,
 // which costs 16, but takes in the gates before and after them for nothing.
 constexpr int kCostToFuse = 10;
 
-template <size_t kSize>
-std::array<complex128, kSize> operator*(const std::array<complex128, kSize>& a,
-                                        const std::array<complex128, kSize>& b) {
-  constexpr size_t kSide = kSize == 4 ? 2 : 4;
-  std::array<complex128, kSize> product{};
-  for (size_t at = 0; at < kSize; ++at) {
-    for (size_t k = 0; k < kSide && a[at] != 0.0; ++k) {
-      product[at / kSide * kSide + k] += times(a[at], b[at % kSide * kSide + k]);
-    }
-  }
-  return product;
-}
-
-// The matrix on bit `target` of two, perhaps controlled by the other.
-Matrix4 widened(const Matrix2& matrix, int target, bool controlled) {
-  Matrix4 wide = kIdentity4;
-  for (int other = controlled ? 1 : 0; other < 2; ++other) {
-    const auto index = [&](int own) { return own << target | other << (1 - target); };
-    for (int at = 0; at < 4; ++at) wide[4 * index(at / 2) + index(at % 2)] = matrix[at];
-  }
-  return wide;
-}
-
-// Terms divide entries by each other, so these must be of about size 1.
-bool isPhaseDiagonal(const complex128* matrix, size_t side) {
-  for (size_t at = 0; at < side * side; ++at) {
-    const double square = std::norm(matrix[at]);
-    if (!(at % (side + 1) == 0 ? std::abs(square - 1) < 1e-3 : square < kNoise)) return false;
-  }
-  return true;
-}
-
 class Fuser {
  public:
-  explicit Fuser(int qubits) : wireOf_(qubits), waiting_(qubits, kIdentity2), runOf_(qubits) {
+  Fuser(int qubits, const FusionRules& rules)
+      : rules_(rules),
+        wireOf_(qubits),
+        waiting_(qubits, kIdentity2),
+        runOf_(qubits),
+        out_(qubits, rules.hasFlips) {
     std::iota(wireOf_.begin(), wireOf_.end(), 0);
-    result_.segments.emplace_back();
   }
 
-  void add(const CircuitGate& gate) {
-    uint64_t controls = 0;
-    for (const int qubit : BitsOf(gate.controls)) controls |= bit(wireOf_[qubit]);
+  void add(const KeptGate& kept) {
+    const CircuitGate& gate = *kept.gate;
+    if (kept.parity != 0) return addParity(parityAnglesOf(gate), wiresOf(kept.parity), 0);
+    const uint64_t controls = wiresOf(gate.controls);
     match(
         gate.action, [&](const MatrixGate& matrix) { addMatrix(matrix, gate.targets, controls); },
         [&](const PhaseGate& phase) { addPhase(phase.angle, controls); },
@@ -75,16 +39,15 @@ class Fuser {
         },
         [&](const EvolutionGate& evolution) {
           addWide(EvolutionPass{wiresOf(gate.targets), controls, evolution});
+        },
+        [&](const PauliRotationGate& rotation) {
+          addPauliRotation(rotation, wiresOf(gate.targets), controls);
         });
   }
 
   FusedCircuit finish() {
     settle(lowBits(static_cast<int>(wireOf_.size())));
-    result_.finalQubit.resize(wireOf_.size());
-    for (size_t qubit = 0; qubit < wireOf_.size(); ++qubit) {
-      result_.finalQubit[wireOf_[qubit]] = static_cast<int>(qubit);
-    }
-    return std::move(result_);
+    return out_.finish(wireOf_);
   }
 
  private:
@@ -108,6 +71,12 @@ class Fuser {
     return qubits;
   }
 
+  uint64_t wiresOf(uint64_t qubits) const {
+    uint64_t wires = 0;
+    for (const int qubit : BitsOf(qubits)) wires |= bit(wireOf_[qubit]);
+    return wires;
+  }
+
   void addMatrix(const MatrixGate& matrix, const std::vector<int>& qubits, uint64_t controls) {
     const std::vector<complex128>& m = matrix.entries;
     if (qubits.size() == 1) {
@@ -120,29 +89,57 @@ class Fuser {
   }
 
   void addPhase(const Angle& angle, uint64_t controls) {
+    if (angle.isNumber() && angle.number() == 0) return;
     if (angle.isNumber() && controls != 0) {
       return addSingle({1, 0, 0, std::polar(1.0, angle.number())}, lowestBit(controls),
                        controls & (controls - 1));
     }
     settle(controls);
-    emit(angle.isNumber() ? Step{0, 0, PhaseStep{std::polar(1.0, angle.number())}}
-                          : Step{0, controls, PhaseStep{1, bind(angle)}});
+    out_.addPhase(angle, controls);
+  }
+
+  // The parity of two bits is x + y - 2 x y, and such plain phases can ride on other gates.
+  void addParity(const ParityAngles& angles, uint64_t parity, uint64_t controls) {
+    addPhase(angles.everywhere, controls);
+    if (countBits(parity) > 2) {
+      settle(parity | controls);
+      return out_.addParityPhase(angles.odd, parity, controls);
+    }
+    for (const int wire : BitsOf(parity)) addPhase(angles.odd, controls | bit(wire));
+    if (countBits(parity) == 2) addPhase(-2 * angles.odd, controls | parity);
+  }
+
+  // Each X and Y is turned into a Z, and the rotation about those is a phase on their parity.
+  void addPauliRotation(const PauliRotationGate& rotation, const std::vector<int>& wires,
+                        uint64_t controls) {
+    const uint64_t all = rotation.flips | rotation.signs;
+    if (countBits(all) == 1 && rotation.flips != 0) {
+      const Matrix2 toY = {1, 0, 0, rotation.signs != 0 ? 1 : complex128(0, 1)};
+      addSingle(toY, wires[lowestBit(all)], 0);
+      addRotation(rotation.angle, wires[lowestBit(all)], controls);
+      return addSingle(adjoint(toY), wires[lowestBit(all)], 0);
+    }
+    for (const int j : BitsOf(rotation.flips))
+      addSingle(turnToZ(hasBit(rotation.signs, j)), wires[j], 0);
+    addParity({rotation.angle / -2, rotation.angle}, scatterBits(all, wires), controls);
+    for (const int j : BitsOf(rotation.flips))
+      addSingle(adjoint(turnToZ(hasBit(rotation.signs, j))), wires[j], 0);
   }
 
   void addRotation(const Angle& angle, int target, uint64_t controls) {
     const auto rotate = [&](const Angle& halfAngle) {
       settle(bit(target));
-      emit({bit(target), 0, RotationStep{bind(halfAngle)}});
+      out_.addRotation(halfAngle, target);
     };
     if (angle.isNumber()) {
       const complex128 turn = std::polar(1.0, angle.number() / 2);
       return addSingle({turn.real(), -turn.imag(), turn.imag(), turn.real()}, target, controls);
     }
     if (controls == 0) return rotate(angle / 2);
-    // Between two X, the second half turns the same way as the first; without them it undoes it.
+    // Between two Z, the second half turns the same way as the first; without them it undoes it.
     for (const double quarter : {4, -4}) {
       rotate(angle / quarter);
-      addSingle(kFlip, target, controls);
+      addSingle({1, 0, 0, -1}, target, controls);
     }
   }
 
@@ -156,11 +153,18 @@ class Fuser {
   void addSingle(const Matrix2& matrix, int target, uint64_t controls) {
     if (controls == 0) {
       waiting_[target] = matrix * waiting_[target];
+      return;
+    }
+    const bool mixes = matrix[1] != 0.0 || matrix[2] != 0.0;
+    if (const auto form = mixes && !rules_.hasFlips ? eigenformOf(matrix) : std::nullopt) {
+      addSingle(adjoint(form->basis), target, 0);
+      addSingle(form->diagonal, target, controls);
+      addSingle(form->basis, target, 0);
     } else if (countBits(controls) == 1) {
       append(runOn(bit(target) | controls), {matrix, target, controls});
     } else {
       settle(bit(target) | controls);
-      emitSingle({matrix, target, controls});
+      out_.addSingle(matrix, target, controls);
     }
   }
 
@@ -173,17 +177,20 @@ class Fuser {
       run.cost = kCostToFuse;
       return;
     }
-    if (!isPhaseDiagonal(gate.entries.data(), size_t{1} << targets.size()))
-      return addWide(MatrixPass{targets, controls, gate});
     settle(maskOf(targets) | controls);
-    emitDiagonal(gate.entries.data(), targets, controls);
+    if (isPhaseDiagonal(gate.entries.data(), size_t{1} << targets.size())) {
+      out_.addDiagonal(gate.entries.data(), targets, controls);
+    } else if (static_cast<int>(targets.size()) <= rules_.maxTargets) {
+      out_.addDense(gate, targets, controls);
+    } else {
+      addWide(MatrixPass{targets, controls, gate});
+    }
   }
 
   template <class WidePass>
   void addWide(WidePass pass) {
     settle(maskOf(pass.targets) | pass.controls);
-    result_.segments.back().wide = std::move(pass);
-    result_.segments.emplace_back();
+    out_.addWide(std::move(pass));
   }
 
   Matrix2 takeWaiting(int wire) { return std::exchange(waiting_[wire], kIdentity2); }
@@ -202,13 +209,14 @@ class Fuser {
     return *runOf_[low];
   }
 
-  static void append(PairRun& run, const Single& gate) {
+  void append(PairRun& run, const Single& gate) const {
     if (gate.matrix == kIdentity2) return;
     const bool controlled = gate.controls != 0;
     run.product =
         widened(gate.matrix, gate.target == run.wires[1] ? 1 : 0, controlled) * run.product;
     if (run.cost >= kCostToFuse) return;
-    run.cost += isPhaseDiagonal(gate.matrix.data(), 2) ? 1 : controlled ? 8 : 4;
+    const bool isFlip = rules_.hasFlips && gate.matrix == kFlip;
+    run.cost += isPhaseDiagonal(gate.matrix.data(), 2) ? 1 : controlled && !isFlip ? 8 : 4;
     run.parts.push_back(gate);
   }
 
@@ -219,76 +227,57 @@ class Fuser {
     runOf_[low] = runOf_[high] = nullptr;
     const bool diagonal = isPhaseDiagonal(run->product.data(), 4);
     if (run->cost >= kCostToFuse && !diagonal) {
-      const Matrix4 whole = widened(takeWaiting(low), 0, false) *
-                            (widened(takeWaiting(high), 1, false) * run->product) *
-                            widened(run->before[0], 0, false) * widened(run->before[1], 1, false);
-      return emit({bit(low) | bit(high), 0, PairStep{keep(whole)}});
+      if (const std::optional<PairForm> form = pairFormOf(run->product))
+        return closeAs(*run, *form);
+      const Matrix4 after = sideBySide({takeWaiting(low), takeWaiting(high)});
+      return out_.addPair(after * run->product * sideBySide(run->before), low, high);
     }
-    emitSingle({run->before[0], low, 0});
-    emitSingle({run->before[1], high, 0});
-    if (diagonal) return emitDiagonal(run->product.data(), {low, high}, 0);
-    for (const Single& part : run->parts) emitSingle(part);
+    out_.addSingle(run->before[0], low, 0);
+    out_.addSingle(run->before[1], high, 0);
+    if (diagonal) return out_.addDiagonal(run->product.data(), {low, high}, 0);
+    for (const Single& part : run->parts) out_.addSingle(part.matrix, part.target, part.controls);
+  }
+
+  void closeAs(const PairRun& run, const PairForm& form) {
+    const auto [low, high] = run.wires;
+    for (const int j : {0, 1}) {
+      if (form.diagonal) out_.addSingle(form.before[j] * run.before[j], run.wires[j], 0);
+      Matrix2& waiting = waiting_[run.wires[form.swaps ? 1 - j : j]];
+      waiting = waiting * (form.diagonal ? form.after[j] : form.after[j] * run.before[j]);
+    }
+    if (form.diagonal) out_.addDiagonal(form.diagonal->data(), {low, high}, 0);
+    if (form.swaps) out_.swap(low, high);
   }
 
   // Emits everything that has been held back on these wires.
   void settle(uint64_t wires) {
     for (const int wire : BitsOf(wires)) {
       close(wire);
-      emitSingle({takeWaiting(wire), wire, 0});
+      out_.addSingle(takeWaiting(wire), wire, 0);
     }
   }
 
-  void emitSingle(const Single& gate) {
-    if (gate.matrix == kIdentity2) return;
-    if (isPhaseDiagonal(gate.matrix.data(), 2)) {
-      return emitDiagonal(gate.matrix.data(), {gate.target}, gate.controls);
-    }
-    emit({bit(gate.target), gate.controls, SingleStep{keep(gate.matrix)}});
-  }
-
-  // Entry j is the product of the terms of all subsets of j's bits.
-  void emitDiagonal(const complex128* matrix, const std::vector<int>& targets, uint64_t controls) {
-    const size_t side = size_t{1} << targets.size();
-    std::vector<complex128> terms(side);
-    for (size_t j = 0; j < side; ++j) terms[j] = matrix[j * (side + 1)];
-    for (size_t step = 1; step < side; step *= 2) {
-      for (size_t j = step; j < side; j = (j + 1) | step) {
-        terms[j] = times(terms[j], std::conj(terms[j ^ step])) / std::norm(terms[j ^ step]);
-      }
-    }
-    for (size_t j = 0; j < side; ++j) {
-      if (std::norm(terms[j] - 1.0) >= kNoise) {
-        emit({0, controls | scatterBits(j, targets), PhaseStep{terms[j]}});
-      }
-    }
-  }
-
-  void emit(const Step& step) { result_.segments.back().steps.push_back(step); }
-
-  template <size_t kSize>
-  size_t keep(const std::array<complex128, kSize>& matrix) {
-    result_.numbers.insert(result_.numbers.end(), matrix.begin(), matrix.end());
-    return result_.numbers.size() - kSize;
-  }
-
-  int bind(const Angle& angle) {
-    result_.angles.push_back(angle);
-    return static_cast<int>(result_.angles.size() - 1);
-  }
-
+  FusionRules rules_;
   std::vector<int> wireOf_;
   /// The product of each wire's latest one-qubit gates. It comes after the wire's run.
   std::vector<Matrix2> waiting_;
   std::vector<std::shared_ptr<PairRun>> runOf_;
-  FusedCircuit result_;
+  StepList out_;
 };
 
 }  // namespace
 
-FusedCircuit fuse(const Circuit& circuit) {
-  Fuser fuser(circuit.qubits());
-  for (const CircuitGate& gate : circuit.gates()) fuser.add(gate);
+FusedCircuit fuse(const std::vector<KeptGate>& gates, int qubits, const FusionRules& rules) {
+  Fuser fuser(qubits, rules);
+  for (const KeptGate& gate : gates) fuser.add(gate);
   return fuser.finish();
+}
+
+uint64_t targetsOf(const Pass& wide) {
+  return match(
+      wide, [](const TilePass& pass) { return maskOf(pass.tile); },
+      [](const MatrixPass& pass) { return maskOf(pass.targets); },
+      [](const EvolutionPass& pass) { return maskOf(pass.targets); });
 }
 
 }  // namespace paddle

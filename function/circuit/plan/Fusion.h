@@ -1,8 +1,9 @@
-// The planner's first pass: multiplies neighbouring gates together, and sorts out the cheap kinds.
+// The planner's second pass: multiplies neighbouring gates together, and sorts out the cheap kinds.
 #pragma once
 
 #include <optional>
 
+#include "paddle/function/circuit/plan/Ladders.h"
 #include "paddle/function/circuit/plan/Plan.h"
 #include "paddle/function/circuit/plan/Step.h"
 
@@ -25,6 +26,17 @@ struct FusedCircuit {
   std::vector<int> finalQubit;
 };
 
-FusedCircuit fuse(const Circuit& circuit);
+struct FusionRules {
+  /// Whether CX and its kin become flips, and other controlled gates stay matrices. Otherwise each
+  /// becomes a phase between one-qubit gates, which is better if those merge with their neighbours.
+  bool hasFlips = true;
+  /// A matrix on more targets gets a pass of its own.
+  int maxTargets = kMaxDenseTargets;
+};
+
+FusedCircuit fuse(const std::vector<KeptGate>& gates, int qubits, const FusionRules& rules);
+
+/// The wires that a segment's wide gate acts on.
+uint64_t targetsOf(const Pass& wide);
 
 }  // namespace paddle

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "paddle/function/circuit/Match.h"
-#include "paddle/math/Arithmetic.h"
+#include "paddle/function/circuit/plan/SmallMatrices.h"
 #include "paddle/math/Bits.h"
 
 namespace paddle {
@@ -15,15 +15,6 @@ constexpr size_t kMaxWaiting = 1024;
 // A shear makes the amplitudes grow by 1 / cosine. These bound one step and the growth so far.
 constexpr double kMinShearCosine = 0x1p-6;
 constexpr double kMinScale = 0x1p-24;
-
-bool isUnitary(const complex128* m) {
-  constexpr double kBound = 4e-15;
-  return std::abs(std::norm(m[0]) + std::norm(m[2]) - 1) < kBound &&
-         std::abs(std::norm(m[1]) + std::norm(m[3]) - 1) < kBound &&
-         std::norm(times(std::conj(m[0]), m[1]) + times(std::conj(m[2]), m[3])) < kBound * kBound;
-}
-
-complex128 direction(complex128 z) { return z == 0.0 ? 1 : z / std::abs(z); }
 
 class OpWriter {
  public:
@@ -56,10 +47,36 @@ class OpWriter {
         [&](const PairStep& pair) {
           applyWaiting(step.targets, nullptr);
           stage_->ops.emplace_back(PairOp{inBlock(step.targets), pair.matrix});
+        },
+        [&](const ParityStep& odd) { writeParity(odd, step.controls & ~odd.parity); },
+        [&](const FlipStep&) {
+          applyWaiting(step.targets, nullptr);
+          stage_->ops.emplace_back(
+              FlipOp{inBlock(step.targets), inBlock(step.controls), outsideBlock(step.controls)});
+        },
+        [&](const DenseStep& dense) {
+          applyWaiting(step.targets, nullptr);
+          stage_->ops.emplace_back(DenseOp{inBlock(step.targets), inBlock(step.controls),
+                                           outsideBlock(step.controls), dense.matrix});
         });
     if (waiting_.size() > kMaxWaiting) flush();
     if (std::norm(scale_) < kMinScale * kMinScale)
       stage_->ops.emplace_back(PhaseOp{0, {std::exchange(scale_, 1)}});
+  }
+
+  // The flips that come between this stage and the next, in bits of the tile's index.
+  std::vector<FlipOp> endStage(const std::vector<const Step*>& flips,
+                               const std::vector<int>& tile) {
+    std::vector<FlipOp> ops;
+    uint64_t targets = 0;
+    for (const Step* flip : flips) {
+      targets |= flip->targets;
+      const uint64_t controls = positionsOf(flip->controls);
+      ops.push_back({static_cast<unsigned>(gatherBits(positionsOf(flip->targets), tile)),
+                     static_cast<unsigned>(gatherBits(controls, tile)), controls & ~maskOf(tile)});
+    }
+    applyWaiting(targets, nullptr);
+    return ops;
   }
 
   // Applies every phase that is still waiting.
@@ -83,6 +100,16 @@ class OpWriter {
     } else if (term.factor != 1.0) {
       waiting_.push_back(term);
     }
+  }
+
+  void writeParity(const ParityStep& step, uint64_t controls) {
+    ParityOp op{inBlock(controls), inBlock(step.parity), outsideBlock(step.parity)};
+    if (outsideBlock(controls) == 0 && step.phase.angle < 0) {
+      op.factor.constant = step.phase.factor;
+    } else {
+      op.factor.terms = {{outsideBlock(controls), step.phase.factor, step.phase.angle}};
+    }
+    stage_->ops.emplace_back(std::move(op));
   }
 
   // The matrix is whole * diag(1, after) * [[c, -s], [s, c]] * diag(1, before).
@@ -160,6 +187,7 @@ TilePass passWithoutStages(const Tile& tile) {
   std::sort(wires.begin(), wires.end(),
             [&](int a, int b) { return tile.before[a] < tile.before[b]; });
   TilePass pass;
+  pass.zeros = scatterBits(tile.zeros, tile.before);
   for (const int wire : wires) {
     pass.tile.push_back(tile.before[wire]);
     pass.storeTo.push_back(tile.after[wire]);
@@ -175,8 +203,10 @@ std::vector<TilePass> writeOps(const std::vector<BlockedTile>& tiles,
   OpWriter writer(numbers);
   for (const auto& [tile, stages] : tiles) {
     TilePass& pass = passes.emplace_back(passWithoutStages(tile));
-    for (const auto& [block, steps] : stages) {
-      Stage& stage = pass.stages.emplace_back();
+    for (const auto& [block, steps, flips] : stages) {
+      Stage next;
+      if (!flips.empty()) next.flips = writer.endStage(flips, pass.tile);
+      Stage& stage = pass.stages.emplace_back(std::move(next));
       // In the order of the wires, which is that of a 4 x 4 matrix's bits.
       for (const int wire : BitsOf(block)) stage.block.push_back(tile.before[wire]);
       writer.beginStage(stage, tile.before);

@@ -69,11 +69,49 @@ struct PairOp {
   size_t matrix = 0;
 };
 
-using BlockOp = std::variant<PhaseOp, ShearOp, RotationOp, SingleOp, PairOp>;
+/// Multiplies by f where all of `mask` are 1, and an odd number of the bits of both parities.
+struct ParityOp {
+  unsigned mask = 0;
+  unsigned parity = 0;
+  /// Positions outside the block.
+  uint64_t otherParity = 0;
+  PhaseFactor factor;
+};
+
+/// Exchanges a and b, where all its controls are 1.
+struct FlipOp {
+  unsigned target = 0;
+  unsigned controls = 0;
+  uint64_t otherControls = 0;
+
+  /// Whether it adds a constant, or one other bit, to its target over GF(2), whatever the bits
+  /// outside are.
+  bool isLinear() const {
+    return controls == 0 || (otherControls == 0 && (controls & (controls - 1)) == 0);
+  }
+};
+
+constexpr int kMaxDenseTargets = 4;
+
+/// Any matrix on two or more targets, whose low bit is the lowest of them, with a SingleOp's
+/// controls.
+struct DenseOp {
+  unsigned targets = 0;
+  unsigned blockControls = 0;
+  uint64_t otherControls = 0;
+  /// Where the matrix starts in `Plan::numbers`.
+  size_t matrix = 0;
+};
+
+using BlockOp =
+    std::variant<PhaseOp, ShearOp, RotationOp, SingleOp, PairOp, ParityOp, FlipOp, DenseOp>;
 
 struct Stage {
   /// Bit j of a block's index is the position `block[j]`.
   std::vector<int> block;
+  /// They run first, on the whole tile, and their `unsigned` masks are in bits of its index. A
+  /// pass's first stage has none.
+  std::vector<FlipOp> flips;
   std::vector<BlockOp> ops;
 };
 
@@ -84,6 +122,9 @@ struct TilePass {
   /// The pass stores the bit at `tile[j]` to the position `storeTo[j]`.
   std::vector<int> storeTo;
   std::vector<Stage> stages;
+  /// Positions outside the tile. Where one of them is 1 the state is 0, so the pass may skip it. No
+  /// operation refers to them.
+  uint64_t zeros = 0;
 };
 
 /// One matrix that is too wide for a block. ApplyGate's kernels run it.
@@ -111,6 +152,8 @@ struct Plan {
   std::vector<complex128> numbers;
   /// The expressions that a call must bind.
   std::vector<Angle> angles;
+  /// Whether it is right only for the state of all zeros.
+  bool fromZeros = false;
 };
 
 }  // namespace paddle

@@ -1,14 +1,25 @@
-// The planner, as a pipeline. docs/planner.md follows a circuit through it.
-//
-//   Circuit --fuse--> Steps --tileSteps--> Tiles --blockTile--> BlockedTiles --writeOps--> Plan
+// The planner: collapses ladders, fuses, tiles, blocks and writes operations. docs/planner.md
+// follows a circuit through it.
 #pragma once
+
+#include <optional>
 
 #include "paddle/function/circuit/plan/Geometry.h"
 #include "paddle/function/circuit/plan/Plan.h"
 
 namespace paddle {
 
-/// The plan depends on nothing else, and serves any values of the circuit's parameters.
-Plan planCircuit(const Circuit& circuit, const Geometry& geometry);
+struct PlanOptions {
+  /// Whether the plan need only be right for the state of all zeros.
+  bool fromZeros = false;
+  /// Tests set these. Otherwise the planner chooses: see FusionRules and `effortFor`.
+  std::optional<bool> hasFlips;
+  std::optional<Effort> effort;
+};
+
+/// As much as a saved pass would pay for. It never reads a clock, so a plan is always the same.
+Effort effortFor(const Geometry& geometry, int qubits);
+
+Plan planCircuit(const Circuit& circuit, const Geometry& geometry, const PlanOptions& options = {});
 
 }  // namespace paddle

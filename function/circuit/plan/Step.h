@@ -32,6 +32,22 @@ struct PairStep {
   size_t matrix = 0;
 };
 
+/// A phase, only where an odd number of these wires is 1. They are among the step's controls, and
+/// the others must all be 1 as usual.
+struct ParityStep {
+  uint64_t parity = 0;
+  PhaseStep phase;
+};
+
+/// X, CX, a Toffoli and so on, which only move amplitudes.
+struct FlipStep {};
+
+/// Any matrix on two or more targets, whose bits are in the order of the wires.
+struct DenseStep {
+  /// Where it starts in `FusedCircuit::numbers`.
+  size_t matrix = 0;
+};
+
 /// What is left of gates after fusion, and what the planner schedules. Scheduling looks only at the
 /// two masks. A swap only changes which wire holds which qubit, so the masks are of wires. Wire w
 /// starts as qubit w.
@@ -40,7 +56,10 @@ struct Step {
   uint64_t targets = 0;
   /// It acts only where these are 1. They may be anywhere.
   uint64_t controls = 0;
-  std::variant<PhaseStep, RotationStep, SingleStep, PairStep> action;
+  std::variant<PhaseStep, RotationStep, SingleStep, PairStep, ParityStep, FlipStep, DenseStep>
+      action;
+
+  bool isFlip() const { return std::holds_alternative<FlipStep>(action); }
 };
 
 }  // namespace paddle

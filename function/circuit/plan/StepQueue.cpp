@@ -1,15 +1,18 @@
 #include "paddle/function/circuit/plan/StepQueue.h"
 
 #include <algorithm>
-#include <array>
 
 #include "paddle/math/Bits.h"
 
 namespace paddle {
 namespace {
 
+// A need that no set meets, since no circuit has this wire.
+constexpr uint64_t kNever = bit(63);
+
 bool fits(uint64_t wires, const StepQueue::Budget& budget) {
-  return countBits(wires) <= budget.size && countBits(wires & ~budget.familiar) <= budget.strangers;
+  return wires < kNever && countBits(wires) <= budget.size &&
+         countBits(wires & ~budget.familiar) <= budget.strangers;
 }
 
 struct Scored {
@@ -27,24 +30,27 @@ void offer(std::vector<Scored>& best, Scored candidate, size_t beam) {
 
 }  // namespace
 
+uint64_t Dependencies::next(const Step& step, uint64_t own) {
+  for (const int wire : BitsOf(step.targets)) own |= asTarget_[wire];
+  for (const int wire : BitsOf(step.controls)) own |= asControl_[wire];
+  for (const int wire : BitsOf(step.targets)) asTarget_[wire] = asControl_[wire] = own;
+  for (const int wire : BitsOf(step.controls)) asTarget_[wire] |= own;
+  return own;
+}
+
 StepQueue::StepQueue(std::vector<const Step*> steps, size_t window)
     : steps_(std::move(steps)), window_(window) {
   for (const Step* step : steps_) allTargets_ |= step->targets;
 }
 
 void StepQueue::findNeeds(const Budget& budget) {
-  // What a step inherits from a wire that it targets, and from one that only controls it.
-  std::array<uint64_t, 64> asTarget{};
-  std::array<uint64_t, 64> asControl{};
+  Dependencies dependencies;
   uint64_t blocked = 0;
   needs_.clear();
   for (size_t at = head_; at < std::min(steps_.size(), head_ + window_); ++at) {
     const Step& step = *steps_[at];
-    uint64_t need = step.targets;
-    for (const int wire : BitsOf(step.targets)) need |= asTarget[wire];
-    for (const int wire : BitsOf(step.controls)) need |= asControl[wire];
-    for (const int wire : BitsOf(step.targets)) asTarget[wire] = asControl[wire] = need;
-    for (const int wire : BitsOf(step.controls)) asTarget[wire] |= need;
+    const uint64_t need =
+        dependencies.next(step, budget.leavesFlips && step.isFlip() ? kNever : step.targets);
     needs_.push_back(need);
     if (fits(need, budget)) continue;
     blocked |= step.targets | step.controls;
@@ -94,7 +100,23 @@ uint64_t StepQueue::bestSet(const Budget& budget, size_t beam) const {
 
 StepQueue::Batch StepQueue::take(const Budget& budget, size_t beam) {
   findNeeds(budget);
-  const uint64_t wires = fits(allTargets_, budget) ? allTargets_ : bestSet(budget, beam);
+  return takeWithin(fits(allTargets_, budget) ? allTargets_ : bestSet(budget, beam));
+}
+
+std::vector<const Step*> StepQueue::takeFlips() {
+  Dependencies dependencies;
+  uint64_t blocked = 0;
+  needs_.clear();
+  for (size_t at = head_; at < std::min(steps_.size(), head_ + window_); ++at) {
+    const Step& step = *steps_[at];
+    needs_.push_back(dependencies.next(step, step.isFlip() ? 0 : kNever));
+    if (needs_.back() != 0) blocked |= step.targets | step.controls;
+    if ((allTargets_ & ~blocked) == 0) break;
+  }
+  return takeWithin(0).steps;
+}
+
+StepQueue::Batch StepQueue::takeWithin(uint64_t wires) {
   Batch batch;
   std::vector<const Step*> passedOver;
   for (size_t i = 0; i < needs_.size(); ++i) {

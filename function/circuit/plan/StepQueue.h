@@ -1,13 +1,27 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "paddle/function/circuit/plan/Step.h"
 
 namespace paddle {
 
+/// Goes through steps in order, and hands marks on from each to those that must follow it. Steps
+/// that share no more than controls may pass each other.
+class Dependencies {
+ public:
+  /// The step's `own` marks, and those of every step that must precede it.
+  uint64_t next(const Step& step, uint64_t own);
+
+ private:
+  /// What a step inherits from a wire that it targets, and from one that only controls it.
+  std::array<uint64_t, 64> asTarget_{};
+  std::array<uint64_t, 64> asControl_{};
+};
+
 /// Steps that wait to be scheduled. It finds a small set of wires on which many can run. Only
-/// targets must be in the set, and steps that share no more than controls may pass each other.
+/// targets must be in the set.
 class StepQueue {
  public:
   /// A set may have `size` wires, of which at most `strangers` are outside `familiar`.
@@ -15,6 +29,8 @@ class StepQueue {
     int size;
     uint64_t familiar;
     int strangers;
+    /// Whether flips, and what must follow them, are left in the queue.
+    bool leavesFlips = false;
   };
 
   /// It looks at most `window` steps ahead, which keeps planning linear in a circuit's length.
@@ -31,8 +47,11 @@ class StepQueue {
   /// Removes the most work that it can find, keeping the best `beam` sets of each size as it
   /// searches.
   Batch take(const Budget& budget, size_t beam);
+  /// Removes the flips that no other kind of step must precede, up to the window.
+  std::vector<const Step*> takeFlips();
 
  private:
+  Batch takeWithin(uint64_t wires);
   void findNeeds(const Budget& budget);
   uint64_t bestSet(const Budget& budget, size_t beam) const;
 
@@ -43,8 +62,5 @@ class StepQueue {
   /// For each step from the head on: its targets, and those of every step that must precede it.
   std::vector<uint64_t> needs_;
 };
-
-/// How widely to search, so that planning stays a small part of the time.
-inline size_t searchBeam(size_t qubits) { return qubits < 24 ? 1 : 4; }
 
 }  // namespace paddle

@@ -13,23 +13,25 @@ constexpr size_t kWindow = 4096;
 
 class Tiler {
  public:
-  Tiler(const std::vector<int>& home, const Geometry& geometry)
-      : home_(home), geometry_(geometry), position_(home.size()) {
+  Tiler(const std::vector<int>& home, const Geometry& geometry, size_t beam)
+      : home_(home), geometry_(geometry), beam_(beam), position_(home.size()) {
     std::iota(position_.begin(), position_.end(), 0);
   }
 
   // With `moveLow`, a pass leaves in the low bits those wires that the next one wants. That frees
   // the whole tile, but the order must be restored in the end.
-  std::vector<Tile> run(const std::vector<Step>& steps, bool moveLow) {
+  std::vector<Tile> run(const std::vector<Step>& steps, size_t early, bool moveLow) {
     std::vector<const Step*> pointers(steps.size());
     std::iota(pointers.begin(), pointers.end(), steps.data());
-    StepQueue queue(std::move(pointers), kWindow);
+    const auto split = pointers.begin() + static_cast<ptrdiff_t>(early);
+    StepQueue first({pointers.begin(), split}, kWindow);
+    StepQueue rest({split, pointers.end()}, kWindow);
     std::vector<Tile> tiles;
-    while (!queue.empty() || position_ != home_) {
+    while (!first.empty() || !rest.empty() || position_ != home_) {
+      StepQueue& queue = first.empty() ? rest : first;
       const uint64_t familiar = moveLow && !tiles.empty() ? tiles.back().wires : lowWires();
       StepQueue::Batch batch =
-          queue.take({geometry_.tileBits, familiar, geometry_.tileBits - geometry_.lowBits},
-                     searchBeam(home_.size()));
+          queue.take({geometry_.tileBits, familiar, geometry_.tileBits - geometry_.lowBits}, beam_);
       while (countBits(batch.wires | lowWires()) > geometry_.tileBits) {
         std::swap(position_[lowestBit(batch.wires & familiar & ~lowWires())],
                   position_[lowestBit(lowWires() & ~batch.wires)]);
@@ -81,17 +83,18 @@ class Tiler {
 
   const std::vector<int>& home_;
   Geometry geometry_;
+  size_t beam_;
   std::vector<int> position_;
 };
 
 }  // namespace
 
 std::vector<Tile> tileSteps(const std::vector<Step>& steps, const std::vector<int>& home,
-                            const Geometry& geometry) {
-  std::vector<Tile> tiles = Tiler(home, geometry).run(steps, false);
+                            const Geometry& geometry, const Effort& effort, size_t early) {
+  std::vector<Tile> tiles = Tiler(home, geometry, effort.tileBeam).run(steps, early, false);
   if (tiles.size() > 3 && geometry.lowBits > 0 &&
       geometry.tileBits < static_cast<int>(home.size())) {
-    std::vector<Tile> moving = Tiler(home, geometry).run(steps, true);
+    std::vector<Tile> moving = Tiler(home, geometry, effort.tileBeam).run(steps, early, true);
     if (moving.size() < tiles.size()) return moving;
   }
   return tiles;

@@ -1,4 +1,4 @@
-// The planner's second pass: which wires each pass over the state holds, and where it leaves them.
+// The planner's third pass: which wires each pass over the state holds, and where it leaves them.
 #pragma once
 
 #include <vector>
@@ -17,11 +17,13 @@ struct Tile {
   /// Each wire's position in the index, before the pass and after it.
   std::vector<int> before;
   std::vector<int> after;
+  /// Wires outside it that are still 0.
+  uint64_t zeros = 0;
 };
 
 /// Wire w starts at position w, and ends at `home[w]`. A pass may store its wires in any order for
-/// nothing, which is how swaps are undone.
+/// nothing, which is how swaps are undone. The first `early` steps are tiled before any other.
 std::vector<Tile> tileSteps(const std::vector<Step>& steps, const std::vector<int>& home,
-                            const Geometry& geometry);
+                            const Geometry& geometry, const Effort& effort = {}, size_t early = 0);
 
 }  // namespace paddle

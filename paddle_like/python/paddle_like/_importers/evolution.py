@@ -1,7 +1,6 @@
 """The exact exponential of a sum of Pauli strings."""
 
 import functools
-import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -9,22 +8,6 @@ import numpy
 
 from .._paulis import PAULIS, String
 from .writer import MAX_TARGETS, Angle, Writer
-
-_TO_Z = {"X": ("h", "h"), "Y": ("sx", "sxdg")}
-
-
-def _rotate(out: Writer, string: String, angle: Angle) -> None:
-    """exp(-i angle P), by gathering the string's parity on its last qubit."""
-    if not string:
-        return out.add("gphase", [], -angle)
-    qubits = [qubit for qubit, _ in string]
-    steps = [(*_TO_Z[letter], [qubit]) for qubit, letter in string if letter != "Z"]
-    steps += [("cx", "cx", list(pair)) for pair in itertools.pairwise(qubits)]
-    for name, _, on in steps:
-        out.add_uncontrolled(name, on)
-    out.add("rz", qubits[-1:], 2 * angle)
-    for _, name, on in reversed(steps):
-        out.add_uncontrolled(name, on)
 
 
 def _groups(strings: Sequence[String]) -> Iterator[list[String]]:
@@ -65,7 +48,8 @@ def evolve(out: Writer, terms: dict[String, float], time: Angle) -> None:
     for group in _groups([string for string, weight in terms.items() if weight != 0]):
         qubits = sorted({qubit for string in group for qubit, _ in string})
         if len(group) == 1:
-            _rotate(out, group[0], time * terms[group[0]])
+            letters = "".join(letter for _, letter in group[0])
+            out.add_pauli_rotation(letters, [q for q, _ in group[0]], 2 * time * terms[group[0]])
         elif len(qubits) <= MAX_TARGETS:
             out.spectrum(sum(terms[s] * _matrix(s, qubits) for s in group), qubits, time)
         elif len(qubits) > 62:

@@ -1,0 +1,58 @@
+#include "paddle/function/circuit/plan/Cost.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "paddle/function/circuit/Match.h"
+#include "paddle/math/Bits.h"
+
+namespace paddle {
+namespace {
+
+// For each amplitude of the block. A factor's terms are worked out once for all of them.
+double multiplyAdds(const BlockOp& blockOp, int blockBits) {
+  const auto ofTerms = [&](const PhaseFactor& factor) {
+    return std::ldexp(4.0 * static_cast<double>(factor.terms.size()), -blockBits);
+  };
+  return match(
+      blockOp,
+      [&](const PhaseOp& op) { return std::ldexp(4, -countBits(op.mask)) + ofTerms(op.factor); },
+      [&](const ShearOp& op) { return 4 + ofTerms(op.factor); },
+      [&](const RotationOp& op) { return 6 + ofTerms(op.factor); },
+      [](const SingleOp&) { return 8.0; }, [](const PairOp&) { return 16.0; },
+      [&](const ParityOp& op) { return 4 + ofTerms(op.factor); },
+      [](const FlipOp& op) { return std::ldexp(3, -countBits(op.controls)); },
+      [](const DenseOp& op) { return std::ldexp(4, countBits(op.targets)); });
+}
+
+// From the first that is not linear on, each flip moves every address by itself.
+size_t flipsOneByOne(const std::vector<FlipOp>& flips) {
+  return flips.end() - std::find_if_not(flips.begin(), flips.end(),
+                                        [](const FlipOp& flip) { return flip.isLinear(); });
+}
+
+double costOfTiles(const TilePass& pass, const Costs& costs) {
+  double work = costs.stage * static_cast<double>(pass.stages.size() - 1);
+  for (const Stage& stage : pass.stages) {
+    work += 2 * costs.multiplyAdd * static_cast<double>(flipsOneByOne(stage.flips));
+    for (const BlockOp& op : stage.ops)
+      work += costs.multiplyAdd * multiplyAdds(op, static_cast<int>(stage.block.size()));
+  }
+  const double hidden = costs.overlap * std::min(costs.pass, work);
+  return std::ldexp(costs.pass + work - hidden, -countBits(pass.zeros));
+}
+
+}  // namespace
+
+double estimatedSeconds(const Plan& plan, const Costs& costs) {
+  double picoseconds = 0;
+  for (const Pass& pass : plan.passes) {
+    picoseconds += match(
+        pass, [&](const TilePass& tiled) { return costOfTiles(tiled, costs); },
+        [&](const MatrixPass&) { return costs.pass; },
+        [&](const EvolutionPass&) { return costs.pass; });
+  }
+  return std::ldexp(picoseconds * 1e-12, plan.qubits);
+}
+
+}  // namespace paddle

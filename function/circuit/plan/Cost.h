@@ -1,0 +1,12 @@
+// How long a plan takes, by which the planner compares its alternatives.
+#pragma once
+
+#include "paddle/function/circuit/plan/Geometry.h"
+#include "paddle/function/circuit/plan/Plan.h"
+
+namespace paddle {
+
+/// For one state. A gate with a pass of its own counts as one plain pass, since all plans have it.
+double estimatedSeconds(const Plan& plan, const Costs& costs);
+
+}  // namespace paddle

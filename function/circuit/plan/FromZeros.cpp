@@ -1,0 +1,63 @@
+#include "paddle/function/circuit/plan/FromZeros.h"
+
+#include <algorithm>
+
+#include "paddle/function/circuit/plan/StepQueue.h"
+#include "paddle/math/Bits.h"
+
+namespace paddle {
+namespace {
+
+// The steps before these wires cost a sixteenth.
+constexpr int kLateWires = 4;
+
+}  // namespace
+
+void dropIdleSteps(FusedCircuit& fused) {
+  uint64_t zeros = ~uint64_t{0};
+  for (FusedCircuit::Segment& segment : fused.segments) {
+    size_t kept = 0;
+    for (Step step : segment.steps) {
+      if (auto* phase = std::get_if<ParityStep>(&step.action)) {
+        step.controls &= ~(phase->parity & zeros);
+        phase->parity &= ~zeros;
+        if (phase->parity == 0) continue;
+      }
+      if ((step.controls & zeros) != 0) continue;
+      zeros &= ~step.targets;
+      segment.steps[kept++] = step;
+    }
+    segment.steps.resize(kept);
+    if (segment.wide) zeros &= ~targetsOf(*segment.wide);
+  }
+}
+
+size_t putOffWires(std::vector<Step>& steps, uint64_t candidates) {
+  Dependencies dependencies;
+  std::vector<uint64_t> needs;
+  needs.reserve(steps.size());
+  for (const Step& step : steps) needs.push_back(dependencies.next(step, step.targets));
+  const auto countEarly = [&](uint64_t late) {
+    return std::count_if(needs.begin(), needs.end(),
+                         [&](uint64_t need) { return (need & late) == 0; });
+  };
+  uint64_t late = 0;
+  for (int round = 0; round < kLateWires && (candidates & ~late) != 0; ++round) {
+    // A tie goes to the highest wire, which no tile takes just to fill up.
+    std::pair<ptrdiff_t, int> best;
+    for (const int wire : BitsOf(candidates & ~late))
+      best = std::max(best, {countEarly(late | bit(wire)), wire});
+    late |= bit(best.second);
+  }
+  std::vector<Step> sorted;
+  sorted.reserve(steps.size());
+  for (const bool early : {true, false}) {
+    for (size_t at = 0; at < steps.size(); ++at) {
+      if (((needs[at] & late) == 0) == early) sorted.push_back(steps[at]);
+    }
+  }
+  steps = std::move(sorted);
+  return countEarly(late);
+}
+
+}  // namespace paddle
