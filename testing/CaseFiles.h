@@ -7,11 +7,16 @@
 namespace paddle {
 
 /// `file` has no folder and no extension.
-inline nlohmann::json casesIn(const std::string& file) {
+inline const char* caseFile(const std::string& file) {
   const std::map<std::string, const char*> texts = {
 #include "paddle/CaseFiles.inc"
   };
-  return nlohmann::json::parse(texts.at(file)).at("cases");
+  return texts.at(file);
+}
+
+/// For a file of JSON.
+inline nlohmann::json casesIn(const std::string& file) {
+  return nlohmann::json::parse(caseFile(file)).at("cases");
 }
 
 }  // namespace paddle

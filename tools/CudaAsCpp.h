@@ -24,6 +24,8 @@ void __syncwarp(unsigned mask = ~0U);
 double __longlong_as_double(long long value);
 long long __double_as_longlong(double value);
 unsigned long long atomicMax(unsigned long long* address, unsigned long long value);
+float __uint_as_float(unsigned value);
+unsigned __float_as_uint(float value);
 int __popc(unsigned value);
 int __popcll(unsigned long long value);
 double rsqrt(double value) noexcept;

@@ -155,7 +155,8 @@ TEST_P(Split, RandomCircuitsGiveTheSameResults) {
     Circuit circuit(qubits);
     for (int qubit = 0; qubit < qubits; ++qubit)
       circuit.add("u", {qubit}, {random.uniform(1, 2), random.uniform(0, 6), 0});
-    const Circuit rest = randomCircuit(qubits, 80, 2, true, random);
+    const Circuit rest = round % 2 == 0 ? randomCircuit(qubits, 80, 2, true, random)
+                                        : randomStructuredCircuit(qubits, 20, 2, random);
     SimulatorOptions chosen = options();
     for (const std::string& name : rest.parameters()) {
       circuit.addParameter(name);

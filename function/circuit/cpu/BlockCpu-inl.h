@@ -143,13 +143,15 @@ class Block {
   }
 
   void parity(const ParityOp& op) const {
-    const Item factor = factorOf(op.factor);
+    const complex128 value = op.phase.angle < 0 ? op.phase.factor : bound[op.phase.angle];
     // For an item of even parity, and for one of odd.
-    std::array<Item, 2> factors = {factor, factor};
+    std::array<Item, 2> factors;
     for (int lane = 0; lane < kLanes; ++lane) {
-      Item& unchanged = factors[countBits((index | laneIndex[lane]) & op.otherParity) % 2];
-      unchanged.re[lane] = 1;
-      unchanged.im[lane] = 0;
+      const T own = holds(op.phase.mask, lane) ? T(value) : 1;
+      const int odd = __builtin_parityll((index | laneIndex[lane]) & op.otherParity);
+      factors[0].re[lane] = factors[1].re[lane] = own.real();
+      factors[odd].im[lane] = own.imag();
+      factors[1 - odd].im[lane] = -own.imag();
     }
     forEach(op.mask, 0, [&](Item* item) HWY_ATTR {
       const Item& own = factors[__builtin_parity((item - items) & op.parity)];

@@ -13,6 +13,14 @@ __device__ __forceinline__ void swapInPlace(double& a, double& b) {
                : "+d"(a), "+d"(b));
 }
 
+/// `sign` is 0 or the highest bit. This takes no floating-point unit and no branch.
+__device__ __forceinline__ double withSignFlipped(double x, unsigned sign) {
+  return __longlong_as_double(__double_as_longlong(x) ^ static_cast<int64_t>(uint64_t{sign} << 32));
+}
+__device__ __forceinline__ float withSignFlipped(float x, unsigned sign) {
+  return __uint_as_float(__float_as_uint(x) ^ sign);
+}
+
 template <class R, int kBits>
 struct RegisterBlock {
   using Value = GpuComplex<R>;
@@ -20,15 +28,16 @@ struct RegisterBlock {
 
   Value at[kSize];
 
-  /// Multiplies amplitude i if bit i of `chosen` is 1.
-  __device__ __forceinline__ void phaseOfSome(unsigned chosen, Value factor) {
+  /// Where `mask` is set, multiplies by the factor, or if bit i of `odd` is 1 by its conjugate.
+  __device__ __forceinline__ void turn(unsigned mask, unsigned odd, Value factor) {
 #pragma unroll
     for (int i = 0; i < kSize; ++i) {
-      if ((chosen >> i & 1) != 0) at[i] = factor * at[i];
+      const Value own = {factor.re, withSignFlipped(factor.im, odd << (31 - i) & 0x80000000)};
+      if ((i & mask) == mask) at[i] = own * at[i];
     }
   }
 
-  /// The mask is a constant, so the test costs nothing.
+  /// The mask is a constant wherever speed matters, and the test then costs nothing.
   __device__ __forceinline__ void phase(unsigned mask, Value factor) {
 #pragma unroll
     for (int i = 0; i < kSize; ++i) {

@@ -209,10 +209,13 @@ class TileThread {
       } else {
         rotate<false>(code - kCodeRotation, factor, turn);
       }
+    } else if (code == kCodeAnyPhase) {
+      op.detail == 0 ? block_.phase(0, factor) : block_.phase(op.detail, factor);
     } else {
-      const GpuChoice& choice = *next<GpuChoice>(1);
-      block_.phaseOfSome(choose(__popc(id & choice.idMask) % 2 == 0, choice.ifEven, choice.ifOdd),
-                         factor);
+      const GpuParity& parity = *next<GpuParity>(1);
+      factor.im = withSignFlipped(factor.im, __popc(id & parity.idMask) << 31);
+      op.detail == 0 ? block_.turn(0, parity.odd, factor)
+                     : block_.turn(op.detail, parity.odd, factor);
     }
   }
 

@@ -156,14 +156,20 @@ class Encoder {
     return {code, 0, 0, detail, 1, 0, static_cast<R>(cosine), static_cast<R>(sine)};
   }
 
-  // The amplitudes that have all of `mask`, and unless both parities are 0 an odd one.
-  GpuChoice choiceOf(unsigned mask, unsigned parity = 0, uint64_t otherParity = 0) const {
-    GpuChoice choice{idMask(otherParity), 0, 0};
-    for (unsigned i = 0; i < 1U << Sizes::kBlockBits; ++i) {
-      const bool odd = (parity | otherParity) == 0 || countBits(i & parity) % 2 == 1;
-      if ((i & mask) == mask) (odd ? choice.ifEven : choice.ifOdd) |= 1U << i;
-    }
-    return choice;
+  static GpuOp<R> phaseHead(unsigned mask) {
+    return headOf(phaseCode(mask), static_cast<int>(mask));
+  }
+
+  void encodeParity(const ParityOp& op) {
+    GpuParity parity{idMask(op.otherParity), 0};
+    for (unsigned i = 0; i < 1U << Sizes::kBlockBits; ++i)
+      parity.odd |= countBits(i & op.parity) % 2 << i;
+    const T value(op.phase.factor);
+    const std::vector<GpuTerm<R>> term = {
+        {idMask(op.phase.mask), op.phase.angle, value.real(), value.imag()}};
+    GpuOp<R> head = headOf(kCodeParity, static_cast<int>(op.mask));
+    head.terms = op.phase.angle < 0 ? 1 : 1 << kTermBits;
+    write(head, term, std::vector{parity});
   }
 
   void encodeMatrix(int code, unsigned targets, unsigned blockControls, uint64_t otherControls,
@@ -175,8 +181,7 @@ class Encoder {
 
   // The factor multiplies where all of `mask` are 1. Terms for which one record has no room go
   // ahead of it as phases.
-  void encodeWithFactor(const GpuOp<R>& head, unsigned mask, const PhaseFactor& factor,
-                        const ParityOp* parity = nullptr) {
+  void encodeWithFactor(const GpuOp<R>& head, unsigned mask, const PhaseFactor& factor) {
     constexpr size_t kMaxTerms = 64;
     int counts = 0;
     unsigned signs = 0;
@@ -188,15 +193,10 @@ class Encoder {
       record.idMask = std::exchange(signs, 0);
       record.re = constant.real();
       record.im = constant.imag();
-      std::vector<GpuChoice> choice;
-      if (record.code == kCodeAnyPhase)
-        choice = {parity != nullptr ? choiceOf(mask, parity->parity, parity->otherParity)
-                                    : choiceOf(mask)};
-      write(record, std::exchange(terms, {}), choice);
+      write(record, std::exchange(terms, {}));
     };
     for (const Term& term : factor.terms) {
-      if (terms.size() == kMaxTerms)
-        finish(parity != nullptr ? head : headOf(phaseCode(mask), -1), 1);
+      if (terms.size() == kMaxTerms) finish(phaseHead(mask), 1);
       if (term.angle < 0 && countBits(term.mask) == 1 && std::abs(term.factor + 1.0) < kRounding) {
         signs ^= idMask(term.mask);
         continue;
@@ -211,9 +211,7 @@ class Encoder {
   void encodeOp(const BlockOp& blockOp) {
     match(
         blockOp,
-        [&](const PhaseOp& op) {
-          encodeWithFactor(headOf(phaseCode(op.mask), -1), op.mask, op.factor);
-        },
+        [&](const PhaseOp& op) { encodeWithFactor(phaseHead(op.mask), op.mask, op.factor); },
         [&](const ShearOp& op) {
           const int code = isRealFactor(op.factor) ? kCodeRealShear : kCodeShear;
           encodeWithFactor(headOf(code + lowestBit(op.target), -1, 1, op.tangent), op.target,
@@ -228,10 +226,7 @@ class Encoder {
           encodeMatrix(kCodeSingle + lowestBit(op.target), op.target, op.blockControls,
                        op.otherControls, plan_.numbers.data() + op.matrix);
         },
-        [&](const PairOp& op) { encodePair(op); },
-        [&](const ParityOp& op) {
-          encodeWithFactor(headOf(kCodeAnyPhase, -1), op.mask, op.factor, &op);
-        },
+        [&](const PairOp& op) { encodePair(op); }, [&](const ParityOp& op) { encodeParity(op); },
         [&](const FlipOp& op) {
           constexpr complex128 kX[] = {0, 1, 1, 0};
           encodeMatrix(kCodeSingle + lowestBit(op.target), op.target, op.controls, op.otherControls,

@@ -43,15 +43,16 @@ enum GpuCode : int {
   kCodePhase1 = 20,
   kCodeRealRotation = 25,
   kCodeRotation = 30,
-  /// It has a GpuChoice after its terms.
   kCodeAnyPhase = 35,
+  /// It has a GpuParity after its terms.
+  kCodeParity = 36,
   // Those above are followed by their terms, and those below by their own data.
-  kCodeExchange = 36,
-  kCodeSingle = 37,
+  kCodeExchange = 37,
+  kCodeSingle = 38,
   /// Plus its number of targets, less two.
-  kCodeDense = 42,
-  kCodePair = 45,
-  kCodeEnd = 55,
+  kCodeDense = 43,
+  kCodePair = 46,
+  kCodeEnd = 56,
 };
 
 /// Numbers the pairs of bits low < high from 0.
@@ -70,8 +71,8 @@ struct alignas(16) GpuOp {
   /// matrix they are its controls.
   unsigned idMask;
   /// For a rotation, its bound angle's number or -1. For LU factors, bit 4 i + j says that the rows
-  /// i and j change places. For an exchange, it counts the other flips. For a matrix it is the
-  /// controls in the block, and from `kTermBits` on a dense one's targets.
+  /// i and j change places. For an exchange, it counts the flips that are no offsets. For others it
+  /// is the mask in the block, and a dense matrix has its targets from `kTermBits` on.
   int detail;
   R re, im, cosine, sine;
 };
@@ -83,12 +84,11 @@ struct alignas(16) GpuTerm {
   R re, im;
 };
 
-/// Which amplitudes of its block a thread multiplies: bit i of one of the two sets stands for
-/// amplitude i, and the parity of these bits of the thread's id picks the set.
-struct alignas(16) GpuChoice {
+/// An amplitude's parity is that of these bits of its thread's id, and for amplitude i of the block
+/// of bit i of `odd`.
+struct alignas(16) GpuParity {
   unsigned idMask;
-  unsigned ifEven;
-  unsigned ifOdd;
+  unsigned odd;
 };
 
 /// Changes where an exchange writes, in the tiles whose id has all of `outer`.

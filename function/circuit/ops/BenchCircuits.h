@@ -1,10 +1,11 @@
-// The five families of circuits that the benchmark times, and whose plans the tests pin.
+// The nine families of circuits that the benchmark times, and whose plans the tests pin.
 #pragma once
 
 #include <cmath>
 
-#include "paddle/function/circuit/Circuit.h"
+#include "paddle/function/circuit/qasm/Qasm.h"
 #include "paddle/math/Random.h"
+#include "paddle/testing/CaseFiles.h"
 
 namespace paddle::bench_circuits {
 
@@ -80,6 +81,19 @@ inline Circuit volume(int n, Random& random) {
     }
   }
   return circuit;
+}
+
+constexpr std::array<const char*, 9> kFamilies = {"qft", "variational", "qaoa",  "grid",   "volume",
+                                                  "su2", "routed",      "uccsd", "toffoli"};
+
+/// The last four families are the files in ../cases/, which have 24 or 30 qubits.
+inline Circuit circuitOf(const std::string& family, int n) {
+  constexpr std::array kMakers = {qft, variational, qaoa, grid, volume};
+  Random random(1);
+  for (size_t i = 0; i < kMakers.size(); ++i) {
+    if (family == kFamilies[i]) return kMakers[i](n, random);
+  }
+  return parseQasm(caseFile(family + "_" + std::to_string(n)), family).asCircuit();
 }
 
 }  // namespace paddle::bench_circuits

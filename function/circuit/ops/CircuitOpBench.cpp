@@ -1,15 +1,17 @@
-// Five families of circuits. Each timed call is a new function's first, so planning counts.
+// Nine families of circuits. Each timed call is a new function's first, so planning counts.
 #include <fmt/format.h>
 
 #include "paddle/function/circuit/GateAlgebra.h"
 #include "paddle/function/circuit/cpu/CpuGeometry.h"
 #include "paddle/function/circuit/gpu/GpuGeometry.h"
 #include "paddle/function/circuit/ops/BenchCircuits.h"
+#include "paddle/function/circuit/plan/Cost.h"
 #include "paddle/function/circuit/plan/Planner.h"
 #include "paddle/math/Bits.h"
 #include "paddle/testing/LargeState.h"
 #include "paddle/testing/bench/BenchFloor.h"
 #include "paddle/testing/bench/BenchRunner.h"
+#include "paddle_like/simulator/Simulator.h"
 
 namespace paddle {
 namespace {
@@ -40,11 +42,15 @@ Circuit inverseOf(const Circuit& circuit) {
   return inverse;
 }
 
-using Family = Circuit (*)(int, Random&);
-
-void checkSmaller(Family family, ValueType type, Place place, const std::string& suffix) {
+void checkSmaller(const std::string& family, ValueType type, Place place,
+                  const std::string& suffix) {
   Random random(2);
-  const Circuit circuit = family(place.isGpu() ? 24 : 20, random);
+  const Circuit whole = bench_circuits::circuitOf(family, 24);
+  // One by one, a CPU would take minutes for them all.
+  Circuit circuit(whole.qubits());
+  for (const CircuitGate& gate : whole.gates()) {
+    if (place.isGpu() || circuit.gates().size() < 400) circuit.add(gate);
+  }
   const Array expected = random.array(type, {size_t{1} << circuit.qubits()}).to(place);
   const Array actual = expected.to(place);
   applyOneByOne(circuit, expected, suffix);
@@ -53,11 +59,10 @@ void checkSmaller(Family family, ValueType type, Place place, const std::string&
 }
 
 // A smaller circuit of the family must match single gates, and this one's inverse must undo it.
-Measurement timeCircuit(Family family, int qubits, ValueType type, DeviceType device) {
+Measurement timeCircuit(const std::string& family, int qubits, ValueType type, DeviceType device) {
   const std::string suffix = device == DEVICE_TYPE_GPU ? "-GPU" : "-CPU";
   checkSmaller(family, type, Place::current(device), suffix);
-  Random random(1);
-  const Circuit circuit = family(qubits, random);
+  const Circuit circuit = bench_circuits::circuitOf(family, qubits);
   const LargeState state(type, qubits, Place::current(device));
   const auto first = [&](const Circuit& which) {
     return BoundCall("ApplyCircuit" + suffix, FuncConfig().set("circuit", which), {},
@@ -70,12 +75,30 @@ Measurement timeCircuit(Family family, int qubits, ValueType type, DeviceType de
   requireAgreement(samples.expected, samples.actual, Tolerance::of(type));
 
   const std::vector<double> times = medianSeconds(device, 3, {[&] { first(circuit)(); }, warm});
-  const Plan plan =
-      planCircuit(circuit, (device == DEVICE_TYPE_GPU ? gpuGeometry : cpuGeometry)(type, qubits));
+  const Geometry geometry = (device == DEVICE_TYPE_GPU ? gpuGeometry : cpuGeometry)(type, qubits);
+  const Plan plan = planCircuit(circuit, geometry);
   return {times[0],
           {{"warm_ms", 1e3 * times[1]},
            {"passes", static_cast<double>(plan.passes.size())},
+           {"model_ms", 1e3 * estimatedSeconds(plan, geometry.costs)},
            roofline(device, 2 * state.array().bytes())}};
+}
+
+// From all zeros to 1,000 shots, with the state's allocation. The plan for any state must undo it.
+Measurement timeSimulation(const std::string& family) {
+  constexpr int kQubits = 30;
+  const Circuit circuit = bench_circuits::circuitOf(family, kQubits);
+  SimulatorOptions options;
+  options.device = DEVICE_TYPE_GPU;
+  options.shots = 1000;
+  const double seconds =
+      medianSeconds(DEVICE_TYPE_GPU, 3, {[&] { Simulator(options).run(circuit); }})[0];
+  options.keepState = true;
+  const Array state = Simulator(options).run(circuit).state;
+  BoundCall("ApplyCircuit-GPU", FuncConfig().set("circuit", inverseOf(circuit)), {}, state)();
+  requireAgreement(Array::of<complex128>({2}, {1, 0}), state.slice(0, 0, 2),
+                   Tolerance::of(VALUE_TYPE_COMPLEX128));
+  return {seconds};
 }
 
 Measurement timeSweep(size_t sets, int qubits) {
@@ -108,20 +131,18 @@ Measurement timeReader(const std::string& type, const FuncConfig& config, ValueT
 }
 
 [[maybe_unused]] const bool kRegistered = [] {
-  const std::vector<std::pair<std::string, Family>> families = {
-      {"qft", bench_circuits::qft},
-      {"variational", bench_circuits::variational},
-      {"qaoa", bench_circuits::qaoa},
-      {"grid", bench_circuits::grid},
-      {"volume", bench_circuits::volume}};
-  for (const auto& entry : families) {
+  for (size_t i = 0; i < bench_circuits::kFamilies.size(); ++i) {
+    const std::string family = bench_circuits::kFamilies[i];
     const auto add = [&](const char* prefix, int qubits, ValueType type, DeviceType device) {
-      addBenchmark(fmt::format("{}/{}/{}", prefix, entry.first, qubits),
-                   [=] { return timeCircuit(entry.second, qubits, type, device); });
+      addBenchmark(fmt::format("{}/{}/{}", prefix, family, qubits),
+                   [=] { return timeCircuit(family, qubits, type, device); });
     };
     add("circuit", 30, VALUE_TYPE_COMPLEX64, DEVICE_TYPE_GPU);
     add("circuit_c128", 30, VALUE_TYPE_COMPLEX128, DEVICE_TYPE_GPU);
-    add("cpu/circuit", 26, VALUE_TYPE_COMPLEX64, DEVICE_TYPE_CPU);
+    add("circuit_c128", 24, VALUE_TYPE_COMPLEX128, DEVICE_TYPE_GPU);
+    add("cpu/circuit", i < 5 ? 26 : 24, VALUE_TYPE_COMPLEX64, DEVICE_TYPE_CPU);
+    addBenchmark(fmt::format("simulate_c128/{}/30", family),
+                 [=] { return timeSimulation(family); });
   }
   addBenchmark("sweep/1024x12", [] { return timeSweep(1024, 12); });
   addBenchmark("sweep/64x20", [] { return timeSweep(64, 20); });

@@ -20,7 +20,7 @@ double multiplyAdds(const BlockOp& blockOp, int blockBits) {
       [&](const ShearOp& op) { return 4 + ofTerms(op.factor); },
       [&](const RotationOp& op) { return 6 + ofTerms(op.factor); },
       [](const SingleOp&) { return 8.0; }, [](const PairOp&) { return 16.0; },
-      [&](const ParityOp& op) { return 4 + ofTerms(op.factor); },
+      [](const ParityOp&) { return 5.0; },
       [](const FlipOp& op) { return std::ldexp(3, -countBits(op.controls)); },
       [](const DenseOp& op) { return std::ldexp(4, countBits(op.targets)); });
 }

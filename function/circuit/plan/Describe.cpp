@@ -14,9 +14,7 @@ std::string listed(const std::vector<int>& bits) { return fmt::to_string(fmt::jo
 std::string listed(uint64_t mask) { return listed(listBits(mask)); }
 std::string where(uint64_t mask) { return mask == 0 ? "" : " if " + listed(mask); }
 
-std::string whereOdd(uint64_t parity) {
-  return " where the parity of " + listed(parity) + " is odd";
-}
+std::string byParity(uint64_t parity) { return ", turned by the parity of " + listed(parity); }
 
 std::string valueOf(complex128 factor, int angle) {
   if (angle >= 0) return fmt::format("e^(i x{})", angle);
@@ -38,7 +36,7 @@ std::string lineOf(const Step& step) {
       [&](const SingleStep&) { return "2x2" + on; }, [&](const PairStep&) { return "4x4" + on; },
       [&](const ParityStep& odd) {
         controls &= ~odd.parity;
-        return "phase " + valueOf(odd.phase.factor, odd.phase.angle) + whereOdd(odd.parity);
+        return "phase " + valueOf(odd.phase.factor, odd.phase.angle) + byParity(odd.parity);
       },
       [&](const FlipStep&) { return "flip" + on; },
       [&](const DenseStep&) { return "matrix" + on; });
@@ -73,8 +71,9 @@ std::string textOf(const BlockOp& blockOp, const std::vector<int>& block) {
       },
       [&](const PairOp& op) { return "4x4" + on(op.targets); },
       [&](const ParityOp& op) {
-        return "phase" + whereOdd(scatterBits(op.parity, block) | op.otherParity) +
-               where(scatterBits(op.mask, block)) + textOf(op.factor);
+        return "phase " + valueOf(op.phase.factor, op.phase.angle) +
+               byParity(scatterBits(op.parity, block) | op.otherParity) +
+               where(scatterBits(op.mask, block) | op.phase.mask);
       },
       [&](const FlipOp& op) {
         return "flip" + on(op.target) + where(scatterBits(op.controls, block) | op.otherControls);

@@ -21,7 +21,7 @@ void dropIdleSteps(FusedCircuit& fused) {
       if (auto* phase = std::get_if<ParityStep>(&step.action)) {
         step.controls &= ~(phase->parity & zeros);
         phase->parity &= ~zeros;
-        if (phase->parity == 0) continue;
+        if (phase->parity == 0) step.action = PhaseStep(phase->phase);
       }
       if ((step.controls & zeros) != 0) continue;
       zeros &= ~step.targets;

@@ -103,10 +103,11 @@ class Fuser {
     addPhase(angles.everywhere, controls);
     if (countBits(parity) > 2) {
       settle(parity | controls);
-      return out_.addParityPhase(angles.odd, parity, controls);
+      return out_.addParityPhase(angles.turn / -2, parity, controls);
     }
-    for (const int wire : BitsOf(parity)) addPhase(angles.odd, controls | bit(wire));
-    if (countBits(parity) == 2) addPhase(-2 * angles.odd, controls | parity);
+    addPhase(angles.turn / -2, controls);
+    for (const int wire : BitsOf(parity)) addPhase(angles.turn, controls | bit(wire));
+    if (countBits(parity) == 2) addPhase(-2 * angles.turn, controls | parity);
   }
 
   // Each X and Y is turned into a Z, and the rotation about those is a phase on their parity.
@@ -121,7 +122,7 @@ class Fuser {
     }
     for (const int j : BitsOf(rotation.flips))
       addSingle(turnToZ(hasBit(rotation.signs, j)), wires[j], 0);
-    addParity({rotation.angle / -2, rotation.angle}, scatterBits(all, wires), controls);
+    addParity({0, rotation.angle}, scatterBits(all, wires), controls);
     for (const int j : BitsOf(rotation.flips))
       addSingle(adjoint(turnToZ(hasBit(rotation.signs, j))), wires[j], 0);
   }

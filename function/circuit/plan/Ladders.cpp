@@ -120,16 +120,17 @@ ParityAngles parityAnglesOf(const CircuitGate& gate) {
   return match(
       gate.action,
       [](const MatrixGate& matrix) {
-        return ParityAngles{std::arg(matrix.entries[0]),
-                            std::arg(matrix.entries[3] / matrix.entries[0])};
+        const double first = std::arg(matrix.entries[0]);
+        const double second = std::arg(matrix.entries[3]);
+        return ParityAngles{(first + second) / 2, second - first};
       },
       [](const PhaseGate& phase) {
-        return ParityAngles{0, phase.angle};
+        return ParityAngles{phase.angle / 2, phase.angle};
       },
       [](const RotationGate&) { return ParityAngles(); },
       [](const EvolutionGate&) { return ParityAngles(); },
       [](const PauliRotationGate& rotation) {
-        return ParityAngles{rotation.angle / -2, rotation.angle};
+        return ParityAngles{0, rotation.angle};
       });
 }
 

@@ -15,10 +15,10 @@ struct KeptGate {
 /// too. From the inside out, that removes a whole ladder. The result points into the circuit.
 std::vector<KeptGate> collapseLadders(const Circuit& circuit);
 
-/// What a phase on a parity multiplies by: e^(i everywhere), and where it is odd also e^(i odd).
+/// e^(i everywhere) exp(-i turn Z / 2), for the product Z of Pauli's Z on some qubits.
 struct ParityAngles {
   Angle everywhere;
-  Angle odd;
+  Angle turn;
 };
 
 /// For a gate that `collapseLadders` has given a parity.

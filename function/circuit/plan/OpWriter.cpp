@@ -103,13 +103,11 @@ class OpWriter {
   }
 
   void writeParity(const ParityStep& step, uint64_t controls) {
-    ParityOp op{inBlock(controls), inBlock(step.parity), outsideBlock(step.parity)};
-    if (outsideBlock(controls) == 0 && step.phase.angle < 0) {
-      op.factor.constant = step.phase.factor;
-    } else {
-      op.factor.terms = {{outsideBlock(controls), step.phase.factor, step.phase.angle}};
-    }
-    stage_->ops.emplace_back(std::move(op));
+    stage_->ops.emplace_back(
+        ParityOp{inBlock(controls),
+                 inBlock(step.parity),
+                 outsideBlock(step.parity),
+                 {outsideBlock(controls), step.phase.factor, step.phase.angle}});
   }
 
   // The matrix is whole * diag(1, after) * [[c, -s], [s, c]] * diag(1, before).

@@ -69,13 +69,13 @@ struct PairOp {
   size_t matrix = 0;
 };
 
-/// Multiplies by f where all of `mask` are 1, and an odd number of the bits of both parities.
+/// A phase, which is conjugated where an odd number of the bits of both parities is 1.
 struct ParityOp {
   unsigned mask = 0;
   unsigned parity = 0;
   /// Positions outside the block.
   uint64_t otherParity = 0;
-  PhaseFactor factor;
+  Term phase;
 };
 
 /// Exchanges a and b, where all its controls are 1.

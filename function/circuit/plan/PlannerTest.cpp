@@ -6,6 +6,7 @@
 
 #include "paddle/function/circuit/gpu/GpuGeometry.h"
 #include "paddle/function/circuit/ops/BenchCircuits.h"
+#include "paddle/function/circuit/plan/Cost.h"
 #include "paddle/function/circuit/plan/Describe.h"
 #include "paddle/function/circuit/plan/OpWriter.h"
 #include "paddle/function/circuit/plan/StepQueue.h"
@@ -13,6 +14,10 @@
 
 namespace paddle {
 namespace {
+
+FusedCircuit fused(const Circuit& circuit, const FusionRules& rules = {true, 1}) {
+  return fuse(collapseLadders(circuit), circuit.qubits(), rules);
+}
 
 Step single(int wire, uint64_t controls = 0) { return {bit(wire), controls, SingleStep{}}; }
 
@@ -29,26 +34,58 @@ Tile lowTile(const std::vector<Step>& steps) {
 }
 
 TEST(Fusion, MultipliesGatesOnAWireOrAPair) {
-  const FusedCircuit fused = fuse(Circuit(1).add("x", {0}).add("z", {0}));
-  EXPECT_EQ(describe(fused), "2x2 on 0\nthe wires end as qubits 0\n");
-  EXPECT_EQ(fused.numbers, (std::vector<complex128>{0, 1, -1, 0}));
-  EXPECT_EQ(describe(fuse(Circuit(2).add("cx", {0, 1}).add("h", {0}).add("cx", {1, 0}))),
-            "4x4 on 0,1\nthe wires end as qubits 0,1\n");
+  const FusedCircuit result = fused(Circuit(1).add("x", {0}).add("z", {0}));
+  EXPECT_EQ(describe(result), "2x2 on 0\nthe wires end as qubits 0\n");
+  EXPECT_EQ(result.numbers, (std::vector<complex128>{0, 1, -1, 0}));
+  EXPECT_EQ(
+      describe(fused(
+          Circuit(2).add("cx", {0, 1}).add("ry", {0}, {1}).add("ry", {1}, {2}).add("cx", {0, 1}))),
+      "4x4 on 0,1\nthe wires end as qubits 0,1\n");
+}
+
+TEST(Ladders, CollapseAroundAPhaseButNotAroundAnotherGate) {
+  const auto ladder = [](const char* middle) {
+    Circuit circuit(4);
+    circuit.add("cx", {0, 1}).add("cx", {1, 3}).add(middle, {3}, {M_PI});
+    return describe(fused(circuit.add("cx", {1, 3}).add("cx", {0, 1})));
+  };
+  EXPECT_EQ(
+      ladder("p"),
+      "phase 1i\nphase -1i, turned by the parity of 0,1,3\nthe wires end as qubits 0,1,2,3\n");
+  EXPECT_NE(ladder("ry").find("flip on 1 if 0"), std::string::npos);
+}
+
+TEST(Fusion, FindsASwapInATranspilersSpelling) {
+  Circuit circuit(2);
+  for (int i = 0; i < 3; ++i) circuit.add("sx", {0}).add("sx", {1}).add("cz", {0, 1});
+  const std::string steps = describe(fused(circuit));
+  EXPECT_EQ(steps.find(" on "), std::string::npos) << steps;
+  EXPECT_EQ(fused(circuit).finalQubit, (std::vector{1, 0}));
+  EXPECT_EQ(describe(fused(Circuit(2).add("iswap", {0, 1}))),
+            "phase 1i if 0\nphase -1 if 0,1\nphase 1i if 1\nthe wires end as qubits 1,0\n");
+}
+
+TEST(Fusion, WritesACxAsAFlipOrAsAPhase) {
+  const Circuit circuit = Circuit(2).add("h", {1}).add("cx", {0, 1}).add("h", {1});
+  EXPECT_EQ(describe(fused(circuit)),
+            "2x2 on 1\nflip on 1 if 0\n2x2 on 1\nthe wires end as qubits 0,1\n");
+  EXPECT_EQ(describe(fused(circuit, {false})).find(" on "), std::string::npos);
 }
 
 TEST(Fusion, TurnsDiagonalsIntoPhasesAndSwapsIntoNames) {
-  EXPECT_EQ(describe(fuse(
+  EXPECT_EQ(describe(fused(
                 Circuit(3).add("swap", {0, 2}).add("cx", {0, 1}).add("z", {1}).add("cx", {0, 1}))),
-            "phase -1 if 1\nphase -1 if 2\nthe wires end as qubits 2,1,0\n");
+            "phase 1i\nphase -1i\nphase -1 if 1\nphase -1 if 2\nthe wires end as qubits 2,1,0\n");
 }
 
 TEST(Fusion, KeepsAParameterAndEndsASegmentAtAWideGate) {
   Circuit circuit(3);
   circuit.add("ry", {1}, {circuit.addParameter("theta")}).add("iswap", {0, 1}, {}, {2});
-  const FusedCircuit fused = fuse(circuit.add("x", {2}));
-  EXPECT_EQ(describe(fused),
-            "rotation by x0 on 1\none gate on bits 0,1\n2x2 on 2\nthe wires end as qubits 0,1,2\n");
-  EXPECT_EQ(fused.angles.at(0).evaluate({3}), 1.5);
+  const FusedCircuit result = fused(circuit.add("x", {2}));
+  EXPECT_EQ(
+      describe(result),
+      "rotation by x0 on 1\none gate on bits 0,1\nflip on 2\nthe wires end as qubits 0,1,2\n");
+  EXPECT_EQ(result.angles.at(0).evaluate({3}), 1.5);
 }
 
 TEST(StepQueue, LetsAStepPassOnlyThoseThatItCommutesWith) {
@@ -109,23 +146,23 @@ TEST(Planner, TakesTheGuidesCircuitThroughEachPass) {
   circuit.add("cx", {3, 1}).add("ry", {2}, {circuit.addParameter("theta")});
   const Geometry geometry{3, 2, 1, false};
 
-  const FusedCircuit fused = fuse(circuit);
+  const FusedCircuit result = fused(circuit);
   std::string tiles = "\n";
   std::string blocks = "\n";
   std::string passes = "\n";
   std::vector<BlockedTile> blocked;
-  for (const Tile& tile : tileSteps(fused.segments.at(0).steps, fused.finalQubit, geometry)) {
+  for (const Tile& tile : tileSteps(result.segments.at(0).steps, result.finalQubit, geometry)) {
     tiles += describe(tile);
     blocks += describe(blocked.emplace_back(blockTile(tile, geometry)));
   }
-  for (const TilePass& pass : writeOps(blocked, fused.numbers)) passes += describe(pass);
+  for (const TilePass& pass : writeOps(blocked, result.numbers)) passes += describe(pass);
 
-  EXPECT_EQ("\n" + describe(fused), R"(
+  EXPECT_EQ("\n" + describe(result), R"(
 2x2 on 0
 2x2 on 3
 phase -1 if 0,3
 rotation by x0 on 2
-2x2 on 4 if 3
+flip on 4 if 3
 the wires end as qubits 0,4,2,3,1
 )");
   EXPECT_EQ(tiles, R"(
@@ -133,7 +170,7 @@ tile of wires 0,3,4
   2x2 on 0
   2x2 on 3
   phase -1 if 0,3
-  2x2 on 4 if 3
+  flip on 4 if 3
 tile of wires 0,1,2
   rotation by x0 on 2
 tile of wires 0,1,4; wire 1 moves to 4; wire 4 moves to 1
@@ -142,7 +179,7 @@ tile of wires 0,1,4; wire 1 moves to 4; wire 4 moves to 1
 tile of wires 0,3,4
   block of wires 3,4
     2x2 on 3
-    2x2 on 4 if 3
+    flip on 4 if 3
   block of wires 0,3
     2x2 on 0
     phase -1 if 0,3
@@ -156,7 +193,7 @@ tile of wires 0,1,4; wire 1 moves to 4; wire 4 moves to 1
 pass on bits 0,3,4, stored to 0,3,4
   stage on bits 3,4
     shear 1 on 3, f = -1
-    2x2 on 4 if 3
+    flip on 4 if 3
   stage on bits 0,3
     shear 1 on 0, f = -1
 pass on bits 0,1,2, stored to 0,1,2
@@ -171,25 +208,24 @@ pass on bits 0,1,4, stored to 0,4,1
 
 // A pass costs one reading and writing of the state, so these counts stand in for a GPU's timings.
 TEST(Planner, GivesTheBenchmarksCircuitsTheirKnownPasses) {
-  struct Family {
-    const char* name;
-    Circuit (*make)(int, Random&);
-    size_t inSingle;
-    size_t inDouble;
-  };
-  for (const Family& family :
-       {Family{"qft", bench_circuits::qft, 6, 6},
-        Family{"variational", bench_circuits::variational, 7, 7},
-        Family{"qaoa", bench_circuits::qaoa, 8, 8}, Family{"grid", bench_circuits::grid, 12, 12},
-        Family{"volume", bench_circuits::volume, 28, 32}}) {
-    Random random(1);
-    const Circuit circuit = family.make(30, random);
-    const auto passes = [&](ValueType type) {
-      return planCircuit(circuit, gpuGeometry(type, 30)).passes.size();
-    };
-    EXPECT_EQ(passes(VALUE_TYPE_COMPLEX64), family.inSingle) << family.name;
-    EXPECT_EQ(passes(VALUE_TYPE_COMPLEX128), family.inDouble) << family.name;
+  for (const auto& [type, known] : {std::pair{VALUE_TYPE_COMPLEX64, "6 7 8 12 28 9 6 6 37 "},
+                                    {VALUE_TYPE_COMPLEX128, "6 7 8 12 32 9 6 8 40 "}}) {
+    std::string passes;
+    for (const char* family : bench_circuits::kFamilies) {
+      const Plan plan = planCircuit(bench_circuits::circuitOf(family, 30), gpuGeometry(type, 30));
+      passes += std::to_string(plan.passes.size()) + " ";
+    }
+    EXPECT_EQ(passes, known);
   }
+}
+
+TEST(Planner, SkipsMostOfAStateOfZerosInTheFirstPasses) {
+  const Geometry geometry = gpuGeometry(VALUE_TYPE_COMPLEX128, 30);
+  const Circuit circuit = bench_circuits::circuitOf("variational", 30);
+  const Plan plan = planCircuit(circuit, geometry, {true});
+  EXPECT_EQ(countBits(std::get<TilePass>(plan.passes.at(0)).zeros), 18);
+  EXPECT_LT(2 * estimatedSeconds(plan, geometry.costs),
+            estimatedSeconds(planCircuit(circuit, geometry), geometry.costs));
 }
 
 }  // namespace

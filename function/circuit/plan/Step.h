@@ -32,8 +32,8 @@ struct PairStep {
   size_t matrix = 0;
 };
 
-/// A phase, only where an odd number of these wires is 1. They are among the step's controls, and
-/// the others must all be 1 as usual.
+/// A phase, which is conjugated where an odd number of these wires is 1. They are among the step's
+/// controls, and the others must all be 1 as usual.
 struct ParityStep {
   uint64_t parity = 0;
   PhaseStep phase;

@@ -16,7 +16,7 @@ class StepList {
   void swap(int first, int second) { std::swap(wireOf_[first], wireOf_[second]); }
 
   void addPhase(const Angle& angle, uint64_t controls);
-  /// The same, only where the parity of `parity` is odd.
+  /// The same, but of the opposite angle where the parity of `parity` is odd.
   void addParityPhase(const Angle& angle, uint64_t parity, uint64_t controls);
   void addRotation(const Angle& halfAngle, int target);
   void addSingle(const Matrix2& matrix, int target, uint64_t controls);
