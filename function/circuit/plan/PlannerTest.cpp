@@ -5,12 +5,12 @@
 #include <gtest/gtest.h>
 
 #include "paddle/function/circuit/gpu/GpuGeometry.h"
-#include "paddle/function/circuit/ops/BenchCircuits.h"
 #include "paddle/function/circuit/plan/Cost.h"
 #include "paddle/function/circuit/plan/Describe.h"
 #include "paddle/function/circuit/plan/OpWriter.h"
 #include "paddle/function/circuit/plan/StepQueue.h"
 #include "paddle/math/Bits.h"
+#include "paddle/testing/bench/BenchCircuits.h"
 
 namespace paddle {
 namespace {

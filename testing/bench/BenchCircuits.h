@@ -86,7 +86,7 @@ inline Circuit volume(int n, Random& random) {
 constexpr std::array<const char*, 9> kFamilies = {"qft", "variational", "qaoa",  "grid",   "volume",
                                                   "su2", "routed",      "uccsd", "toffoli"};
 
-/// The last four families are the files in ../cases/, which have 24 or 30 qubits.
+/// The last four families are the files in function/circuit/cases/, which have 24 or 30 qubits.
 inline Circuit circuitOf(const std::string& family, int n) {
   constexpr std::array kMakers = {qft, variational, qaoa, grid, volume};
   Random random(1);
