@@ -3,6 +3,7 @@
 set(public_headers
   # paddle_like/paddle_like.h, and what it includes.
   paddle_like/paddle_like.h
+  paddle_like/simulator/CompiledCircuit.h
   paddle_like/simulator/Simulator.h
   paddle_like/simulator/Ranks.h
   function/BufferArg.h
@@ -28,6 +29,7 @@ set(public_headers
   function/circuit/qasm/Qasm.h
   function/kernel/Kernel.h
   function/kernel/Views.h
+  function/measure/ObservableList.h
   function/measure/PauliTerm.h
   math/AnyArray.h
   math/Array.h

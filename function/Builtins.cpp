@@ -8,28 +8,33 @@ namespace paddle {
 void addCircuitOp(FunctionTable& table);
 void addContractOp(FunctionTable& table);
 void addGateOps(FunctionTable& table);
+void addGradientOps(FunctionTable& table);
 void addIndexedOps(FunctionTable& table);
 void addInverseOps(FunctionTable& table);
 void addMeasureOps(FunctionTable& table);
 void addMulOp(FunctionTable& table);
 void addQrOps(FunctionTable& table);
 void addQuantizedMulOp(FunctionTable& table);
+void addReducedDensityOp(FunctionTable& table);
 SavedType savedCircuit();
+SavedType savedObservables();
 
 std::map<std::string, FunctionTable> builtinFamilies() {
   std::map<std::string, FunctionTable> families;
   addCircuitOp(families["circuit"]);
+  addGradientOps(families["circuit"]);
   addContractOp(families["contract"]);
   addGateOps(families["gates"]);
   addIndexedOps(families["indexed"]);
   addInverseOps(families["inverse"]);
   addMeasureOps(families["measure"]);
+  addReducedDensityOp(families["measure"]);
   addMulOp(families["mul"]);
   addQrOps(families["qr"]);
   addQuantizedMulOp(families["quantized"]);
   return families;
 }
 
-std::vector<SavedType> builtinSavedTypes() { return {savedCircuit()}; }
+std::vector<SavedType> builtinSavedTypes() { return {savedCircuit(), savedObservables()}; }
 
 }  // namespace paddle

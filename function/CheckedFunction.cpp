@@ -88,6 +88,7 @@ class CheckedFunction final : public FunctionBase {
     return count;
   }
 
+  void releaseMemory() override { inner_->releaseMemory(); }
   bool checksInCalc() const override { return true; }
   const FunctionSchema* schema() const override { return schema_; }
 

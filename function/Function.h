@@ -66,6 +66,8 @@ class FunctionBase {
   /// What the function takes, or null. A function without a schema gets only its own `check`. The
   /// schema must outlive the function, and `init` may change its arguments.
   virtual const FunctionSchema* schema() const { return nullptr; }
+  /// Frees the scratch memory that the function keeps between calls. Its plans stay.
+  virtual void releaseMemory() {}
 
   /// The number of inputs that the schema lists, or without one that the function has set.
   int getNumInputs() const { return static_cast<int>(numInputs_); }

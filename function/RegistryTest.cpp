@@ -118,6 +118,9 @@ TEST(Registry, RunsAHostsCheckOnceBeforeEachCall) {
 
 // A child that hangs is ended by its alarm.
 TEST(Registry, AForkFindsNothingLocked) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "the address sanitizer's own allocator may be locked at a fork";
+#endif
   const SparseArray sparse(VALUE_TYPE_FLOAT, 200, 200, 20000, FLOAT_VALUE, SPARSE_CSR);
   Random(testSeed()).fill(sparse);
   const auto useSharedState = [&] {

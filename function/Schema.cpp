@@ -154,7 +154,7 @@ std::string outputName(const FunctionSchema* schema, size_t number) {
 void FunctionSchema::checkConfig(const FuncConfig& config) const {
   for (const auto& [name, value] : config.values()) {
     const KeyType type = key(name).type;
-    if (!hasType(value, type)) {
+    if (!key(name).mayBeObject && !hasType(value, type)) {
       fail("the key {} must be {}, but is {}", name, keyTypeName(type), value.toString());
     }
   }

@@ -35,6 +35,8 @@ struct KeySchema {
   std::string fallback;
   /// What it means, for `paddle_like list`.
   std::string help;
+  /// Whether it also takes an object of another type, which the function itself checks.
+  bool mayBeObject = false;
 };
 
 /// One input or output of a function.

@@ -82,7 +82,10 @@ class CudaHost : public ::testing::Test {
 TEST_F(CudaHost, WarmCallsCanBeCapturedOnTheCallersStream) {
   for (const std::string& type : functionTypes()) {
     const std::vector<Case> cases = casesOf(type);
-    for (size_t i = 0; i < cases.size(); i += 7) expectCapturable(type, cases[i]);
+    for (size_t i = 0; i < cases.size(); i += 7) {
+      // The host must know the time of an evolution, so those refuse a capture.
+      if (cases[i].name.rfind("evolving", 0) != 0) expectCapturable(type, cases[i]);
+    }
   }
 }
 

@@ -35,6 +35,8 @@ class TwinFunction final : public FunctionBase {
 
   bool checksInCalc() const override { return true; }
 
+  void releaseMemory() override { workspace_.release(); }
+
   size_t ops(const BufferArgs& inputs, const BufferArgs& outputs) override {
     return Op::ops(op_.validate(inputs, outputs));
   }

@@ -202,6 +202,19 @@ void copyElements(DeviceType device, void* to, const void* from, size_t elementB
   copy(static_cast<char*>(to), static_cast<const char*>(from), std::move(ordered));
 }
 
+void convertFloats(DeviceType device, void* to, const void* from, size_t count, bool widens) {
+  if (count == 0) return;
+  if (device == DEVICE_TYPE_GPU)
+    return runtime::convertFloats(to, from, count, widens, Stream().handle());
+  const auto convert = [&](auto* target, const auto* source) {
+    parallelRanges(count, count / 4, [&](size_t begin, size_t end) {
+      std::copy(source + begin, source + end, target + begin);
+    });
+  };
+  widens ? convert(static_cast<double*>(to), static_cast<const float*>(from))
+         : convert(static_cast<float*>(to), static_cast<const double*>(from));
+}
+
 void copyArray(const Array& to, const Array& from, Stream stream, bool wait) {
   checkCopy(to, from);
   if (to.size() == 0) return;

@@ -11,6 +11,9 @@ namespace paddle {
 void copyElements(DeviceType device, void* to, const void* from, size_t elementBytes,
                   const Loops& loops);
 
+/// Turns `count` contiguous floats into doubles, or else doubles into floats, on that device.
+void convertFloats(DeviceType device, void* to, const void* from, size_t count, bool widens);
+
 /// Implements `Array::copyFrom`.
 void copyArray(const Array& to, const Array& from, Stream stream, bool wait);
 

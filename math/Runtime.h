@@ -51,6 +51,8 @@ void copyStrided(void* to, const void* from, size_t elementBytes, const Loops& l
 /// The same, but it adds. The type is not complex.
 void addStrided(ValueType type, void* to, const void* from, const Loops& loops,
                 CUstream_st* stream);
+/// Turns contiguous floats into doubles, or else doubles into floats.
+void convertFloats(void* to, const void* from, size_t count, bool widens, CUstream_st* stream);
 /// Whether real numbers include a NaN, and whether an infinity. It waits for the stream.
 std::pair<bool, bool> findNonFinite(ValueType type, const void* data, const Loops& loops,
                                     CUstream_st* stream);

@@ -38,6 +38,9 @@ class Workspace {
     return static_cast<T*>(take(count * sizeof(T)));
   }
 
+  /// Frees its blocks, apart from those that a CUDA graph uses. Not for use during a run().
+  void release() { blocks_.clear(); }
+
   /// If a CUDA graph is being captured, keeps `memory` alive for as long as this workspace.
   void keepForGraph(std::shared_ptr<const void> memory);
 

@@ -16,4 +16,5 @@
 #include "paddle/math/Workspace.h"
 #include "paddle/math/io/MatrixMarket.h"
 #include "paddle/math/io/Npy.h"
+#include "paddle_like/simulator/CompiledCircuit.h"
 #include "paddle_like/simulator/Simulator.h"

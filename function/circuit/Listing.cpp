@@ -36,6 +36,7 @@ class Arranger {
     Program program;
     program.resetsFirst = std::find(left_.begin(), left_.end(), true) != left_.end();
     program.dynamic = !findFinalMeasurements(false);
+    if (program.dynamic) program.midCircuit = midCircuit_;
     // Without classical bits, shots read every qubit.
     if (program.dynamic && in_.clbits > 0) findFinalMeasurements(true);
     program.circuits.clear();
@@ -91,7 +92,9 @@ class Arranger {
       }
       if (left_[at] || instruction.kind == Instruction::kGates) continue;
       onlyGates = false;
-      if (!isJump(instruction)) changed |= qubit;
+      if (isJump(instruction)) continue;
+      changed |= qubit;
+      midCircuit_ = instruction;
     }
     return onlyGates;
   }
@@ -134,6 +137,7 @@ class Arranger {
   std::vector<bool> guarded_;
   std::vector<bool> left_;
   std::vector<bool> deadGate_;
+  std::optional<Instruction> midCircuit_;
 };
 
 }  // namespace

@@ -92,6 +92,8 @@ struct Program : Declarations {
   /// Whether the state depends on a measurement or a reset. The program then leaves out the gates
   /// that no measurement depends on. Otherwise it has exactly one circuit.
   bool dynamic = false;
+  /// If so, the first such measurement or reset, for messages.
+  std::optional<Instruction> midCircuit;
   /// Whether it leaves out a reset, for coming before all gates on its qubit.
   bool resetsFirst = false;
 

@@ -134,6 +134,7 @@ class KernelFunction final : public FunctionBase {
     kernelFor(inputs, outputs);
   }
   bool checksInCalc() const override { return true; }
+  void releaseMemory() override { workspace_.release(); }
 
   size_t ops(const BufferArgs& inputs, const BufferArgs& outputs) override {
     return schema_.operations ? schema_.operations(schema_.sizesOf(config_, inputs, outputs)) : 0;

@@ -15,29 +15,6 @@ ArgSchema stateArgument(unsigned traits = 0) {
   return {"state", {VALUE_TYPE_COMPLEX64, VALUE_TYPE_COMPLEX128}, "(..., 2^n)", traits};
 }
 
-std::vector<int> qubitsIn(const FuncConfig& config) {
-  const auto qubits = config.get<std::vector<int64_t>>("qubits");
-  uint64_t seen = 0;
-  for (const int64_t qubit : qubits) {
-    const bool inRange = qubit >= 0 && qubit < 62;
-    if (!inRange || hasBit(seen, static_cast<int>(qubit))) {
-      fail("qubit {} is {} in qubits=[{}]", qubit, inRange ? "repeated" : "out of range",
-           fmt::join(qubits, ", "));
-    }
-    seen |= bit(static_cast<int>(qubit));
-  }
-  return {qubits.begin(), qubits.end()};
-}
-
-States statesWith(const BufferArg& state, const char* role, uint64_t qubits) {
-  States states = statesOf(state, role);
-  if (qubits > lowBits(states.qubits)) {
-    fail("qubit {} is out of range: {} state is {}, which has {} qubits", listBits(qubits).back(),
-         role, state.toString(), states.qubits);
-  }
-  return states;
-}
-
 TensorShape rowsFor(const BufferArg& state, size_t size) {
   TensorShape shape = state.shape();
   shape.setDim(shape.ndims() - 1, size);
@@ -93,6 +70,29 @@ std::vector<double> pauliTermSizes(const FuncConfig& config, const BufferArgs& i
 }
 
 }  // namespace
+
+std::vector<int> qubitsIn(const FuncConfig& config) {
+  const auto qubits = config.get<std::vector<int64_t>>("qubits");
+  uint64_t seen = 0;
+  for (const int64_t qubit : qubits) {
+    const bool inRange = qubit >= 0 && qubit < 62;
+    if (!inRange || hasBit(seen, static_cast<int>(qubit))) {
+      fail("qubit {} is {} in qubits=[{}]", qubit, inRange ? "repeated" : "out of range",
+           fmt::join(qubits, ", "));
+    }
+    seen |= bit(static_cast<int>(qubit));
+  }
+  return {qubits.begin(), qubits.end()};
+}
+
+States statesWith(const BufferArg& state, const char* role, uint64_t qubits) {
+  States states = statesOf(state, role);
+  if (qubits > lowBits(states.qubits)) {
+    fail("qubit {} is out of range: {} state is {}, which has {} qubits", listBits(qubits).back(),
+         role, state.toString(), states.qubits);
+  }
+  return states;
+}
 
 const FunctionSchema& ProbabilitiesOp::schema() {
   return lasting([] {

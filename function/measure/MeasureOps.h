@@ -8,6 +8,11 @@
 
 namespace paddle {
 
+/// The key `qubits`, which must name distinct ones.
+std::vector<int> qubitsIn(const FuncConfig& config);
+/// As `statesOf`, but it also throws unless the states have all of `qubits`.
+States statesWith(const BufferArg& state, const char* role, uint64_t qubits);
+
 /// The last dimension of a function's output. Stride 1 of the states' batch walks the others.
 struct ResultRow {
   void* data = nullptr;

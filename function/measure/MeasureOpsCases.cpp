@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "paddle/function/measure/MeasureOps.h"
+#include "paddle/function/measure/ReducedDensity.h"
 #include "paddle/math/Bits.h"
 
 namespace paddle {
@@ -127,6 +128,30 @@ std::vector<Case> SampleOp::cases() {
         return Settings(config, shots);
       },
       VALUE_TYPE_INT64);
+}
+
+std::vector<Case> ReducedDensityOp::cases() {
+  std::vector<Case> cases = casesWith(
+      [](int qubits, int variant, Random& random) {
+        std::vector<int> kept = someQubits(qubits, variant % 10, random);
+        kept.resize(std::min<size_t>(kept.size(), qubits > 12 ? 3 : 7));
+        return Settings(FuncConfig().set("qubits", kept), size_t{1} << kept.size());
+      },
+      VALUE_TYPE_COMPLEX128);
+  // More than one panel.
+  cases.push_back({"panels",
+                   FuncConfig().set("qubits", std::vector{21, 3}),
+                   {CaseArg::random(VALUE_TYPE_COMPLEX64, {bit(22)})},
+                   {CaseArg::random(VALUE_TYPE_COMPLEX128, {4})}});
+  for (Case& item : cases) {
+    Random unused(0);
+    std::vector<size_t> dims = std::get<Array>(item.outputs[0].generate(unused)).shape().dims();
+    dims.push_back(dims.back());
+    item.outputs = {
+        CaseArg::random(VALUE_TYPE_COMPLEX128, TensorShape(dims), item.outputs[0].layout)};
+    item.tolerance = Tolerance::of(VALUE_TYPE_COMPLEX128, 256);
+  }
+  return cases;
 }
 
 std::vector<Case> ExpectationOp::cases() { return casesWith(observablesOf, VALUE_TYPE_DOUBLE); }

@@ -1,6 +1,7 @@
 // The definitions, as naive loops in double precision.
 #include "paddle/function/measure/MeasureOps.h"
 #include "paddle/function/measure/Observables.h"
+#include "paddle/function/measure/ReducedDensity.h"
 #include "paddle/function/measure/SampleTree.h"
 #include "paddle/math/Bits.h"
 
@@ -73,6 +74,23 @@ void SampleOp::reference(const SampleProblem& problem) {
       shots[shot] = static_cast<int64_t>(gatherBits(node - size, problem.kept));
     }
     writeRow(problem.out, offsets, shots);
+  });
+}
+
+void ReducedDensityOp::reference(const DensityProblem& problem) {
+  const Strides& strides = problem.out->strides();
+  const size_t side = size_t{1} << problem.kept.size();
+  forEachState(problem, [&](const Amplitudes& state, const Array&, const LoopOffsets& offsets) {
+    std::vector<std::complex<long double>> sums(side * side);
+    for (size_t i = 0; i < state.size(); ++i) {
+      for (size_t column = 0; column < side; ++column) {
+        const uint64_t other = (i & ~maskOf(problem.kept)) | scatterBits(column, problem.kept);
+        sums[gatherBits(i, problem.kept) * side + column] += state[i] * std::conj(state[other]);
+      }
+    }
+    Array::view(problem.out->data<complex128>() + offsets[1], {side, side},
+                {strides.end()[-2], strides.back()})
+        .copyFrom(Array::of({side, side}, Amplitudes(sums.begin(), sums.end())));
   });
 }
 

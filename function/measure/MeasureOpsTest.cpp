@@ -32,6 +32,19 @@ class Measure : public BackendTest {
 };
 INSTANTIATE_FOR(Measure, "REF", "CPU", "GPU");
 
+TEST_P(Measure, AReducedDensityTakesTheFirstQubitAsTheLowBit) {
+  const Array state = placed<complex128>({8}, {1, {0, 2}, 0, 0, 3, 0, 0, 4});
+  const Array density(VALUE_TYPE_COMPLEX128, {4, 4}, place());
+  call("ReducedDensity", FuncConfig().set("qubits", {2, 0}), {state}, density);
+  TensorCheckErr(
+      Array::of<complex128>(
+          {4, 4},
+          {1, 3, {0, -2}, 0, /**/ 3, 9, {0, -6}, 0, /**/ {0, 2}, {0, 6}, 4, 0, /**/ 0, 0, 0, 16}),
+      density);
+  EXPECT_REFUSED(call("ReducedDensity", FuncConfig().set("qubits", 3), {state}, density),
+                 "qubit 3");
+}
+
 TEST_P(Measure, ProbabilitiesTakeTheFirstQubitAsTheLowBit) {
   const State state = {1, {0, 2}, 3, 4};
   EXPECT_EQ(read("Probabilities", FuncConfig().set("qubits", {1}), state, 2), Doubles({5, 25}));

@@ -30,6 +30,9 @@ class TermParser {
     }
   }
 
+  /// The Pauli matrices of each term so far, as the text spells them.
+  std::vector<std::string_view> spellings;
+
  private:
   PauliTerm term(size_t observable, uint64_t& named) {
     PauliTerm term{1, 0, 0, observable};
@@ -37,11 +40,13 @@ class TermParser {
     const size_t start = at_;
     if (isDigit(next()) || next() == '.') term.weight *= number<double>("a weight");
     seen_.clear();
+    const size_t paulis = at_;
     while (true) {
       const bool times = at_ > start && accept('*');
       const auto letter = static_cast<char>(std::toupper(static_cast<unsigned char>(next())));
       if (letter != 'I' && (letter < 'X' || letter > 'Z')) {
         if (times || at_ == start) refuse("a weight, or a Pauli such as X0, Y1 or Z2");
+        spellings.push_back(std::string_view(text_).substr(paulis, at_ - paulis));
         return term;
       }
       if (!isDigit(text_[++at_]) && letter == 'I') continue;
@@ -173,6 +178,20 @@ std::string renumberObservables(const std::string& text, const QubitPlaces& plac
     }
   }
   return result;
+}
+
+std::string weightedSum(const std::vector<std::pair<std::string, double>>& sums) {
+  std::string result;
+  for (const auto& [text, weight] : sums) {
+    uint64_t named = 0;
+    // Only the weights are wanted, so any place will do for a qubit.
+    TermParser parser(text, [](size_t /*qubit*/) { return 0; });
+    const std::vector<PauliTerm> terms = parser.parse(named);
+    if (terms.back().observable > 0) fail("{:?} has a comma, but must be one sum", text);
+    for (size_t i = 0; i < terms.size(); ++i)
+      result += fmt::format(" {:+} {}", weight * terms[i].weight, parser.spellings[i]);
+  }
+  return result.empty() ? "0" : result;
 }
 
 std::vector<PauliPass>& Observables::passes(int stateQubits) {

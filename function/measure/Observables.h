@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "paddle/function/measure/ObservableList.h"
 #include "paddle/function/measure/PauliTerm.h"
 
 namespace paddle {
@@ -47,6 +48,8 @@ struct PauliPass {
 class Observables {
  public:
   explicit Observables(std::string text);
+  /// Some terms of one sum, which then has no text.
+  explicit Observables(std::vector<PauliTerm> terms) : terms_(std::move(terms)) {}
 
   const std::string& text() const { return text_; }
   size_t count() const { return terms_.back().observable + 1; }

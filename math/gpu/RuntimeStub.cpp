@@ -39,6 +39,7 @@ std::shared_ptr<void> pin(void*, size_t) { noGpu(); }
 void copyRows(void*, size_t, const void*, size_t, size_t, size_t, CUstream_st*) { noGpu(); }
 void copyStrided(void*, const void*, size_t, const Loops&, CUstream_st*) { noGpu(); }
 void addStrided(ValueType, void*, const void*, const Loops&, CUstream_st*) { noGpu(); }
+void convertFloats(void*, const void*, size_t, bool, CUstream_st*) { noGpu(); }
 std::pair<bool, bool> findNonFinite(ValueType, const void*, const Loops&, CUstream_st*) { noGpu(); }
 
 }  // namespace runtime

@@ -59,6 +59,12 @@ __global__ void addNumbers(T* to, const T* from, const __grid_constant__ Nest ne
   forOwnElements(nest, [&](int64_t toAt, int64_t fromAt) { to[toAt] = to[toAt] + from[fromAt]; });
 }
 
+template <class To, class From>
+__global__ void convertNumbers(To* to, const From* from, uint64_t count) {
+  for (uint64_t at = gridThread(); at < count; at += gridThreads())
+    to[at] = static_cast<To>(from[at]);
+}
+
 // Every thread that sets a flag writes the same value.
 template <class T>
 __global__ void flagNonFinite(const T* data, int* flags, const __grid_constant__ Nest nest) {
@@ -116,6 +122,17 @@ void addStrided(ValueType type, void* to, const void* from, const Loops& loops,
     launchOn(stream, addNumbers<T>, blocksFor(nest.count, kThreads), kThreads, static_cast<T*>(to),
              static_cast<const T*>(from), nest);
   });
+}
+
+void convertFloats(void* to, const void* from, size_t count, bool widens, CUstream_st* stream) {
+  const unsigned blocks = blocksFor(count, uint64_t{4} * kThreads);
+  if (widens) {
+    launchOn(stream, convertNumbers<double, float>, blocks, kThreads, static_cast<double*>(to),
+             static_cast<const float*>(from), count);
+  } else {
+    launchOn(stream, convertNumbers<float, double>, blocks, kThreads, static_cast<float*>(to),
+             static_cast<const double*>(from), count);
+  }
 }
 
 std::pair<bool, bool> findNonFinite(ValueType type, const void* data, const Loops& loops,

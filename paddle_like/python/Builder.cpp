@@ -177,7 +177,8 @@ void bindBuilder(nb::module_& module) {
       .def("jump_unless", jumpUnless)
       .def("land", &ProgramBuilder::land)
       .def("finish",
-           [](ProgramBuilder& builder, size_t kept) { return std::move(builder).finish(kept); });
+           [](ProgramBuilder& builder, size_t kept) { return std::move(builder).finish(kept); })
+      .def("copy", [](const ProgramBuilder& builder) { return builder; });
 }
 
 }  // namespace paddle::python

@@ -3,7 +3,7 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOMINSIZE Argument.cpp Builder.cpp Debug.cpp Functions.cpp Module.cpp Simulate.cpp)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOMINSIZE Argument.cpp Builder.cpp Compiled.cpp Debug.cpp Functions.cpp Module.cpp Simulate.cpp)
 # A plugin registers its functions in the shared library, of which a wheel has a copy beside the module.
 set_target_properties(_core PROPERTIES PADDLE_LIKE_LINKS shared INSTALL_RPATH "$ORIGIN")
 target_link_libraries(_core PRIVATE paddle_like_sweep fmt::fmt OpenMP::OpenMP_CXX)

@@ -8,6 +8,7 @@
 #include "paddle/function/Function.h"
 #include "paddle/function/ProgressScope.h"
 #include "paddle/function/circuit/Program.h"
+#include "paddle/function/measure/ObservableList.h"
 #include "paddle/math/Fail.h"
 #include "paddle/math/Runtime.h"
 #include "paddle/math/io/File.h"
@@ -230,6 +231,8 @@ class Function {
       const auto key = nb::cast<std::string>(name);
       if (nb::isinstance<Program>(value)) {
         values.set(key, nb::cast<const Program&>(value).circuits.at(0));
+      } else if (nb::isinstance<ObservableList>(value)) {
+        values.set(key, nb::cast<const ObservableList&>(value));
       } else if (!setAs<bool, int64_t, uint64_t, double, complex128, std::string,
                         std::vector<int64_t>>(values, key, value)) {
         fail(

@@ -179,6 +179,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   module.def("cross_check_summary", checkSummary);
   bindArguments(module);
   bindBuilder(module);
+  bindCompiled(module);
   bindDebugging(module);
   bindFunctions(module);
   bindSimulator(module);

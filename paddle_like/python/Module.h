@@ -91,6 +91,7 @@ void bindArguments(nb::module_& module);
 void bindBuilder(nb::module_& module);
 /// Plugins, the sweep, the watchers other than the cross-check, and saved calls.
 void bindDebugging(nb::module_& module);
+void bindCompiled(nb::module_& module);
 void bindFunctions(nb::module_& module);
 void bindSimulator(nb::module_& module);
 

@@ -73,6 +73,7 @@ void bindSimulator(nb::module_& module) {
                    [](const Program& program) {
                      return program.labels ? program.labels->declared : program.qubits;
                    })
+      .def_prop_ro("parameters", [](const Program& program) { return program.parameters; })
       .def_prop_ro("kept", keptQubits);
   const nb::class_<SimulatorOptions> options(module, "Options");
   module.def(

@@ -13,11 +13,12 @@
 #include "paddle/function/circuit/gpu/GpuGeometry.h"
 #include "paddle/function/circuit/plan/Describe.h"
 #include "paddle/function/circuit/plan/Planner.h"
-#include "paddle/function/measure/Observables.h"
 #include "paddle/math/Bits.h"
 #include "paddle/math/Fail.h"
 #include "paddle/math/Machine.h"
 #include "paddle/math/io/File.h"
+#include "paddle_like/simulator/CompiledCircuit.h"
+#include "paddle_like/simulator/IdleQubits.h"
 #include "paddle_like/simulator/SharedJob.h"
 #include "paddle_like/simulator/Shots.h"
 #include "paddle_like/simulator/Split.h"
@@ -54,12 +55,12 @@ bool evolves(const Program& program) {
   });
 }
 
-// A rank's piece and its buffers, two more states for an evolution, and for shots their results and
-// the tree of partial sums.
+// A rank's piece and its buffers, two more states for an evolution and one for a gradient, and for
+// shots their results and the tree of partial sums.
 double bytesNeeded(const Program& program, const SimulatorOptions& options, int ranks,
                    DeviceType device) {
   const auto shots = static_cast<double>(shotsOf(program, options));
-  return std::ldexp((evolves(program) ? 3.0 : 1.0) *
+  return std::ldexp(((evolves(program) ? 3.0 : 1.0) + (options.gradient ? 1 : 0)) *
                             static_cast<double>(sizeOfValuType(options.precision)) +
                         (shots > 0 ? 0.25 : 0),
                     program.qubits) /
@@ -92,19 +93,6 @@ std::vector<double> parameterValues(const Program& program,
   return values;
 }
 
-// In the numbers of the program's own qubits.
-std::string observablesOf(const Program& program, const SimulatorOptions& options) {
-  if (!program.labels) return options.observables;
-  const QubitLabels& labels = *program.labels;
-  return renumberObservables(options.observables, [&](size_t qubit) -> std::optional<int> {
-    if (qubit >= labels.declared)
-      fail("the observables name qubit {}, but the circuit has {} qubits", qubit, labels.declared);
-    const auto found = std::lower_bound(labels.kept.begin(), labels.kept.end(), qubit);
-    if (found == labels.kept.end() || *found != qubit) return std::nullopt;
-    return static_cast<int>(found - labels.kept.begin());
-  });
-}
-
 void checkStateFile(const Program& program, const std::string& path) {
   for (const std::string& source : program.sources) {
     std::error_code absent;
@@ -124,12 +112,10 @@ void checkOptions(const Program& program, const SimulatorOptions& options) {
         "a reset");
   }
   if (!options.stateFile.empty()) checkStateFile(program, options.stateFile);
-  if (options.observables.empty()) return;
-  const uint64_t named = Observables(observablesOf(program, options)).qubits();
-  if (named > lowBits(program.qubits)) {
-    fail("the observables name qubit {}, but the circuit has {} qubits", listBits(named).back(),
-         program.qubits);
-  }
+  if (!options.observables.empty()) checkedObservables(program, options.observables);
+  if (options.gradient && options.observables.empty()) fail("a gradient needs observables");
+  if (options.gradient && Team(options.ranks.get()).size() > 1)
+    fail("a gradient runs on one rank, and cannot be split");
 }
 
 bool wantsGpu(const Program& program, const SimulatorOptions& options) {
@@ -199,6 +185,20 @@ Place choosePlace(const Program& program, const SimulatorOptions& options, const
   return onGpu ? gpu : Place::cpu();
 }
 
+std::vector<std::vector<double>> gradientsOf(const Program& program,
+                                             const SimulatorOptions& options,
+                                             const std::vector<double>& parameters, Place place) {
+  std::optional<ProgressScope> listening;
+  if (options.progress) listening.emplace([&](double) { options.progress(0); });
+  const Array all = CompiledCircuit(program, options.observables, {place.type, options.precision})
+                        .valueAndGradient(parameters)
+                        .gradients;
+  std::vector<std::vector<double>> rows(all.shape()[0]);
+  for (size_t row = 0; row < rows.size(); ++row)
+    rows[row] = all.slice(0, row, row + 1).toVector<double>();
+  return rows;
+}
+
 SimulationResult simulate(const Program& program, const SimulatorOptions& options,
                           const Team& team) {
   const std::vector<double> parameters = parameterValues(program, options.parameters);
@@ -216,6 +216,8 @@ SimulationResult simulate(const Program& program, const SimulatorOptions& option
                           team.gather<uint64_t>(options.seed.value_or(std::random_device()()))[0]};
   if (program.dynamic && shots == 0) return result;
   const auto start = std::chrono::steady_clock::now();
+  // First, so that its two states are gone before the next is made.
+  if (options.gradient) result.gradients = gradientsOf(program, options, parameters, place);
   std::unique_ptr<State> state;
   if (team.size() > 1) {
     state = makeSplitState(team, program, parameters, options.precision, place);
@@ -230,7 +232,7 @@ SimulationResult simulate(const Program& program, const SimulatorOptions& option
   if (!options.observables.empty()) {
     std::optional<ProgressScope> listening;
     if (options.progress) listening.emplace([&](double) { options.progress(1); });
-    result.expectations = state->expectations(observablesOf(program, options));
+    result.expectations = state->expectations(checkedObservables(program, options.observables));
   }
   if (options.keepState) result.state = state->array();
   if (place.isGpu()) Stream().synchronize();

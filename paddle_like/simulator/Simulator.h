@@ -38,6 +38,9 @@ struct SimulatorOptions {
   std::string stateFile;
   /// With `mpiRanks(communicator)`, all its ranks make the same calls and share the state.
   std::shared_ptr<Ranks> ranks;
+  /// Whether the result has the observables' derivatives. A CompiledCircuit is the faster way to
+  /// get many.
+  bool gradient = false;
 };
 
 /// What a run found.
@@ -57,6 +60,8 @@ struct SimulationResult {
   /// The amplitudes, in `place`, if `keepState` was set. Each rank has its piece, or rank 0 all of
   /// a small one. It lacks the idle qubits that a program leaves out.
   Array state;
+  /// With `gradient`, for each observable its derivative by each of the program's parameters.
+  std::vector<std::vector<double>> gradients;
 };
 
 /// Runs whole circuits on a state vector. It keeps no state between runs.

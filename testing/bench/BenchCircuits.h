@@ -1,5 +1,7 @@
-// The nine families of circuits that the benchmark times, and whose plans the tests pin.
+// The circuits that the benchmark times, and whose plans the tests pin.
 #pragma once
+
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -94,6 +96,28 @@ inline Circuit circuitOf(const std::string& family, int n) {
     if (family == kFamilies[i]) return kMakers[i](n, random);
   }
   return parseQasm(caseFile(family + "_" + std::to_string(n)), family).asCircuit();
+}
+
+/// Layers of RY and RZ, each with a parameter of its own, and a chain of CX.
+inline Circuit trainable(int qubits, int layers) {
+  Circuit circuit(qubits);
+  const auto next = [&] {
+    return circuit.addParameter(fmt::format("p{}", circuit.parameters().size()));
+  };
+  for (int layer = 0; layer < layers; ++layer) {
+    for (int q = 0; q < qubits; ++q) {
+      for (const char* gate : {"ry", "rz"}) circuit.add(gate, {q}, {next()});
+    }
+    for (int q = 0; q + 1 < qubits; ++q) circuit.add("cx", {q, q + 1});
+  }
+  return circuit;
+}
+
+inline std::string isingRing(int qubits) {
+  std::string sum;
+  for (int q = 0; q < qubits; ++q)
+    sum += fmt::format(" + Z{} Z{} + 0.5 X{}", q, (q + 1) % qubits, q);
+  return sum;
 }
 
 }  // namespace paddle::bench_circuits

@@ -130,6 +130,19 @@ TEST_F(CommandLine, Simulates) {
   EXPECT_TRUE(rejects({"simulate", write("bad.qasm", "qreg q[1];\n  h q;")}, {"bad.qasm:2:3"}));
 }
 
+TEST_F(CommandLine, GivesDerivativesByName) {
+  write("c.qasm", "OPENQASM 3; input float a; input float θ; qubit q; U(2 * θ, 0, a) q;");
+  ASSERT_TRUE(prints({"simulate", "c.qasm", "--parameters=a=1,θ=0.5", "--observables=Z0,X0",
+                      "--gradient", "--json"},
+                     {}));
+  const nlohmann::json gradients = nlohmann::json::parse(read("stdout")).at("gradients");
+  EXPECT_NEAR(gradients.at(0).at("θ"), -2 * std::sin(1), 1e-14);
+  EXPECT_NEAR(gradients.at(1).at("θ"), 2 * std::cos(1), 1e-14);
+  EXPECT_NEAR(gradients.at(1).at("a"), 0, 1e-14);
+  EXPECT_TRUE(
+      rejects({"simulate", "c.qasm", "--parameters=a=1,θ=0", "--gradient"}, {"needs observables"}));
+}
+
 TEST_F(CommandLine, LogsOnlyWhenAsked) {
   EXPECT_EQ(run({"run", "MulOp-CPU", "--in=a.npy,x.npy", "--out=c.npy", "--v=1"}), 0);
   EXPECT_TRUE(mentions(read("stderr"), {"MulOp-CPU [float32 (2, 2); float32 (2)]", "OpenBLAS"}));

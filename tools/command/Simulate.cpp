@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <iostream>
 #include <iterator>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "paddle/function/circuit/qasm/Qasm.h"
@@ -24,6 +25,7 @@ DEFINE_string(precision, "double", "double or single");
 DEFINE_uint64(shots, 0, "how many; by default 1024 if the circuit measures");
 DEFINE_uint64(top, 0, "prints this many of the most probable states before the final measurements");
 DEFINE_string(observables, "", "Pauli sums, separated by commas: 'Z0 Z1,0.5 X0 Y2 - 2 Z1'");
+DEFINE_bool(gradient, false, "prints each observable's derivative by each parameter");
 DEFINE_string(state, "", "writes the state before the final measurements to this .npy file");
 DEFINE_string(parameters, "", "values for the circuit's inputs: name=0.3,...");
 DEFINE_bool(plan_only, false, "prints the memory, the passes and the exchanges, and runs nothing");
@@ -51,6 +53,7 @@ SimulatorOptions optionsFromFlags() {
   if (isGiven("shots")) options.shots = FLAGS_shots;
   if (isGiven("seed")) options.seed = FLAGS_seed;
   options.parameters = parseNamedNumbers(FLAGS_parameters);
+  options.gradient = FLAGS_gradient;
   options.top = FLAGS_top;
   options.observables = FLAGS_observables;
   if (hasExtension(FLAGS_state, ".mtx") || hasExtension(FLAGS_state, ".gz"))
@@ -73,7 +76,7 @@ void printJsonObject(const char* name, const Pairs& pairs) {
   fmt::print("}}");
 }
 
-void printJson(const SimulationResult& result) {
+void printJson(const SimulationResult& result, const std::vector<std::string>& parameters) {
   fmt::print(R"({{"qubits": {}, "clbits": {}, "device": "{}", "seed": {}, "seconds": {:.6f})",
              result.qubits, result.clbits, result.place.isGpu() ? "gpu" : "cpu", result.seed,
              result.seconds);
@@ -81,6 +84,16 @@ void printJson(const SimulationResult& result) {
   printJsonObject("top", result.top);
   if (!result.expectations.empty())
     fmt::print(", \"expectations\": [{}]", fmt::join(result.expectations, ", "));
+  if (!result.gradients.empty()) {
+    // A name may hold any character, and a derivative may be infinite, which JSON writes as null.
+    std::vector<std::string> objects;
+    for (const std::vector<double>& gradient : result.gradients) {
+      auto object = nlohmann::ordered_json::object();
+      for (size_t p = 0; p < parameters.size(); ++p) object[parameters[p]] = gradient[p];
+      objects.push_back(object.dump());
+    }
+    fmt::print(", \"gradients\": [{}]", fmt::join(objects, ", "));
+  }
   fmt::print("}}\n");
 }
 
@@ -94,7 +107,7 @@ void printHistogram(const char* title, const std::vector<std::pair<std::string, 
   }
 }
 
-void printText(const SimulationResult& result) {
+void printText(const SimulationResult& result, const std::vector<std::string>& parameters) {
   constexpr size_t kMaxRows = 64;
   fmt::print("{} qubits on the {}, seed {}, {:.3f} s\n", result.qubits,
              result.place.isGpu() ? "GPU" : "CPU", result.seed, result.seconds);
@@ -110,6 +123,11 @@ void printText(const SimulationResult& result) {
   const std::vector<std::string> names = splitList(FLAGS_observables);
   for (size_t i = 0; i < result.expectations.size(); ++i)
     fmt::print("  {:< 20.12g} {}\n", result.expectations[i], names[i]);
+  for (size_t i = 0; i < result.gradients.size(); ++i) {
+    fmt::print("\nDerivatives of {}\n", names[i]);
+    for (size_t p = 0; p < parameters.size(); ++p)
+      fmt::print("  {:< 20.12g} {}\n", result.gradients[i][p], parameters[p]);
+  }
 }
 
 int simulate(const std::vector<std::string>& operands) {
@@ -157,7 +175,7 @@ int simulate(const std::vector<std::string>& operands) {
   }
   const SimulationResult result = Simulator(options).run(program);
   progress.clear();
-  if (printsResults()) (FLAGS_json ? printJson : printText)(result);
+  if (printsResults()) (FLAGS_json ? printJson : printText)(result, program.parameters);
   return 0;
 }
 
@@ -167,8 +185,8 @@ Command simulateCommand() {
   return {"simulate",
           "FILE.qasm [FLAGS]",
           "Runs an OpenQASM circuit, under mpirun on all ranks together.",
-          {"device", "precision", "shots", "seed", "top", "observables", "state", "parameters",
-           "plan_only", "ranks", "json"},
+          {"device", "precision", "shots", "seed", "top", "observables", "gradient", "state",
+           "parameters", "plan_only", "ranks", "json"},
           "paddle_like simulate tools/examples/teleport.qasm --shots=10000 --seed=7",
           simulate,
           true};

@@ -183,7 +183,9 @@ def test_cpp(page, folder, cpp_examples):
 
 def test_each_section_of_the_reference_has_its_functions_keys_defaults_and_types():
     names = subprocess.check_output([COMMAND, "list"], text=True)
-    reference = PAGES["functions.md"] + PAGES["circuits.md"] + PAGES["contractions.md"]
+    reference = "".join(
+        PAGES[f"{x}.md"] for x in ("functions", "circuits", "training", "contractions")
+    )
     sections = {text: set() for text in reference.split("\n## ")[1:]}
     for function in re.findall(r"^(\w+)-CPU", names, re.M):
         # A function heads its section, or has a row in a table there.

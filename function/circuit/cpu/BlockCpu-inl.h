@@ -26,8 +26,15 @@ struct alignas(kLanes * sizeof(R)) Lanes {
   R im[kLanes];
 };
 
+/// An item's place in a tile's buffer.
+using Slot = uint16_t;
+
+template <class R, int kLanes>
+class BlockPair;
+
 template <class R, int kLanes>
 class Block {
+  friend BlockPair<R, kLanes>;
   using T = std::complex<R>;
   using Item = Lanes<R, kLanes>;
   using Tag = hn::CappedTag<R, kLanes>;
@@ -41,7 +48,9 @@ class Block {
   };
 
  public:
+  /// The tile. Item i of the block is `items[slots[i]]`, so a flip need only exchange slots.
   Item* items;
+  Slot* slots;
   unsigned size;
   /// The bits of the amplitudes' index that are neither in the block nor in the lanes.
   uint64_t index;
@@ -88,12 +97,13 @@ class Block {
             hn::MulAdd(a.im, b.re, hn::Mul(a.re, b.im))};
   }
 
-  // Calls `visit(item)` for each item whose index has `ones` and none of `zeros`.
+  // Calls `visit(i, at)` for each index that has `ones` and none of `zeros`. `at(i)` is that item.
   template <class Visit>
   HWY_INLINE void forEach(unsigned ones, unsigned zeros, const Visit& visit) const {
+    // A vector's store may alias anything, so the loop has copies of the members.
+    const auto at = [first = items, own = slots](unsigned i) -> Item& { return first[own[i]]; };
     const unsigned skip = ones | zeros;
-    Item* const first = items + ones;
-    for (unsigned i = 0, end = size; i < end; i = ((i | skip) + 1) & ~skip) visit(first + i);
+    for (unsigned i = 0, end = size; i < end; i = ((i | skip) + 1) & ~skip) visit(i | ones, at);
   }
 
   bool holds(uint64_t mask, int lane) const { return ((index | laneIndex[lane]) & mask) == mask; }
@@ -135,10 +145,10 @@ class Block {
 
   void phase(const PhaseOp& op) const {
     const Item factor = factorOf(op.factor);
-    forEach(op.mask, 0, [&](Item* item) HWY_ATTR {
-      for (int lane = 0; lane < kLanes; lane += kStep) {
-        store(product(load(factor, lane), load(*item, lane)), *item, lane);
-      }
+    forEach(op.mask, 0, [&](unsigned i, const auto& at) HWY_ATTR {
+      Item& item = at(i);
+      for (int lane = 0; lane < kLanes; lane += kStep)
+        store(product(load(factor, lane), load(item, lane)), item, lane);
     });
   }
 
@@ -153,26 +163,34 @@ class Block {
       factors[odd].im[lane] = own.imag();
       factors[1 - odd].im[lane] = -own.imag();
     }
-    forEach(op.mask, 0, [&](Item* item) HWY_ATTR {
-      const Item& own = factors[__builtin_parity((item - items) & op.parity)];
+    forEach(op.mask, 0, [&](unsigned i, const auto& at) HWY_ATTR {
+      Item& item = at(i);
+      const Item& own = factors[__builtin_parity(i & op.parity)];
       for (int lane = 0; lane < kLanes; lane += kStep)
-        store(product(load(own, lane), load(*item, lane)), *item, lane);
+        store(product(load(own, lane), load(item, lane)), item, lane);
     });
   }
 
   void flip(const FlipOp& op) const {
     if (!holds(op.otherControls, kLanes - 1)) return;
+    if (holds(op.otherControls, 0)) {
+      return forEach(op.controls, op.target,
+                     [own = slots, target = op.target](unsigned i, const auto& /*at*/) {
+                       std::swap(own[i], own[i | target]);
+                     });
+    }
     alignas(64) R controlled[kLanes];
     for (int lane = 0; lane < kLanes; ++lane)
       controlled[lane] = holds(op.otherControls, lane) ? 1 : 0;
-    const size_t apart = op.target;
-    forEach(op.controls, op.target, [&](Item* item) HWY_ATTR {
+    forEach(op.controls, op.target, [&](unsigned i, const auto& at) HWY_ATTR {
+      Item& low = at(i);
+      Item& high = at(i | op.target);
       for (int lane = 0; lane < kLanes; lane += kStep) {
         const auto on = hn::Gt(hn::Load(d, controlled + lane), hn::Zero(d));
-        const Value a = load(item[0], lane);
-        const Value b = load(item[apart], lane);
-        store({hn::IfThenElse(on, b.re, a.re), hn::IfThenElse(on, b.im, a.im)}, item[0], lane);
-        store({hn::IfThenElse(on, a.re, b.re), hn::IfThenElse(on, a.im, b.im)}, item[apart], lane);
+        const Value a = load(low, lane);
+        const Value b = load(high, lane);
+        store({hn::IfThenElse(on, b.re, a.re), hn::IfThenElse(on, b.im, a.im)}, low, lane);
+        store({hn::IfThenElse(on, a.re, b.re), hn::IfThenElse(on, a.im, b.im)}, high, lane);
       }
     });
   }
@@ -183,15 +201,15 @@ class Block {
     const Vec c = hn::Set(d, cosine);
     const Vec s = hn::Set(d, sine);
     const auto scaled = [&](Vec x) HWY_ATTR { return kShear ? x : hn::Mul(c, x); };
-    const size_t apart = target;
-    forEach(0, target, [&](Item* item) HWY_ATTR {
+    forEach(0, target, [&](unsigned i, const auto& at) HWY_ATTR {
+      Item& low = at(i);
+      Item& high = at(i | target);
       for (int lane = 0; lane < kLanes; lane += kStep) {
-        const Value a = load(item[0], lane);
-        const Value b = product(load(factor, lane), load(item[apart], lane));
-        store({hn::NegMulAdd(s, b.re, scaled(a.re)), hn::NegMulAdd(s, b.im, scaled(a.im))}, item[0],
+        const Value a = load(low, lane);
+        const Value b = product(load(factor, lane), load(high, lane));
+        store({hn::NegMulAdd(s, b.re, scaled(a.re)), hn::NegMulAdd(s, b.im, scaled(a.im))}, low,
               lane);
-        store({hn::MulAdd(s, a.re, scaled(b.re)), hn::MulAdd(s, a.im, scaled(b.im))}, item[apart],
-              lane);
+        store({hn::MulAdd(s, a.re, scaled(b.re)), hn::MulAdd(s, a.im, scaled(b.im))}, high, lane);
       }
     });
   }
@@ -202,17 +220,19 @@ class Block {
     T matrix[kSide][kSide];
     for (int at = 0; at < kSide * kSide; ++at)
       matrix[at / kSide][at % kSide] = T(numbers[start + at]);
-    size_t rows[kSide] = {};
+    unsigned rows[kSide] = {};
     for (int row = 1; row < kSide; ++row) rows[row] = (rows[row - 1] - targets) & targets;
     const bool everyLane = holds(controls, 0);
     alignas(64) R controlled[kLanes];
     for (int lane = 0; lane < kLanes; ++lane) controlled[lane] = holds(controls, lane) ? 1 : 0;
 
-    forEach(blockControls, targets, [&](Item* item) HWY_ATTR {
+    forEach(blockControls, targets, [&](unsigned i, const auto& at) HWY_ATTR {
+      Item* own[kSide];
+      for (int row = 0; row < kSide; ++row) own[row] = &at(i | rows[row]);
       for (int lane = 0; lane < kLanes; lane += kStep) {
         Value sums[kSide];
         for (int col = 0; col < kSide; ++col) {
-          const Value x = load(item[rows[col]], lane);
+          const Value x = load(*own[col], lane);
           for (int row = 0; row < kSide; ++row) {
             const Vec re = hn::Set(d, matrix[row][col].real());
             const Vec im = hn::Set(d, matrix[row][col].imag());
@@ -225,11 +245,11 @@ class Block {
         for (int row = 0; row < kSide; ++row) {
           if (!everyLane) {
             const auto on = hn::Gt(hn::Load(d, controlled + lane), hn::Zero(d));
-            const Value old = load(item[rows[row]], lane);
+            const Value old = load(*own[row], lane);
             sums[row] = {hn::IfThenElse(on, sums[row].re, old.re),
                          hn::IfThenElse(on, sums[row].im, old.im)};
           }
-          store(sums[row], item[rows[row]], lane);
+          store(sums[row], *own[row], lane);
         }
       }
     });

@@ -1,14 +1,20 @@
 // Each thread copies a tile to its second cache, with real and imaginary parts apart. Each stage
-// then copies one block at a time to the first cache, and applies all its operations there.
+// then takes one block at a time, which stays in the first cache while all its operations run.
 #include "paddle/function/circuit/cpu/CircuitCpu.h"
 
+#include <glog/logging.h>
+
 #include <algorithm>
+#include <numeric>
 
 #include "paddle/function/ProgressScope.h"
 #include "paddle/function/circuit/AngleEvaluation.h"
 #include "paddle/function/circuit/Match.h"
 #include "paddle/function/circuit/cpu/EvolutionCpu.h"
+#include "paddle/function/circuit/plan/Backward.h"
+#include "paddle/function/measure/ObservableProduct.h"
 #include "paddle/math/Bits.h"
+#include "paddle/math/LockFree.h"
 #include "paddle/math/Parallel.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -17,7 +23,7 @@
 
 #include <hwy/foreach_target.h>
 
-#include "paddle/function/circuit/cpu/BlockCpu-inl.h"
+#include "paddle/function/circuit/cpu/BlockPairCpu-inl.h"
 #include "paddle/function/circuit/cpu/TileCopy-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -35,10 +41,23 @@ std::vector<uint64_t> scatterTable(const std::vector<int>& positions) {
   return table;
 }
 
+// Where each item of a tile starts. The items of a block may be any powers of two apart, and would
+// then share a few sets of the first cache. So each high bit also changes several of the lowest.
+const std::vector<Slot>& scatteredSlots() {
+  return lasting([] {
+    constexpr Slot kOfBit[] = {0, 0, 0, 0, 0, 7, 11, 21, 26, 28, 14, 25, 19, 13};
+    std::vector<Slot> slots(size_t{1} << std::size(kOfBit));
+    for (size_t i = 1; i < slots.size(); ++i)
+      slots[i] = slots[i & (i - 1)] ^ (i & -i) ^ kOfBit[lowestBit(i)];
+    return slots;
+  });
+}
+
 template <class R, int kLanes>
 class PassRunner {
   using T = std::complex<R>;
   using Item = Lanes<R, kLanes>;
+  using Sums = typename BlockPair<R, kLanes>::Sums;
 
  public:
   PassRunner(const Plan& plan, const TilePass& pass, const CircuitRun& run)
@@ -47,8 +66,12 @@ class PassRunner {
         run_(run),
         loadIndex_(scatterTable(pass.tile)),
         laneIndex_(scatterTable(lanePositions(pass))),
-        load_(loadIndex_, laneIndex_, run.stride),
-        store_(scatterTable(pass.storeTo), laneIndex_, run.stride) {
+        load_(pass.tile, laneIndex_, run.stride),
+        store_(pass.storeTo, laneIndex_, run.stride),
+        fixed_(loadIndex_.back() | laneIndex_.back() | pass.zeros),
+        outerBits_(plan.qubits - countBits(fixed_)),
+        anglesEach_(run.sharesParameters() ? 0 : plan.angles.size()) {
+    CHECK_LE(loadIndex_.size(), scatteredSlots().size());
     for (const Stage& stage : pass.stages) {
       std::vector<int> inTile;
       inTile.reserve(stage.block.size());
@@ -61,28 +84,51 @@ class PassRunner {
   }
 
   void run(const complex128* bound, Workspace& workspace) const {
-    const uint64_t fixed = loadIndex_.back() | laneIndex_.back() | pass_.zeros;
-    const int outerBits = plan_.qubits - countBits(fixed);
-    const size_t tiles = loopCount(run_.batch) << outerBits;
-    const size_t perThread = loadIndex_.size() + blockItems_[0].size();
+    const size_t tiles = loopCount(run_.batch) << outerBits_;
     const Workspace::Reuse reuse(workspace);
-    auto* buffers = workspace.take<Item>(omp_get_max_threads() * perThread);
+    const Buffers buffers = takeBuffers(1, workspace);
     const bool shared = tiles > 1;
-    const size_t anglesEach = run_.sharesParameters() ? 0 : plan_.angles.size();
     parallelRanges(tiles, shared ? kParallelWork : 0, [&](size_t begin, size_t end) HWY_ATTR {
-      Item* tile = buffers + (shared ? omp_get_thread_num() : 0) * perThread;
-      for (size_t number = begin; number < end; ++number) {
-        const size_t item = number >> outerBits;
-        const uint64_t index = spreadBits(number & lowBits(outerBits), fixed);
-        T* first = static_cast<T*>(run_.state) + loopOffsets(run_.batch, item)[0] +
-                   static_cast<int64_t>(index) * run_.stride;
-        load_.template run<true>(first, tile);
-        for (size_t stage = 0; stage < blockItems_.size(); ++stage) {
-          runStage(stage, tile, index, bound + item * anglesEach);
+      const Buffers own = ofThread(buffers, 1, shared ? omp_get_thread_num() : 0);
+      for (size_t number = begin; number < end; ++number)
+        runTile<1>(number, {run_.state}, own, bound, nullptr);
+    });
+  }
+
+  // Work is cut into tasks by the state's size alone, so no sum depends on the number of threads.
+  void runBackward(const complex128* bound, const Costates& costates, Workspace& workspace) {
+    std::vector<int> angles;
+    for (const Stage& stage : pass_.stages) {
+      firstSum_.push_back(angles.size());
+      for (const BlockOp& op : stage.ops) {
+        for (const int angle : anglesOf(op)) angles.push_back(angle);
+      }
+    }
+    const int chunkBits = std::min(outerBits_, 8);
+    const size_t tasks = loopCount(run_.batch) << chunkBits;
+    const Workspace::Reuse reuse(workspace);
+    const Buffers buffers = takeBuffers(2, workspace);
+    auto* allSums = workspace.take<Sums>(omp_get_max_threads() * angles.size());
+    auto* partial = workspace.take<double>(tasks * angles.size());
+    const bool shared = tasks > 1;
+    parallelRanges(tasks, shared ? kParallelWork : 0, [&](size_t begin, size_t end) HWY_ATTR {
+      const size_t thread = shared ? omp_get_thread_num() : 0;
+      Sums* sums = allSums + thread * angles.size();
+      for (size_t task = begin; task < end; ++task) {
+        std::fill_n(sums, angles.size(), Sums());
+        for (size_t i = 0; i < bit(outerBits_ - chunkBits); ++i) {
+          runTile<2>(task << (outerBits_ - chunkBits) | i, {run_.state, costates.first},
+                     ofThread(buffers, 2, thread), bound, sums);
         }
-        store_.template run<false>(first, tile);
+        for (size_t slot = 0; slot < angles.size(); ++slot) {
+          partial[((task >> chunkBits) * angles.size() + slot) << chunkBits |
+                  (task & lowBits(chunkBits))] =
+              std::accumulate(sums[slot].begin(), sums[slot].end(), 0.0);
+        }
       }
     });
+    addUpOnCpu({partial, loopCount(run_.batch), angles.size(), bit(chunkBits), costates.products,
+                costates.rowStride, angles.data()});
   }
 
  private:
@@ -92,32 +138,68 @@ class PassRunner {
     return lanes;
   }
 
-  static HWY_INLINE void copyItem(const Item& from, Item& to) {
-    const hn::CappedTag<R, kLanes> d;
-    for (size_t lane = 0; lane < kLanes; lane += hn::MaxLanes(d)) {
-      hn::Store(hn::Load(d, from.re + lane), d, to.re + lane);
-      hn::Store(hn::Load(d, from.im + lane), d, to.im + lane);
-    }
+  // Each state's tile, and the slots of a tile and then of a block.
+  struct Buffers {
+    Item* tiles;
+    Slot* slots;
+  };
+
+  Buffers takeBuffers(size_t states, Workspace& workspace) const {
+    const size_t size = omp_get_max_threads() * loadIndex_.size();
+    return {workspace.take<Item>(states * size), workspace.take<Slot>(2 * size)};
   }
 
-  void runStage(size_t stage, Item* tile, uint64_t index, const complex128* bound) const {
-    const Block<R, kLanes> whole{tile, static_cast<unsigned>(loadIndex_.size()), index,
-                                 laneIndex_.data()};
-    for (const FlipOp& flip : pass_.stages[stage].flips) whole.apply(flip);
-    const std::vector<BlockOp>& ops = pass_.stages[stage].ops;
-    const std::vector<uint64_t>& items = blockItems_[stage];
-    const uint64_t skip = items.back();
-    Item* copy = tile + loadIndex_.size();
-    for (uint64_t at = 0; at < loadIndex_.size() && !ops.empty(); at = ((at | skip) + 1) & ~skip) {
-      const Block<R, kLanes> block{copy,
-                                   static_cast<unsigned>(items.size()),
-                                   index | loadIndex_[at],
+  Buffers ofThread(const Buffers& all, size_t states, size_t thread) const {
+    const size_t skipped = thread * loadIndex_.size();
+    return {all.tiles + states * skipped, all.slots + 2 * skipped};
+  }
+
+  template <size_t kStates>
+  void runTile(size_t number, const std::array<void*, kStates>& states, const Buffers& own,
+               const complex128* bound, Sums* sums) const {
+    const size_t item = number >> outerBits_;
+    const uint64_t index = spreadBits(number & lowBits(outerBits_), fixed_);
+    const int64_t first =
+        loopOffsets(run_.batch, item)[0] + static_cast<int64_t>(index) * run_.stride;
+    const size_t size = loadIndex_.size();
+    std::copy_n(firstSlots_, size, own.slots);
+    for (size_t s = 0; s < kStates; ++s)
+      load_.template run<true>(static_cast<T*>(states[s]) + first, own.tiles + s * size, own.slots);
+    for (size_t stage = 0; stage < blockItems_.size(); ++stage)
+      runStage<kStates>(stage, own, index, bound + item * anglesEach_, sums);
+    for (size_t s = 0; s < kStates; ++s)
+      store_.template run<false>(static_cast<T*>(states[s]) + first, own.tiles + s * size,
+                                 own.slots);
+  }
+
+  template <size_t kStates>
+  void runStage(size_t stage, const Buffers& own, uint64_t index, const complex128* bound,
+                Sums* sums) const {
+    const size_t size = loadIndex_.size();
+    const auto apply = [&](const auto& ops, Slot* slots, size_t count, uint64_t at) HWY_ATTR {
+      const Block<R, kLanes> block{own.tiles,
+                                   slots,
+                                   static_cast<unsigned>(count),
+                                   at,
                                    laneIndex_.data(),
                                    plan_.numbers.data(),
                                    bound};
-      for (size_t i = 0; i < items.size(); ++i) copyItem(tile[at | items[i]], copy[i]);
-      for (const BlockOp& op : ops) block.apply(op);
-      for (size_t i = 0; i < items.size(); ++i) copyItem(copy[i], tile[at | items[i]]);
+      if constexpr (kStates == 1) {
+        for (const auto& op : ops) block.apply(op);
+      } else {
+        BlockPair<R, kLanes> pair(block, size, sums + firstSum_[stage]);
+        for (const auto& op : ops) pair.apply(op);
+      }
+    };
+    apply(pass_.stages[stage].flips, own.slots, size, index);
+    const std::vector<BlockOp>& ops = pass_.stages[stage].ops;
+    const std::vector<uint64_t>& items = blockItems_[stage];
+    const uint64_t skip = items.back();
+    Slot* slots = own.slots + size;
+    for (uint64_t at = 0; at < size && !ops.empty(); at = ((at | skip) + 1) & ~skip) {
+      for (size_t i = 0; i < items.size(); ++i) slots[i] = own.slots[at | items[i]];
+      apply(ops, slots, items.size(), index | loadIndex_[at]);
+      for (size_t i = 0; i < items.size(); ++i) own.slots[at | items[i]] = slots[i];
     }
   }
 
@@ -129,37 +211,53 @@ class PassRunner {
   std::vector<uint64_t> laneIndex_;
   TileCopy<R, kLanes> load_;
   TileCopy<R, kLanes> store_;
+  const Slot* firstSlots_ = scatteredSlots().data();
+  /// The bits that a tile's number skips, and how many are left for it.
+  uint64_t fixed_;
+  int outerBits_;
+  /// How far the bound angles move from one state to the next.
+  size_t anglesEach_;
   /// For each stage, what each item of a block adds to its place in the tile.
   std::vector<std::vector<uint64_t>> blockItems_;
+  /// For each stage of a backward pass, how many bound angles come before it.
+  std::vector<size_t> firstSum_;
 };
 
 template <class R>
-void runPassesAs(const Plan& plan, const CircuitRun& run, const complex128* bound,
-                 Workspace& workspace) {
+void runPassesAs(const Plan& plan, const CircuitRun& run, const Costates* costates,
+                 const complex128* bound, Workspace& workspace) {
   constexpr int kLanes = 64 / sizeof(R);
+  const auto runTiles = [&](auto runner) {
+    costates == nullptr ? runner.run(bound, workspace)
+                        : runner.runBackward(bound, *costates, workspace);
+  };
   for (const Pass& pass : plan.passes) {
     ProgressScope::report(&pass - plan.passes.data(), plan.passes.size(), DEVICE_TYPE_CPU);
     match(
         pass,
         [&](const TilePass& tiled) {
           if (plan.qubits >= static_cast<int>(tiled.tile.size()) + lowestBit(kLanes)) {
-            PassRunner<R, kLanes>(plan, tiled, run).run(bound, workspace);
+            runTiles(PassRunner<R, kLanes>(plan, tiled, run));
           } else {
-            PassRunner<R, 1>(plan, tiled, run).run(bound, workspace);
+            runTiles(PassRunner<R, 1>(plan, tiled, run));
           }
         },
         [&](const MatrixPass& wide) {
-          run.applyMatrix<std::complex<R>>(wide, GateOp::cpu, workspace);
+          forBoth(run, costates, [&](const CircuitRun& own) {
+            own.applyMatrix<std::complex<R>>(wide, GateOp::cpu, workspace);
+          });
         },
-        [&](const EvolutionPass& wide) { evolveOnCpu(wide, run, workspace); });
+        [&](const EvolutionPass& wide) {
+          forBoth(run, costates, [&](const CircuitRun& own) { evolveOnCpu(wide, own, workspace); });
+        });
     run.noteBegun();
   }
 }
 
-void runPasses(const Plan& plan, const CircuitRun& run, const complex128* bound,
-               Workspace& workspace) {
-  (run.type == VALUE_TYPE_COMPLEX64 ? runPassesAs<float> : runPassesAs<double>)(plan, run, bound,
-                                                                                workspace);
+void runPasses(const Plan& plan, const CircuitRun& run, const Costates* costates,
+               const complex128* bound, Workspace& workspace) {
+  (run.type == VALUE_TYPE_COMPLEX64 ? runPassesAs<float> : runPassesAs<double>)(plan, run, costates,
+                                                                                bound, workspace);
 }
 
 }  // namespace
@@ -173,7 +271,8 @@ HWY_EXPORT(runPasses);
 
 namespace {
 
-void bindAndRun(const Plan& plan, const CircuitRun& run, Workspace& workspace) {
+void bindAndRun(const Plan& plan, const CircuitRun& run, const Costates* costates,
+                Workspace& workspace) {
   const size_t angles = plan.angles.size();
   const size_t count = (run.sharesParameters() ? 1 : loopCount(run.batch)) * angles;
   const Workspace::Reuse reuse(workspace);
@@ -186,7 +285,7 @@ void bindAndRun(const Plan& plan, const CircuitRun& run, Workspace& workspace) {
       bound[at] = {std::cos(x), std::sin(x)};
     }
   });
-  HWY_DYNAMIC_DISPATCH(runPasses)(plan, run, bound, workspace);
+  HWY_DYNAMIC_DISPATCH(runPasses)(plan, run, costates, bound, workspace);
 }
 
 }  // namespace
@@ -199,10 +298,15 @@ void runPlanOnCpu(const Plan& plan, const CircuitRun& run, Workspace& workspace)
   const size_t most =
       std::max<size_t>(kBoundBytes / sizeof(complex128) / std::max<size_t>(plan.angles.size(), 1),
                        omp_get_max_threads());
-  if (states <= most || run.sharesParameters()) return bindAndRun(plan, run, workspace);
+  if (states <= most || run.sharesParameters()) return bindAndRun(plan, run, nullptr, workspace);
   forEachRun(run.batch, most, [&](const Loop& some, const LoopOffsets& offsets) {
-    bindAndRun(plan, run.part(some, offsets), workspace);
+    bindAndRun(plan, run.part(some, offsets), nullptr, workspace);
   });
+}
+
+void runBackwardOnCpu(const Plan& plan, const CircuitRun& run, const Costates& costates,
+                      Workspace& workspace) {
+  bindAndRun(plan, run, &costates, workspace);
 }
 
 }  // namespace paddle

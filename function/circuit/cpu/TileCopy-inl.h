@@ -23,27 +23,34 @@ class TileCopy {
   using Tag = hn::CappedTag<R, kSide>;
 
  public:
-  /// The indices say what each item of the tile, and each lane, adds to an amplitude's index.
-  TileCopy(const std::vector<uint64_t>& itemIndex, const std::vector<uint64_t>& laneIndex,
-           int64_t stride) {
-    for (size_t item = 0; item < itemIndex.size(); ++item)
-      spots_.push_back({static_cast<int64_t>(itemIndex[item]) * stride, item});
-    std::sort(spots_.begin(), spots_.end(),
-              [](const Spot& a, const Spot& b) { return a.offset < b.offset; });
+  /// Bit j of an item's number is bit `positions[j]` of an amplitude's index, and `laneIndex` says
+  /// what each lane adds to that.
+  TileCopy(const std::vector<int>& positions, const std::vector<uint64_t>& laneIndex,
+           int64_t stride)
+      : spots_(size_t{1} << positions.size()) {
+    size_t known = 1;
+    for (const int position : BitsOf(maskOf(positions))) {
+      const size_t own = size_t{1} << (std::find(positions.begin(), positions.end(), position) -
+                                       positions.begin());
+      for (size_t i = 0; i < known; ++i)
+        spots_[known + i] = {spots_[i].offset + stride * (int64_t{1} << position),
+                             spots_[i].item | own};
+      known *= 2;
+    }
     for (int lane = 0; lane < kLanes; ++lane)
       laneOffsets_[lane] = static_cast<int64_t>(laneIndex[lane]) * stride;
     wholeLines_ = stride == 1 && spots_.size() >= kLine && spots_[kLine - 1].offset == kLine - 1;
   }
 
   template <bool kLoad>
-  void run(T* first, Item* tile) const {
+  void run(T* first, Item* tile, const Slot* slots) const {
     if constexpr (kLanes >= kSide && hn::MaxLanes(Tag()) == kSide) {
-      if (wholeLines_) return copyLines<kLoad>(first, tile);
+      if (wholeLines_) return copyLines<kLoad>(first, tile, slots);
     }
     for (int lane = 0; lane < kLanes; ++lane) {
       for (const Spot& spot : spots_) {
         T& amplitude = first[laneOffsets_[lane] + spot.offset];
-        Item& item = tile[spot.item];
+        Item& item = tile[slots[spot.item]];
         if constexpr (kLoad) {
           item.re[lane] = amplitude.real();
           item.im[lane] = amplitude.imag();
@@ -74,7 +81,7 @@ class TileCopy {
 
   // The lanes' cache lines are far apart and may share a set, so only a few are open at once.
   template <bool kLoad>
-  void copyLines(T* first, Item* tile) const {
+  void copyLines(T* first, Item* tile, const Slot* slots) const {
     constexpr size_t kAhead = 4 * kLine;
     for (size_t start = 0; start < spots_.size(); start += kLine) {
       const int64_t ahead = spots_[(start + kAhead) & (spots_.size() - 1)].offset;
@@ -89,7 +96,7 @@ class TileCopy {
           R* inState[kSide];
           R* inTile[kSide];
           for (int i = 0; i < kSide; ++i) {
-            Item& item = tile[spots_[start + (part + i) / 2].item];
+            Item& item = tile[slots[spots_[start + (part + i) / 2].item]];
             inState[i] = lines[i] + part;
             inTile[i] = (i % 2 == 0 ? item.re : item.im) + lane;
           }
@@ -99,7 +106,7 @@ class TileCopy {
     }
   }
 
-  /// In the order of memory.
+  /// In the order of the amplitudes' indices.
   std::vector<Spot> spots_;
   int64_t laneOffsets_[kLanes];
   bool wholeLines_;

@@ -14,11 +14,15 @@ struct GpuProgram {
   /// On the GPU. Angle j is the AngleOps from `angleStarts[j]` to `angleStarts[j + 1]`.
   Array angleOps;
   Array angleStarts;
+  /// On the GPU: each launch's `angles` in turn.
+  Array launchAngles;
   /// Those two numbers on the GPU, for a plan that starts from all zeros.
   Array zeroAndOne;
 };
 
 void runPlanOnGpu(const Plan& plan, const GpuProgram& program, const CircuitRun& run,
                   Workspace& workspace);
+void runBackwardOnGpu(const Plan& plan, const GpuProgram& program, const CircuitRun& run,
+                      const Costates& costates, Workspace& workspace);
 
 }  // namespace paddle

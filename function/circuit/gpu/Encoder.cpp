@@ -119,6 +119,10 @@ class Encoder {
     (append(data.data(), data.size()), ...);
   }
 
+  void noteAngle(int angle) {
+    if (angle >= 0) launches_.back().angles.push_back(angle);
+  }
+
   void encodeExchange(const Holding& next, const std::vector<FlipOp>& flips) {
     EncodedExchange exchange =
         paddle::encodeExchange(launches_.back().tile, holding_, next, flips,
@@ -170,6 +174,7 @@ class Encoder {
     GpuOp<R> head = headOf(kCodeParity, static_cast<int>(op.mask));
     head.terms = op.phase.angle < 0 ? 1 : 1 << kTermBits;
     write(head, term, std::vector{parity});
+    noteAngle(op.phase.angle);
   }
 
   void encodeMatrix(int code, unsigned targets, unsigned blockControls, uint64_t otherControls,
@@ -193,7 +198,8 @@ class Encoder {
       record.idMask = std::exchange(signs, 0);
       record.re = constant.real();
       record.im = constant.imag();
-      write(record, std::exchange(terms, {}));
+      write(record, terms);
+      for (const GpuTerm<R>& term : std::exchange(terms, {})) noteAngle(term.angle);
     };
     for (const Term& term : factor.terms) {
       if (terms.size() == kMaxTerms) finish(phaseHead(mask), 1);
@@ -221,6 +227,7 @@ class Encoder {
           const int code = isRealFactor(op.factor) ? kCodeRealRotation : kCodeRotation;
           encodeWithFactor(headOf(code + lowestBit(op.target), op.angle, op.cosine, op.sine),
                            op.target, op.factor);
+          noteAngle(op.angle);
         },
         [&](const SingleOp& op) {
           encodeMatrix(kCodeSingle + lowestBit(op.target), op.target, op.blockControls,

@@ -1,4 +1,5 @@
-// The kernels of CircuitGpu.cu. That file is slow to compile, so it knows neither Circuit nor Plan.
+// The kernels of CircuitGpu.cu and BackwardGpu.cu. Those files are slow to compile, so they know
+// neither Circuit nor Plan.
 #pragma once
 
 #include <cstdint>
@@ -24,6 +25,16 @@ struct GpuStates {
 
 template <class T>
 void launchPass(const GpuLaunch& launch, const GpuStates<T>& states);
+
+/// Runs a pass on the states and on `costates`, which are laid out alike. Each state's tiles are
+/// shared among `chunks` thread blocks, at most one for each. For each state, and then for each of
+/// the launch's angles, `partial` gets each thread block's share of the inner product.
+template <class T>
+void launchBackwardPass(const GpuLaunch& launch, const GpuStates<T>& states, T* costates,
+                        unsigned chunks, double* partial);
+
+struct ChainRule;
+void launchChainRule(const ChainRule& rule);
 
 /// Expressions and sets of parameters, all in the GPU's memory.
 struct GpuAngles {

@@ -17,6 +17,10 @@ struct GpuTileSizes {
   static constexpr int kLowBits = sizeof(T) == 8 ? 4 : 3;
 };
 
+/// A thread of a backward pass holds two blocks. With half as many threads, two tiles still fit in
+/// a multiprocessor's registers, so that one computes while the other waits for memory.
+constexpr int kBackwardThreadBits = 7;
+
 /// Only the full form of the kernel has 2 x 2 matrices, dense ones, and flips that are not linear.
 /// The lean one needs fewer registers, so it runs three thread blocks at once, which keeps memory
 /// busy.
@@ -130,6 +134,9 @@ struct GpuLaunch {
   GpuForm form = GpuForm::kLean;
   /// As in TilePass.
   uint64_t zeros = 0;
+  /// The bound angles, in the order in which the records have them: for each, those of its terms
+  /// and then its own.
+  std::vector<int> angles;
 };
 
 }  // namespace paddle

@@ -1,10 +1,13 @@
 #include "paddle/function/ProgressScope.h"
+#include "paddle/function/circuit/AngleEvaluation.h"
 #include "paddle/function/circuit/Match.h"
 #include "paddle/function/circuit/gpu/CircuitGpu.h"
 #include "paddle/function/circuit/gpu/Encoder.h"
 #include "paddle/function/circuit/gpu/EvolutionGpu.h"
 #include "paddle/function/circuit/gpu/Kernels.h"
 #include "paddle/function/circuit/run/Evolution.h"
+#include "paddle/function/measure/ObservableProduct.h"
+#include "paddle/math/Bits.h"
 #include "paddle/math/gpu/Cuda.h"
 
 namespace paddle {
@@ -16,10 +19,28 @@ const EvolutionTerm* placeTerms(const std::vector<EvolutionTerm>& terms, Workspa
   return onGpu;
 }
 
+// `places` has the launch's angles on the GPU.
+template <class T>
+void runBackwardPass(const GpuLaunch& launch, const int* places, const GpuStates<T>& states,
+                     const Costates& costates, Workspace& workspace) {
+  // Eight times what an H100 runs at once.
+  constexpr uint64_t kBlocks = 2112;
+  const uint64_t tiles = bit(states.qubits - static_cast<int>(launch.tile.size()));
+  const uint64_t chunks = std::clamp<uint64_t>(kBlocks / states.count, 1, tiles);
+  const size_t slots = launch.angles.size();
+  const Workspace::Reuse reuse(workspace);
+  auto* partial = workspace.take<double>(states.count * slots * chunks);
+  launchBackwardPass(launch, states, static_cast<T*>(costates.first), chunks, partial);
+  if (slots > 0) {
+    addUpOnGpu(
+        {partial, states.count, slots, chunks, costates.products, costates.rowStride, places});
+  }
+}
+
 // Runs the plan on evenly spaced states.
 template <class T>
 void runStates(const Plan& plan, const GpuProgram& program, const CircuitRun& run,
-               Workspace& workspace) {
+               const Costates* costates, Workspace& workspace) {
   using R = PartOf<T>;
   const Loop& batch = run.batch[0];
   GpuStates<T> states{static_cast<T*>(run.state), plan.qubits, batch.extent, run.stride,
@@ -38,14 +59,26 @@ void runStates(const Plan& plan, const GpuProgram& program, const CircuitRun& ru
     states.bound = bound;
     states.boundStride = shared ? 0 : static_cast<int64_t>(angles.count);
   }
+  const auto* places = static_cast<const int*>(program.launchAngles.data());
   for (const auto& next : program.launches) {
     ProgressScope::report(&next - program.launches.data(), program.launches.size(),
                           DEVICE_TYPE_GPU);
     match(
-        next, [&](const GpuLaunch& launch) { launchPass(launch, states); },
-        [&](const MatrixPass* wide) { run.applyMatrix<T>(*wide, GateOp::gpu, workspace); },
+        next,
+        [&](const GpuLaunch& launch) {
+          if (costates == nullptr) return launchPass(launch, states);
+          runBackwardPass(launch, places, states, *costates, workspace);
+          places += launch.angles.size();
+        },
+        [&](const MatrixPass* wide) {
+          forBoth(run, costates, [&](const CircuitRun& own) {
+            own.applyMatrix<T>(*wide, GateOp::gpu, workspace);
+          });
+        },
         [&](const EvolutionPass* wide) {
-          evolve<R>(*wide, run, {placeTerms, runSeriesStepOnGpu<R>}, workspace);
+          forBoth(run, costates, [&](const CircuitRun& own) {
+            evolve<R>(*wide, own, {placeTerms, runSeriesStepOnGpu<R>}, workspace);
+          });
         });
     run.noteBegun();
   }
@@ -54,26 +87,26 @@ void runStates(const Plan& plan, const GpuProgram& program, const CircuitRun& ru
 }  // namespace
 
 GpuProgram::GpuProgram(const Plan& plan, ValueType type) {
+  std::vector<int> angles;
   for (const Pass& pass : plan.passes) {
     match(
         pass,
         [&](const TilePass& tiled) {
-          for (GpuLaunch& launch : encodePass(plan, tiled, type))
+          for (GpuLaunch& launch : encodePass(plan, tiled, type)) {
+            angles.insert(angles.end(), launch.angles.begin(), launch.angles.end());
             launches.emplace_back(std::move(launch));
+          }
         },
         [&](const MatrixPass& wide) { launches.emplace_back(&wide); },
         [&](const EvolutionPass& wide) { launches.emplace_back(&wide); });
   }
   if (plan.fromZeros) zeroAndOne = Array::of<double>({2}, {0, 1}).convert(type).to(Place::gpu());
   if (plan.angles.empty()) return;
-  std::vector<AngleOp> code;
-  std::vector<int64_t> starts = {0};
-  for (const Angle& angle : plan.angles) {
-    code.insert(code.end(), angle.ops().begin(), angle.ops().end());
-    starts.push_back(static_cast<int64_t>(code.size()));
-  }
-  angleOps = uploadRecords(code);
-  angleStarts = uploadRecords(starts);
+  AngleCode code;
+  for (const Angle& angle : plan.angles) code.add(angle);
+  angleOps = uploadRecords(code.ops);
+  angleStarts = uploadRecords(code.starts);
+  launchAngles = uploadRecords(angles);
 }
 
 void runPlanOnGpu(const Plan& plan, const GpuProgram& program, const CircuitRun& run,
@@ -89,8 +122,16 @@ void runPlanOnGpu(const Plan& plan, const GpuProgram& program, const CircuitRun&
                             : std::max<size_t>(kBoundBytes / sizeof(T) / plan.angles.size(), 1);
     forEachRun(run.batch, most, [&](const Loop& states, const LoopOffsets& offsets) {
       const Workspace::Reuse reuse(workspace);
-      runStates<T>(plan, program, run.part(states, offsets), workspace);
+      runStates<T>(plan, program, run.part(states, offsets), nullptr, workspace);
     });
+  });
+}
+
+void runBackwardOnGpu(const Plan& plan, const GpuProgram& program, const CircuitRun& run,
+                      const Costates& costates, Workspace& workspace) {
+  const Workspace::Reuse reuse(workspace);
+  visitTypeAmong<complex64, complex128>(run.type, [&](auto zero) {
+    runStates<decltype(zero)>(plan, program, run, &costates, workspace);
   });
 }
 

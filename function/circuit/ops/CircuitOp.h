@@ -3,20 +3,9 @@
 
 #include <functional>
 
-#include "paddle/function/circuit/gpu/CircuitGpu.h"
-#include "paddle/function/circuit/plan/Geometry.h"
-#include "paddle/function/circuit/run/CircuitRun.h"
+#include "paddle/function/circuit/ops/PlannedCircuit.h"
 
 namespace paddle {
-
-/// A circuit with its plans. They are made at first use, one for each value type and start.
-struct PlannedCircuit {
-  Circuit circuit;
-  std::map<std::pair<ValueType, bool>, Plan> plans;
-  std::map<std::pair<const Plan*, int>, std::shared_ptr<const GpuProgram>> programsByGpu;
-
-  const Plan& plan(ValueType type, bool fromZeros, Geometry (*geometry)(ValueType, int));
-};
 
 struct CircuitProblem {
   CircuitRun run;
@@ -46,15 +35,8 @@ class CircuitOp {
   static std::vector<Case> cases();
 
  private:
-  void takeCircuit(const FuncConfig& config);
-  void switchTo(const Circuit& circuit);
-
+  CircuitKey circuit_;
   bool fromZeros_ = false;
-  std::optional<std::string> text_;
-  std::shared_ptr<PlannedCircuit> planned_;
-  /// By identity, the earlier circuits of which the caller still has a copy, and so may give again.
-  std::map<const void*, std::shared_ptr<PlannedCircuit>> earlier_;
-  size_t pruneAt_ = 1;
 };
 
 }  // namespace paddle

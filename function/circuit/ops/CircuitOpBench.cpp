@@ -154,8 +154,7 @@ Measurement timeReader(const std::string& type, const FuncConfig& config, ValueT
     return timeReader("Probabilities", FuncConfig().set("qubits", {3, 29}), VALUE_TYPE_DOUBLE, 4);
   });
   addBenchmark("expectation/ising/30", [] {
-    std::string sums = "1, 0";
-    for (int q = 0; q < 30; ++q) sums += fmt::format(" + Z{} Z{} + 0.5 X{}", q, (q + 1) % 30, q);
+    const std::string sums = "1," + bench_circuits::isingRing(30);
     return timeReader("Expectation", FuncConfig().set("observables", sums), VALUE_TYPE_DOUBLE, 2);
   });
   return true;

@@ -64,4 +64,22 @@ struct CircuitRun : States {
   }
 };
 
+/// What a backward plan takes beside its states, which must be one evenly spaced run.
+struct Costates {
+  /// Laid out as the states are.
+  void* first;
+  /// Gets the inner product at each of the plan's angles, in a row for each state.
+  double* products;
+  int64_t rowStride;
+};
+
+/// Calls `visit(run)` for the states, and again for the costates if there are any.
+template <class Visit>
+void forBoth(CircuitRun run, const Costates* costates, const Visit& visit) {
+  visit(run);
+  if (costates == nullptr) return;
+  run.state = costates->first;
+  visit(run);
+}
+
 }  // namespace paddle

@@ -1,9 +1,11 @@
 """Products, contractions, QR and quantum circuits, on the CPU and the GPU."""
 
 from ._check import CrossCheckSummary, cross_check, cross_check_summary
+from ._compiled import CompiledCircuit, compile
 from ._core import Error, functions, gpu_count, version
 from ._debug import ProfileRow, label, nan_trap, profile, profile_rows, profile_text, save_call
 from ._einsum import einsum, tensordot, transpose
+from ._entropy import entropy
 from ._function import Function, call, matmul, qr, release_memory
 from ._plugins import SweepResult, load_plugin, sweep
 from ._saved import Replayed, SavedCall, load
@@ -12,6 +14,7 @@ from ._sparse import SparseMatrix
 
 __version__ = version
 __all__ = [
+    "CompiledCircuit",
     "CrossCheckSummary",
     "Error",
     "Function",
@@ -22,9 +25,11 @@ __all__ = [
     "SparseMatrix",
     "SweepResult",
     "call",
+    "compile",
     "cross_check",
     "cross_check_summary",
     "einsum",
+    "entropy",
     "functions",
     "gpu_count",
     "label",

@@ -13,6 +13,7 @@ from numpy import ndarray
 from . import _core
 from ._arrays import HOST, NUMPY, DType, Library, library_of
 from ._circuits import convert
+from ._observables import list_of, observables_of
 from ._promotion import promoted_types
 from ._sparse import SparseOperand
 
@@ -21,7 +22,7 @@ _NO_KEYS: dict[str, Any] = {}
 
 
 def _plain(config: dict[str, Any]) -> dict[str, Any]:
-    """A copy that holds only immutable values of Python's own types, and converted circuits."""
+    """A copy that holds only immutable values of Python's own types, and converted objects."""
     plain = {}
     for key, value in config.items():
         if value is None:
@@ -29,6 +30,10 @@ def _plain(config: dict[str, Any]) -> dict[str, Any]:
         if key == "circuit" and not isinstance(value, _core.Program):
             value = convert(value)
             key = "qasm" if isinstance(value, str) else key
+        elif key == "observables" and not isinstance(value, str | _core.ObservableList):
+            sums = observables_of(value, config.get("circuit"))
+            is_text = not any(each.needs_state for each in sums)
+            value = ",".join(each.text() for each in sums) if is_text else list_of(sums)
         elif type(value) not in _PLAIN:
             value = value.tolist() if hasattr(value, "tolist") else value
             if isinstance(value, list | tuple | range):
@@ -138,7 +143,7 @@ class _Twins:
         return made[0] if len(made) == 1 else tuple(made)
 
 
-class _Source:
+class Source:
     """A circuit as it was given, from which another process converts it again."""
 
     def __init__(self, circuit: Any) -> None:
@@ -170,7 +175,10 @@ class Function:
         self._config = _plain(config)
         self._twins = _Twins(name)
         self._twins.configure(self._config)
-        self._source = _Source(config["circuit"]) if "circuit" in self._config else None
+        self._source = Source(config["circuit"]) if "circuit" in self._config else None
+        self._matrices = None
+        if isinstance(self._config.get("observables"), _core.ObservableList):
+            self._matrices = copy.deepcopy(config["observables"])
 
     def __call__(self, *inputs: Any, out: Any = None, add_to: bool = False) -> Any:
         """Returns the output, or a tuple of several. Without `out`, they are new arrays."""
@@ -179,13 +187,16 @@ class Function:
     def __getstate__(self) -> dict[str, Any]:
         state = {key: value for key, value in vars(self).items() if key != "_twins"}
         state["_config"] = {key: value for key, value in self._config.items() if key != "circuit"}
+        if self._matrices is not None:
+            state["_config"]["observables"] = self._matrices
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._twins = _Twins(self.name)
         if self._source is not None:
-            self._config = _plain(self._config | {"circuit": self._source.circuit()})
+            self._config["circuit"] = self._source.circuit()
+        self._config = _plain(self._config)
 
 
 class _ByName(dict[str, _Twins]):

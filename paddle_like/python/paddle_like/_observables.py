@@ -1,5 +1,7 @@
 """Any kind of observable, as text for the simulator and what must be found from the state."""
 
+import importlib
+import math
 import numbers
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,12 +10,15 @@ from typing import Any
 
 import numpy
 
-from . import _paulis
+from . import _core, _paulis
 from ._circuits import importer_of, kinds_of
 from ._paulis import String, Term
+from ._sparse import SparseOperand
 
 #: A term with more projectors is found from the state, since each doubles the Pauli strings.
 _MAX_EXPANDED = 6
+#: The most entries of such a term, where it must become a matrix.
+_MAX_ENTRIES = 2**28
 _BARE_STRING = re.compile(r"(\s*([XYZ]\d+|I\d*))*\s*", re.IGNORECASE)
 
 
@@ -37,6 +42,12 @@ class Observable:
             raise ValueError(
                 f"an observable is for {self.qubits} qubits, but the circuit has {qubits}"
             )
+
+    def text(self) -> str:
+        """Its sums as one."""
+        if len(self.texts) == 1 and self.texts[0][1] == 1:
+            return self.texts[0][0] or " "
+        return _core.weighted_sum(self.texts)
 
     def value(self, of_texts: Iterator[float], state: Any, kept: Sequence[int]) -> float:
         """Takes its share of `of_texts`. The state has the qubits `kept`, and the others are 0."""
@@ -64,6 +75,36 @@ def _project(letters: dict[int, str], state: Any, kept: Sequence[int]) -> float:
         elif letter is not None:
             right = _paulis.PAULIS[letter] @ right.reshape(-1, 2, 2**at)
     return factor * float(numpy.vdot(left, right).real)
+
+
+def _projection_matrix(string: String, qubits: int) -> Any:
+    sparse = importlib.import_module("scipy.sparse")
+    factors = [_paulis.matrix_of(dict(string).get(qubit, "I")) for qubit in range(qubits)]
+    entries = math.prod(int(numpy.count_nonzero(factor)) for factor in factors)
+    if entries > _MAX_ENTRIES or qubits > 30:
+        raise ValueError(
+            f"a term with {_paulis.count_projectors(string)} projectors must become a matrix of "
+            f"{qubits} qubits and {entries} entries, but the limits are 30 and {_MAX_ENTRIES}"
+        )
+    matrix = sparse.coo_array([[1 + 0j]])
+    for factor in factors:
+        matrix = sparse.kron(sparse.coo_array(factor), matrix, format="coo")
+    return matrix.tocsr()
+
+
+def list_of(sums: Iterable[Observable]) -> _core.ObservableList:
+    """For the functions that take matrices too."""
+    result = _core.ObservableList()
+    for each in sums:
+        parts = [w * _projection_matrix(s, each.qubits or 0) for s, w in each.projections.items()]
+        if each.matrix is not None:
+            parts.append((each.matrix + each.matrix.conj().T).tocsr() / 2)
+        if parts:
+            matrix = sum(parts[1:], parts[0])
+            result.add_matrix(SparseOperand(matrix).export(False, None), each.text())
+        else:
+            result.add(each.text())
+    return result
 
 
 def _text(terms: Iterable[tuple[str, float]]) -> str:

@@ -34,6 +34,13 @@ def eigenvector(letter: str) -> Any:
     return vector / numpy.linalg.norm(vector)
 
 
+def matrix_of(letter: str) -> Any:
+    if letter not in PROJECTORS:
+        return PAULIS[letter]
+    pauli, sign = PROJECTORS[letter]
+    return (PAULIS["I"] + sign * PAULIS[pauli]) / 2
+
+
 def count_projectors(string: String) -> int:
     return sum(letter in PROJECTORS for _, letter in string)
 

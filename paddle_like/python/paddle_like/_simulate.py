@@ -31,13 +31,13 @@ class Result:
     plan: str | None = None
 
 
-def _choice(name: str, value: str, choices: tuple[str, ...]) -> int:
+def choice(name: str, value: str, choices: tuple[str, ...]) -> int:
     if value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(choices)}, but is {value!r}")
     return choices.index(value)
 
 
-def _count(name: str, value: int) -> int:
+def count(name: str, value: int) -> int:
     if not 0 <= operator.index(value) < 2**64:
         raise ValueError(f"{name} must be from 0 to 2^64 - 1, but is {value}")
     return operator.index(value)
@@ -69,12 +69,12 @@ def simulate(
         raise ValueError("ranks goes with plan_only; the command runs on several, under mpirun")
     path = os.fsencode(state) if isinstance(state, str | os.PathLike) else b""
     options = _core.options(
-        _choice("device", device, ("auto", "cpu", "gpu")),
-        _choice("precision", precision, ("double", "single")) == 1,
-        None if shots is None else _count("shots", shots),
-        None if seed is None else _count("seed", seed),
+        choice("device", device, ("auto", "cpu", "gpu")),
+        choice("precision", precision, ("double", "single")) == 1,
+        None if shots is None else count("shots", shots),
+        None if seed is None else count("seed", seed),
         values,
-        _count("top", top),
+        count("top", top),
         ",".join(text or " " for text in texts),
         (bool(state) or any(each.needs_state for each in sums)) and not path,
         path,

@@ -1,0 +1,99 @@
+#include "paddle/function/circuit/ops/PlannedCircuit.h"
+
+#include "paddle/function/circuit/GateAlgebra.h"
+#include "paddle/function/circuit/Match.h"
+#include "paddle/function/circuit/plan/Describe.h"
+#include "paddle/function/circuit/plan/Planner.h"
+#include "paddle/function/circuit/qasm/Qasm.h"
+#include "paddle/math/Bits.h"
+#include "paddle/math/Fail.h"
+#include "paddle/math/Log.h"
+#include "paddle/math/io/File.h"
+
+namespace paddle {
+
+const Plan& PlannedCircuit::plan(ValueType type, bool fromZeros, GeometryOf geometry) {
+  auto found = plans_.find({type, fromZeros});
+  if (found == plans_.end()) {
+    found = plans_
+                .emplace(std::pair(type, fromZeros),
+                         planCircuit(circuit, geometry(type, circuit.qubits()), {fromZeros}))
+                .first;
+    CALL_LOG(2) << "  plan: " << summarize(found->second);
+  }
+  CALL_LOG(1) << "  " << circuit.gates().size() << " gates in " << found->second.passes.size()
+              << " passes";
+  return found->second;
+}
+
+const BackwardPlan& PlannedCircuit::backward(ValueType type, GeometryOf geometry) {
+  auto found = backward_.find(type);
+  if (found == backward_.end()) {
+    found = backward_.emplace(type, planBackward(circuit, geometry(type, circuit.qubits()))).first;
+    for (const BackwardPart& part : found->second.parts)
+      CALL_LOG(2) << "  backward plan: " << summarize(part.plan);
+  }
+  return found->second;
+}
+
+PlannedCircuit& PlannedCircuit::earlyOf(const BackwardPlan& plan) {
+  if (!early_) early_ = std::make_unique<PlannedCircuit>(plan.early);
+  return *early_;
+}
+
+PlannedCircuit& PlannedCircuit::phaseless() {
+  if (!phaseless_) phaseless_ = std::make_unique<PlannedCircuit>(withoutGlobalPhases(circuit));
+  return *phaseless_;
+}
+
+std::vector<KeySchema> CircuitKey::keys() {
+  return {
+      {"circuit", KeyType::kObject, "none", "a paddle::Circuit"},
+      {"qasm", KeyType::kText, "none", "OpenQASM 2 or 3, whose final measurements are left out"}};
+}
+
+Circuit CircuitKey::circuitIn(const FuncConfig& config) {
+  if (config.has("circuit") == config.has("qasm"))
+    fail("exactly one of the keys circuit and qasm must be set");
+  return config.has("qasm") ? parseQasm(config.get<std::string>("qasm"), "qasm").asCircuit()
+                            : config.get<Circuit>("circuit");
+}
+
+void CircuitKey::take(const FuncConfig& config) {
+  std::optional<std::string> text = config.find<std::string>("qasm");
+  if (text && text == text_ && !config.has("circuit")) return;
+  const FilesRead includes;
+  const Circuit circuit = circuitIn(config);
+  // The same text may mean another circuit when its includes have changed.
+  text_ = includes.paths().empty() ? std::move(text) : std::nullopt;
+  if (!planned_ || planned_->circuit.identity() != circuit.identity()) switchTo(circuit);
+}
+
+void CircuitKey::switchTo(const Circuit& circuit) {
+  if (planned_) earlier_.emplace(planned_->circuit.identity(), planned_);
+  const auto found = earlier_.find(circuit.identity());
+  planned_ = found != earlier_.end() ? found->second : std::make_shared<PlannedCircuit>(circuit);
+  if (earlier_.size() < pruneAt_) return;
+  for (auto entry = earlier_.begin(); entry != earlier_.end();)
+    entry = entry->second->circuit.hasCopies() ? std::next(entry) : earlier_.erase(entry);
+  pruneAt_ = 2 * earlier_.size();
+}
+
+size_t operationsOf(const Circuit& circuit) {
+  size_t each = 0;
+  for (const CircuitGate& gate : circuit.gates()) {
+    const size_t perAmplitude = match(
+        gate.action, [&](const MatrixGate&) { return size_t{8} << gate.targets.size(); },
+        [](const PhaseGate&) { return size_t{8}; }, [](const RotationGate&) { return size_t{16}; },
+        [](const EvolutionGate& evolution) {
+          const double time = evolution.time.isNumber() ? std::abs(evolution.time.number()) : 1;
+          return static_cast<size_t>(160 * (1 + weightOf(evolution.hamiltonian) * time)) *
+                 evolution.hamiltonian.size();
+        },
+        [](const PauliRotationGate&) { return size_t{16}; });
+    each += perAmplitude << (circuit.qubits() - countBits(gate.controls));
+  }
+  return each;
+}
+
+}  // namespace paddle
