@@ -107,11 +107,14 @@ struct CrossCheckRules {
   /// The reference's operations, where they can be many more than `ops`.
   Question<double> referenceOps;
   /// Where keys weight the terms of a sum, and so can make them cancel: for each element of the
-  /// first output, in row-major order, the sum of its terms' sizes.
+  /// first output in row-major order, and then if it goes on of the next, the sum of its terms'
+  /// sizes.
   Question<std::vector<double>> termSizes;
   /// Whether a method may carry a NaN from one element of an output to all others along the last
   /// dimension, as a product with the zeros of a fused matrix does.
   bool mixesRows = false;
+  /// The type that it computes in, where a key can make that narrower than its arguments'.
+  Question<ValueType> workingType;
 };
 
 /// A function's description of itself, which FunctionBase::schema() returns.

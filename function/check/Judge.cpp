@@ -147,7 +147,10 @@ double Judge::longestSum() const {
 // Sums are taken in the outputs' precision, and in at least single. Errors of random sign grow as
 // the root of the terms. Those of equal terms grow as the terms, by at most half a last place each.
 Allowance Judge::allowance() const {
-  double stored = 0;
+  double stored =
+      rules_.workingType
+          ? machineEpsilon(rules_.workingType(call_.config, original_.inputs, original_.outputs))
+          : 0;
   for (const CallRecord::Argument& output : call_.outputs)
     stored = std::max(stored, machineEpsilon(output.type));
   const double summed = std::min<double>(stored, FLT_EPSILON);
@@ -219,11 +222,14 @@ Judge::OpenDoubts Judge::doubtsIn(const std::vector<Array>& actual,
     return question ? question(call_.config, original_.inputs, original_.outputs) : Answer();
   };
   const std::vector<int64_t> scratch = ask(rules_.scratch);
+  const std::vector<double> sizes = ask(rules_.termSizes);
+  auto unused = sizes.begin();
   OpenDoubts doubts;
   for (size_t i = 0; i < actual.size(); ++i) {
+    const auto own = unused;
+    unused += std::min(static_cast<ptrdiff_t>(actual[i].size()), sizes.end() - own);
     if (std::count(scratch.begin(), scratch.end(), i) > 0) continue;
-    Doubts found(expected[i], actual[i], allowed,
-                 i == 0 ? ask(rules_.termSizes) : std::vector<double>());
+    Doubts found(expected[i], actual[i], allowed, {own, unused});
     if (found.count() > 0) doubts.emplace(i, std::move(found));
   }
   return doubts;

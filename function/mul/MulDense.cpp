@@ -26,6 +26,12 @@ std::optional<GemmLayout> layoutOf(const MulProblem& problem, MulSlot slot,
                                       [&](const Loop& loop) { return loop.strides[slot] >= 0; });
     if (!forwards || !isAligned(operand.data, sizeOfValuType(problem.typeOf(slot))))
       return std::nullopt;
+    // Some of cuBLAS's kernels for small matrices compute their offsets in 32 bits.
+    const double reach =
+        std::abs(static_cast<double>(operand.rowStride)) * static_cast<double>(operand.rows - 1) +
+        std::abs(static_cast<double>(operand.colStride)) * static_cast<double>(operand.cols - 1);
+    if (reach > 1e9 && reach > 2 * static_cast<double>(operand.rows * operand.cols))
+      return std::nullopt;
   }
   const std::optional<int> plain = leadingDimension(operand, library.limit);
   if (plain && !operand.conj) return GemmLayout{false, *plain};

@@ -9,7 +9,7 @@ import numpy as np
 import paddle_like as pl
 
 QUBITS = 3
-LAYERS = 2
+LAYERS = 3
 
 text = 'OPENQASM 3; include "stdgates.inc";'
 text += "".join(f"input float a{k};" for k in range(QUBITS * LAYERS)) + f"qubit[{QUBITS}] q;"

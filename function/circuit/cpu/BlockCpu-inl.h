@@ -9,6 +9,8 @@
 
 #include <hwy/highway.h>
 
+#include <utility>
+
 #include "paddle/function/circuit/Match.h"
 #include "paddle/function/circuit/plan/Plan.h"
 #include "paddle/math/Arithmetic.h"
@@ -28,6 +30,19 @@ struct alignas(kLanes * sizeof(R)) Lanes {
 
 /// An item's place in a tile's buffer.
 using Slot = uint16_t;
+
+/// A rotation divided by its cosine, or by its sine where that is the larger. It takes half the
+/// multiplications.
+struct Shear {
+  explicit Shear(complex128 turn)
+      : bySine(std::abs(turn.imag()) > std::abs(turn.real())),
+        divisor(bySine ? turn.imag() : turn.real()),
+        ratio((bySine ? turn.real() : turn.imag()) / divisor) {}
+
+  bool bySine;
+  double divisor;
+  double ratio;
+};
 
 template <class R, int kLanes>
 class BlockPair;
@@ -59,14 +74,33 @@ class Block {
   const complex128* numbers;
   /// e^(i x) for each bound angle x.
   const complex128* bound;
+  /// The factor that the block still lacks, since bound rotations run as shears.
+  double scale = 1;
 
-  void apply(const BlockOp& blockOp) const {
+  /// Must follow the last operation.
+  void finish() {
+    if (scale == 1) return;
+    const Vec factor = hn::Set(d, std::exchange(scale, 1));
+    forEach(0, 0, [&](unsigned i, const auto& at) HWY_ATTR {
+      Item& item = at(i);
+      for (int lane = 0; lane < kLanes; lane += kStep) {
+        const Value old = load(item, lane);
+        store({hn::Mul(factor, old.re), hn::Mul(factor, old.im)}, item, lane);
+      }
+    });
+  }
+
+  void apply(const BlockOp& blockOp) {
     match(
         blockOp, [&](const PhaseOp& op) HWY_ATTR { phase(op); },
-        [&](const ShearOp& op) HWY_ATTR { rotate<true>(op.target, op.factor, 1, op.tangent); },
+        [&](const ShearOp& op)
+            HWY_ATTR { turn(op.target, op.factor, Shearing<false>{op.tangent}); },
         [&](const RotationOp& op) HWY_ATTR {
-          const complex128 turn = op.angle < 0 ? complex128(op.cosine, op.sine) : bound[op.angle];
-          rotate<false>(op.target, op.factor, turn.real(), turn.imag());
+          if (op.angle < 0) return turn(op.target, op.factor, Rotating{op.cosine, op.sine});
+          const Shear shear(bound[op.angle]);
+          shear.bySine ? turn(op.target, op.factor, Shearing<true>{shear.ratio})
+                       : turn(op.target, op.factor, Shearing<false>{shear.ratio});
+          noteDivisor(shear.divisor);
         },
         [&](const SingleOp& op)
             HWY_ATTR { multiply<2>(op.target, op.blockControls, op.otherControls, op.matrix); },
@@ -195,23 +229,57 @@ class Block {
     });
   }
 
-  template <bool kShear>
-  void rotate(unsigned target, const PhaseFactor& parts, double cosine, double sine) const {
+  // These two take one part of a pair of amplitudes to its new values.
+  template <bool kBySine>
+  struct Shearing {
+    double ratio;
+
+    HWY_INLINE void operator()(Vec& a, Vec& b) const {
+      const Vec r = hn::Set(d, ratio);
+      const Vec first = kBySine ? hn::MulSub(r, a, b) : hn::NegMulAdd(r, b, a);
+      b = kBySine ? hn::MulAdd(r, b, a) : hn::MulAdd(r, a, b);
+      a = first;
+    }
+  };
+
+  struct Rotating {
+    double cosine;
+    double sine;
+
+    HWY_INLINE void operator()(Vec& a, Vec& b) const {
+      const Vec c = hn::Set(d, cosine);
+      const Vec s = hn::Set(d, sine);
+      const Vec first = hn::NegMulAdd(s, b, hn::Mul(c, a));
+      b = hn::MulAdd(s, a, hn::Mul(c, b));
+      a = first;
+    }
+  };
+
+  template <class Mix>
+  static HWY_INLINE void mixInto(const Mix& mix, Value a, Value b, Item& low, Item& high,
+                                 int lane) {
+    mix(a.re, b.re);
+    mix(a.im, b.im);
+    store(a, low, lane);
+    store(b, high, lane);
+  }
+
+  template <class Mix>
+  void turn(unsigned target, const PhaseFactor& parts, const Mix mix) const {
     const Item factor = factorOf(parts);
-    const Vec c = hn::Set(d, cosine);
-    const Vec s = hn::Set(d, sine);
-    const auto scaled = [&](Vec x) HWY_ATTR { return kShear ? x : hn::Mul(c, x); };
     forEach(0, target, [&](unsigned i, const auto& at) HWY_ATTR {
       Item& low = at(i);
       Item& high = at(i | target);
-      for (int lane = 0; lane < kLanes; lane += kStep) {
-        const Value a = load(low, lane);
-        const Value b = product(load(factor, lane), load(high, lane));
-        store({hn::NegMulAdd(s, b.re, scaled(a.re)), hn::NegMulAdd(s, b.im, scaled(a.im))}, low,
-              lane);
-        store({hn::MulAdd(s, a.re, scaled(b.re)), hn::MulAdd(s, a.im, scaled(b.im))}, high, lane);
-      }
+      for (int lane = 0; lane < kLanes; lane += kStep)
+        mixInto(mix, load(low, lane), product(load(factor, lane), load(high, lane)), low, high,
+                lane);
     });
+  }
+
+  // The amplitudes may grow a sixteenfold, on top of what the plan's own shears do.
+  void noteDivisor(double divisor) {
+    scale *= divisor;
+    if (std::abs(scale) < 0x1p-4) finish();
   }
 
   template <int kSide>

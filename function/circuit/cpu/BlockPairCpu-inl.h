@@ -44,8 +44,14 @@ class BlockPair {
     match(
         blockOp, [&](const PhaseOp& op) HWY_ATTR { probeAndApply(op.mask, op.factor); },
         [&](const ShearOp& op) HWY_ATTR { probeAndApply(op.target, op.factor); },
-        [&](const RotationOp& op)
-            HWY_ATTR { op.angle < 0 ? probeAndApply(op.target, op.factor) : rotate(op); },
+        [&](const RotationOp& op) HWY_ATTR {
+          if (op.angle < 0) return probeAndApply(op.target, op.factor);
+          const Shear shear(state_.bound[op.angle]);
+          shear.bySine ? rotate(op, typename One::template Shearing<true>{shear.ratio})
+                       : rotate(op, typename One::template Shearing<false>{shear.ratio});
+          state_.noteDivisor(shear.divisor);
+          costate_.noteDivisor(shear.divisor);
+        },
         [&](const ParityOp& op) HWY_ATTR {
           if (isBound(op.phase))
             add(phaseProducts(op.mask, op.parity), op.phase.mask, op.otherParity);
@@ -56,6 +62,11 @@ class BlockPair {
         [&](const FlipOp& op)
             HWY_ATTR { state_.holds(op.otherControls, 0) ? state_.apply(blockOp) : applyToBoth(); },
         [&](const DenseOp&) HWY_ATTR { applyToBoth(); });
+  }
+
+  void finish() {
+    state_.finish();
+    costate_.finish();
   }
 
  private:
@@ -73,13 +84,14 @@ class BlockPair {
   void add(const Products& products, uint64_t mask, uint64_t parity = 0) {
     Sums& own = *sums_++;
     if (!state_.holds(mask, kLanes - 1)) return;
+    const double weight = state_.scale * state_.scale;
     if (parity == 0 && state_.holds(mask, 0)) {
-      for (int lane = 0; lane < kLanes; ++lane) own[lane] += products.at[lane];
+      for (int lane = 0; lane < kLanes; ++lane) own[lane] += weight * products.at[lane];
       return;
     }
     for (int lane = 0; lane < kLanes; ++lane) {
       const bool odd = __builtin_parityll((state_.index | state_.laneIndex[lane]) & parity) != 0;
-      if (state_.holds(mask, lane)) own[lane] += odd ? -products.at[lane] : products.at[lane];
+      if (state_.holds(mask, lane)) own[lane] += (odd ? -weight : weight) * products.at[lane];
     }
   }
 
@@ -110,23 +122,15 @@ class BlockPair {
   }
 
   // Most of the work is here, so the two states and both products share one loop.
-  void rotate(const RotationOp& op) {
+  template <class Mix>
+  void rotate(const RotationOp& op, const Mix mix) {
     const Item factors = state_.factorOf(op.factor);
-    const Vec c = hn::Set(d, state_.bound[op.angle].real());
-    const Vec s = hn::Set(d, state_.bound[op.angle].imag());
     const unsigned target = op.target;
     const ptrdiff_t apart = costate_.items - state_.items;
     Products ofPhase;
     Products ofTurn;
     for (int lane = 0; lane < kLanes; lane += One::kStep) {
       const Value factor = One::load(factors, lane);
-      const auto turn = [&](Value a, Value b, Item& low, Item& high) HWY_ATTR {
-        One::store(
-            {hn::NegMulAdd(s, b.re, hn::Mul(c, a.re)), hn::NegMulAdd(s, b.im, hn::Mul(c, a.im))},
-            low, lane);
-        One::store({hn::MulAdd(s, a.re, hn::Mul(c, b.re)), hn::MulAdd(s, a.im, hn::Mul(c, b.im))},
-                   high, lane);
-      };
       Vec phase = hn::Zero(d);
       Vec plus = hn::Zero(d);
       Vec minus = hn::Zero(d);
@@ -140,8 +144,8 @@ class BlockPair {
         phase = plusTurn(gb, b, phase);
         plus = hn::MulAdd(ga.re, b.re, hn::MulAdd(ga.im, b.im, plus));
         minus = hn::MulAdd(gb.re, a.re, hn::MulAdd(gb.im, a.im, minus));
-        turn(a, b, *low, *high);
-        turn(ga, gb, low[apart], high[apart]);
+        One::mixInto(mix, a, b, *low, *high, lane);
+        One::mixInto(mix, ga, gb, low[apart], high[apart], lane);
       });
       hn::Store(phase, d, ofPhase.at + lane);
       hn::Store(hn::Sub(plus, minus), d, ofTurn.at + lane);

@@ -177,18 +177,20 @@ class PassRunner {
                 Sums* sums) const {
     const size_t size = loadIndex_.size();
     const auto apply = [&](const auto& ops, Slot* slots, size_t count, uint64_t at) HWY_ATTR {
-      const Block<R, kLanes> block{own.tiles,
-                                   slots,
-                                   static_cast<unsigned>(count),
-                                   at,
-                                   laneIndex_.data(),
-                                   plan_.numbers.data(),
-                                   bound};
+      Block<R, kLanes> block{own.tiles,
+                             slots,
+                             static_cast<unsigned>(count),
+                             at,
+                             laneIndex_.data(),
+                             plan_.numbers.data(),
+                             bound};
       if constexpr (kStates == 1) {
         for (const auto& op : ops) block.apply(op);
+        block.finish();
       } else {
         BlockPair<R, kLanes> pair(block, size, sums + firstSum_[stage]);
         for (const auto& op : ops) pair.apply(op);
+        pair.finish();
       }
     };
     apply(pass_.stages[stage].flips, own.slots, size, index);

@@ -10,12 +10,6 @@
 namespace paddle {
 namespace {
 
-GradientOp configured(GradientKind kind, const FuncConfig& config) {
-  GradientOp op(kind);
-  op.configure(config);
-  return op;
-}
-
 FunctionSchema makeSchema(GradientKind kind) {
   const std::vector<ValueType> real = {VALUE_TYPE_DOUBLE};
   const std::vector<ValueType> states = {VALUE_TYPE_COMPLEX64, VALUE_TYPE_COMPLEX128};
@@ -50,19 +44,12 @@ FunctionSchema makeSchema(GradientKind kind) {
   }
   schema.help += " It takes one of the keys circuit and qasm. The inputs' batches broadcast.";
   schema.outputSpecs = [kind](const FuncConfig& config, const BufferArgs& inputs) {
-    const GradientOp op = configured(kind, config);
+    GradientOp op(kind);
+    op.configure(config);
     return op.outputsFor(op.readInputs(inputs));
   };
   schema.cases = [kind] { return GradientOp::cases(kind); };
-  schema.crossCheck.mixesRows = true;
-  schema.crossCheck.referenceOps = [kind](const FuncConfig& config, const BufferArgs& inputs,
-                                          const BufferArgs& outputs) {
-    const GradientOp op = configured(kind, config);
-    const GradientProblem problem = op.validate(inputs, outputs);
-    const size_t sweeps =
-        kind == GradientKind::kExpectation ? 1 : 1 + problem.parameters.row.extent;
-    return static_cast<double>(GradientOp::ops(problem)) * static_cast<double>(sweeps);
-  };
+  schema.crossCheck = crossCheckRules(kind);
   return schema;
 }
 

@@ -22,6 +22,17 @@ struct ItemRows {
   Loop row;
 
   explicit operator bool() const { return array != nullptr; }
+  Array at(size_t item) const {
+    const auto bytes = static_cast<int64_t>(sizeOfValuType(array->valueType()));
+    return Array::view(static_cast<char*>(array->data()) + loopOffsets(items, item)[0] * bytes,
+                       array->valueType(), {row.extent}, {row.strides[0]});
+  }
+  /// A copy, widened to T.
+  template <class T>
+  std::vector<T> read(size_t item) const {
+    if (row.extent == 0) return {};
+    return at(item).convert(DataType<T>::value).template toVector<T>();
+  }
 };
 
 /// An item is one state's way through the circuit: one for each set of parameters, and in
@@ -76,6 +87,8 @@ void runAdjointMethod(const GradientProblem& problem, GradientDevice& device);
 /// `array` has the dimensions `batch`, or fewer that broadcast, and then `ownDims` more. Each set
 /// has `each` items: they share a row, or with two own dimensions the first counts them.
 ItemRows rowsOf(const Array& array, const std::vector<size_t>& batch, size_t each, size_t ownDims);
+
+CrossCheckRules crossCheckRules(GradientKind kind);
 
 class GradientOp {
  public:

@@ -160,6 +160,7 @@ Case caseOf(GradientKind kind, const std::string& topic, ValueType type, const S
   if (isBackward && setup.initialBatch) item.outputs.push_back(argument(type, batch, {length}));
   // Each gate's rounding adds up like a random walk, and a derivative is a sum that cancels.
   item.tolerance = Tolerance::of(type, 256 + 64 * std::sqrt(circuit.gates().size()));
+  item.mayCancel = true;
   return item;
 }
 

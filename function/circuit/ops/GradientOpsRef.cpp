@@ -1,7 +1,5 @@
 // The definitions of the gradient functions. For each parameter, the state's derivative goes
 // forwards beside it, one gate at a time: d(U s) = U ds + dU s. No gate is undone, and none fused.
-#include <numeric>
-
 #include "paddle/function/circuit/AngleEvaluation.h"
 #include "paddle/function/circuit/GateAlgebra.h"
 #include "paddle/function/circuit/Match.h"
@@ -12,24 +10,10 @@
 namespace paddle {
 namespace {
 
-Array rowAt(const ItemRows& rows, size_t item) {
-  const ValueType type = rows.array->valueType();
-  return Array::view(
-      static_cast<char*>(rows.array->data()) +
-          loopOffsets(rows.items, item)[0] * static_cast<int64_t>(sizeOfValuType(type)),
-      type, {rows.row.extent}, {rows.row.strides[0]});
-}
-
-template <class T>
-std::vector<T> readRow(const ItemRows& rows, size_t item) {
-  if (rows.row.extent == 0) return {};
-  return rowAt(rows, item).convert(DataType<T>::value).template toVector<T>();
-}
-
 template <class T>
 void writeRow(const ItemRows& rows, size_t item, const std::vector<T>& row) {
   if (row.empty()) return;
-  rowAt(rows, item).copyFrom(Array::of({row.size()}, row).convert(rows.array->valueType()));
+  rows.at(item).copyFrom(Array::of({row.size()}, row).convert(rows.array->valueType()));
 }
 
 void addTimes(Amplitudes& sum, complex128 factor, const Amplitudes& other) {
@@ -96,10 +80,10 @@ Amplitudes timesObservable(ProductObservables& observables, size_t which, int qu
 void findItem(const GradientProblem& problem, size_t item) {
   const Circuit& circuit = problem.planned->circuit;
   const int qubits = circuit.qubits();
-  const auto parameters = readRow<double>(problem.parameters, item);
+  const auto parameters = problem.parameters.read<double>(item);
   Amplitudes initial(bit(qubits));
   initial[0] = 1;
-  if (problem.initial) initial = readRow<complex128>(problem.initial, item);
+  if (problem.initial) initial = problem.initial.read<complex128>(item);
   Amplitudes state = initial;
   for (const CircuitGate& gate : circuit.gates())
     applyReferenceGate(gate, parameters, qubits, state);
@@ -107,11 +91,11 @@ void findItem(const GradientProblem& problem, size_t item) {
   // The function that is differentiated changes by Re <costate|d state>.
   Amplitudes costate(state.size());
   if (problem.observables == nullptr) {
-    costate = readRow<complex128>(problem.cotangent, item);
+    costate = problem.cotangent.read<complex128>(item);
   } else {
     const size_t count = problem.observables->paulis().count();
-    const auto weights = problem.cotangent ? readRow<double>(problem.cotangent, item)
-                                           : std::vector<double>(count, 1);
+    const auto weights =
+        problem.cotangent ? problem.cotangent.read<double>(item) : std::vector<double>(count, 1);
     std::vector<double> values;
     for (size_t which = 0; which < count; ++which) {
       if (problem.kind == GradientKind::kGradient && which != item % count) continue;

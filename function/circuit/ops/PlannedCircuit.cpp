@@ -17,7 +17,8 @@ const Plan& PlannedCircuit::plan(ValueType type, bool fromZeros, GeometryOf geom
   if (found == plans_.end()) {
     found = plans_
                 .emplace(std::pair(type, fromZeros),
-                         planCircuit(circuit, geometry(type, circuit.qubits()), {fromZeros}))
+                         planCircuit(circuit, geometry(type, circuit.qubits()),
+                                     {fromZeros, {}, effort_}))
                 .first;
     CALL_LOG(2) << "  plan: " << summarize(found->second);
   }
@@ -42,7 +43,11 @@ PlannedCircuit& PlannedCircuit::earlyOf(const BackwardPlan& plan) {
 }
 
 PlannedCircuit& PlannedCircuit::phaseless() {
-  if (!phaseless_) phaseless_ = std::make_unique<PlannedCircuit>(withoutGlobalPhases(circuit));
+  if (phaseless_) return *phaseless_;
+  // Without parameters, the circuit may well run only once.
+  phaseless_ = std::make_unique<PlannedCircuit>(
+      withoutGlobalPhases(circuit),
+      circuit.parameters().empty() ? std::nullopt : std::optional(kThorough));
   return *phaseless_;
 }
 

@@ -14,13 +14,14 @@ using GeometryOf = Geometry (*)(ValueType type, int qubits);
 /// A circuit with its plans, each of which is made at first use. It serves one kind of device.
 class PlannedCircuit {
  public:
-  explicit PlannedCircuit(Circuit own) : circuit(std::move(own)) {}
+  explicit PlannedCircuit(Circuit own, std::optional<Effort> effort = {})
+      : circuit(std::move(own)), effort_(effort) {}
 
   const Plan& plan(ValueType type, bool fromZeros, GeometryOf geometry);
   const BackwardPlan& backward(ValueType type, GeometryOf geometry);
   /// The `early` gates of a backward plan.
   PlannedCircuit& earlyOf(const BackwardPlan& plan);
-  /// The circuit without its global phases.
+  /// The circuit without its global phases, for training.
   PlannedCircuit& phaseless();
 
   /// One of the plans above, for the current GPU. These are defined only in a build with CUDA.
@@ -31,6 +32,7 @@ class PlannedCircuit {
   const Circuit circuit;
 
  private:
+  std::optional<Effort> effort_;
   std::map<std::pair<ValueType, bool>, Plan> plans_;
   std::map<ValueType, BackwardPlan> backward_;
   std::unique_ptr<PlannedCircuit> early_;

@@ -147,7 +147,7 @@ BackwardPlan planBackward(const Circuit& circuit, const Geometry& geometry) {
   Circuit undone = empty;
   const auto endPart = [&] {
     if (undone.gates().empty()) return;
-    part.plan = planCircuit(std::exchange(undone, empty), geometry);
+    part.plan = planCircuit(std::exchange(undone, empty), geometry, {false, {}, kThorough});
     part.firstAngle = result.angles.size();
     for (const Angle& angle : part.plan.angles) result.angles.add(angle);
     result.weights.resize(result.angles.size());

@@ -46,7 +46,8 @@ struct BackwardPlan {
   std::vector<int> uses;
 };
 
-/// Throws if a gate that must be undone is not unitary.
+/// Training runs a plan many times, so it is worth a thorough search. Throws if a gate that must be
+/// undone is not unitary.
 BackwardPlan planBackward(const Circuit& circuit, const Geometry& geometry);
 
 /// The same gates without the global phases, which no observable sees.

@@ -24,6 +24,9 @@ struct Effort {
   bool compares = false;
 };
 
+/// Wider beams than these gain nothing.
+constexpr Effort kThorough = {4, 4, true};
+
 /// All that the planner knows of a device. Each back end makes its own, for a type and a size of
 /// state. Sizes are in bits of an amplitude's index: a tile has 2^tileBits indices. A tile must
 /// have two bits beside the low ones, unless it is the whole state.

@@ -14,7 +14,7 @@ namespace {
 constexpr size_t kMaxWaiting = 1024;
 // A shear makes the amplitudes grow by 1 / cosine. These bound one step and the growth so far.
 constexpr double kMinShearCosine = 0x1p-6;
-constexpr double kMinScale = 0x1p-24;
+constexpr double kMinScale = 0x1p-19;
 
 class OpWriter {
  public:

@@ -100,8 +100,7 @@ class Planner {
 
 Effort effortFor(const Geometry& geometry, int qubits) {
   const double passSeconds = std::ldexp(geometry.costs.pass * 1e-12, qubits);
-  if (passSeconds < 1e-3) return {1, 1, false};
-  return {4, 4, true};
+  return passSeconds < 1e-3 ? Effort() : kThorough;
 }
 
 Plan planCircuit(const Circuit& circuit, const Geometry& geometry, const PlanOptions& options) {
