@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <iostream>
 #include <iterator>
-#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "paddle/function/circuit/qasm/Qasm.h"
@@ -85,12 +84,16 @@ void printJson(const SimulationResult& result, const std::vector<std::string>& p
   if (!result.expectations.empty())
     fmt::print(", \"expectations\": [{}]", fmt::join(result.expectations, ", "));
   if (!result.gradients.empty()) {
-    // A name may hold any character, and a derivative may be infinite, which JSON writes as null.
     std::vector<std::string> objects;
     for (const std::vector<double>& gradient : result.gradients) {
-      auto object = nlohmann::ordered_json::object();
-      for (size_t p = 0; p < parameters.size(); ++p) object[parameters[p]] = gradient[p];
-      objects.push_back(object.dump());
+      std::vector<std::string> members;
+      for (size_t p = 0; p < parameters.size(); ++p) {
+        // JSON has no infinity, which is the derivative of a root at 0.
+        members.push_back(
+            fmt::format(R"("{}": {})", parameters[p],
+                        std::isfinite(gradient[p]) ? fmt::to_string(gradient[p]) : "null"));
+      }
+      objects.push_back(fmt::format("{{{}}}", fmt::join(members, ", ")));
     }
     fmt::print(", \"gradients\": [{}]", fmt::join(objects, ", "));
   }

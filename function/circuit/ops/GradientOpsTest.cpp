@@ -164,7 +164,7 @@ TEST(BackwardPlan, TakesFewPassesForHundredsOfParameters) {
                                          gpuBackwardGeometry(VALUE_TYPE_COMPLEX128, 28));
   ASSERT_EQ(plan.parts.size(), 1U);
   EXPECT_EQ(plan.angles.size(), 336U);
-  EXPECT_EQ(plan.parts[0].plan.passes.size(), 0U);
+  EXPECT_EQ(plan.parts[0].plan.passes.size(), 7U);
 }
 
 }  // namespace

@@ -218,12 +218,15 @@ def test_the_functions_take_any_observables():
 @pytest.mark.parametrize("precision", ["double", "single"])
 def test_the_cross_check_accepts_derivatives_that_vanish(precision, tmp_path):
     program = pl.compile(BELL + "h q; h q; rx(1000 * a) q;", SUMS, precision=precision)
-    before = pl.cross_check_summary().checked
-    with pl.cross_check(folder=str(tmp_path)):
+    pl.cross_check(folder=tmp_path)
+    try:
         for theta in ([0, 0], [np.pi, np.pi / 2], [0.3, 0.4]):
             program.value_and_grad(theta)
             program.expectation(theta, [0, 30, 40, 0])
-    assert pl.cross_check_summary().checked == before + 6
+        summary = pl.cross_check_summary()
+    finally:
+        pl.cross_check(0)
+    assert (summary.checked, summary.mismatches) == (6, 0)
 
 
 def test_entropy_is_in_bits(library, random):
