@@ -62,6 +62,12 @@ CircuitGate adjointOf(CircuitGate gate) {
   return gate;
 }
 
+bool evolves(const Circuit& circuit) {
+  return std::any_of(circuit.gates().begin(), circuit.gates().end(), [](const CircuitGate& gate) {
+    return std::holds_alternative<EvolutionGate>(gate.action);
+  });
+}
+
 double weightOf(const std::vector<PauliTerm>& hamiltonian) {
   double sum = 0;
   for (const PauliTerm& term : hamiltonian) sum += std::abs(term.weight);

@@ -26,6 +26,8 @@ const Angle* angleOf(const CircuitGate& gate);
 /// The conjugate transpose, which undoes a unitary gate.
 CircuitGate adjointOf(CircuitGate gate);
 
+/// Whether it has an evolution, whose series takes two more states.
+bool evolves(const Circuit& circuit);
 /// The sum of the weights' sizes, which bounds the norm.
 double weightOf(const std::vector<PauliTerm>& hamiltonian);
 /// Throws if an evolution's series would be too long.

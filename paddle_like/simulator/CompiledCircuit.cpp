@@ -1,10 +1,15 @@
 #include "paddle_like/simulator/CompiledCircuit.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <random>
+#include <set>
 
 #include "paddle/function/Function.h"
+#include "paddle/function/circuit/AngleEvaluation.h"
+#include "paddle/function/circuit/GateAlgebra.h"
 #include "paddle/math/Bits.h"
 #include "paddle/math/Fail.h"
 #include "paddle/math/Machine.h"
@@ -38,6 +43,19 @@ const Circuit& gatesOf(const Program& program) {
   if (program.dynamic)
     fail("a compiled circuit cannot have a condition on classical bits; simulate runs it");
   return program.circuits.at(0);
+}
+
+// Whether it can be infinite or NaN for parameters of an ordinary size.
+bool isPartial(const Angle& angle) {
+  const std::vector<AngleOp>& ops = angle.ops();
+  for (size_t at = 1; at < ops.size(); ++at) {
+    const AngleOp::Kind kind = ops[at].kind;
+    if (kind == AngleOp::kAsin || kind == AngleOp::kAcos || kind == AngleOp::kExp ||
+        kind == AngleOp::kLog || kind == AngleOp::kSqrt || kind == AngleOp::kPower ||
+        (kind == AngleOp::kDivide && ops[at - 1].kind != AngleOp::kNumber))
+      return true;
+  }
+  return false;
 }
 
 // The same gates on the high half of twice the qubits, which are the rows of a matrix.
@@ -95,7 +113,7 @@ class CompiledCircuit::Call {
       fail("the circuit resets or initialises qubits, so it has no unitary and no initial state");
     const bool isOfValues = job == kValues || job == kGradient || job == kBack;
     if (isOfValues && owner.observables_.size() == 0) fail("the circuit was given no observables");
-    if (owner.isPartial_ && (!isOfValues || inputs.initial))
+    if (owner.lacksIdleQubits_ && (!isOfValues || inputs.initial))
       fail("the program leaves out idle qubits, so it has expectation values but no state");
     if (inputs.initial) join(*inputs.initial, "initial", true, length_);
     home_ = theta_.size() > 0 || !inputs.initial ? theta_.place() : inputs.initial->place();
@@ -148,7 +166,13 @@ class CompiledCircuit::Call {
     const Place place = choosePlace(kept);
     std::optional<GpuScope> scope;
     if (gpu_ && Place::gpu() != *gpu_) scope.emplace(gpu_->id);
-    if (std::exchange(kept.last, job_) != job_ && stateBytes() >= kLargeStateBytes) release(kept);
+    if (kept.last != job_ && stateBytes() >= kLargeStateBytes) {
+      if (gpu_ && runtime::isCapturing(Stream().handle()))
+        fail(
+            "with states of 1 GiB or more, a CUDA graph can capture only the method that ran last");
+      release(kept);
+    }
+    kept.last = job_;
     kept.host.run([&] {
       kept.gpu.run([&] {
         ArgumentCopies copies(place, kept.host, kept.gpu);
@@ -262,6 +286,18 @@ class CompiledCircuit::Call {
         if (!std::isfinite(values[at]))
           fail("the parameter {} is {}, not a finite number", names[at % count], values[at]);
       }
+      for (size_t first = 0; first < packed.size(); first += count) {
+        for (const Angle& angle : owner_.partialAngles_) {
+          const double x = evaluateAngle(angle, [&](int index) { return values[first + index]; });
+          if (std::isfinite(x)) continue;
+          std::set<std::string> used;
+          for (const AngleOp& op : angle.ops()) {
+            if (op.kind == AngleOp::kParameter)
+              used.insert(fmt::format("{}={}", names[op.parameter], values[first + op.parameter]));
+          }
+          fail("with {} an angle is {}, not a finite number", fmt::join(used, ", "), x);
+        }
+      }
     });
   }
 
@@ -288,7 +324,8 @@ class CompiledCircuit::Call {
     if (!kept.gpuBytes) kept.gpuBytes = gpuFreeBytes();
     // Beside the scratch states, there may be a copy of each state that comes or goes.
     const bool movesStates = initial_ || job_ < kSample || job_ == kBackState;
-    const double needed = (job_ > kValues ? 2 : 1) + (movesStates ? 3 * states : 0);
+    const double needed = (job_ > kValues ? 2 : 1) + (evolves(owner_.circuit_) ? 2 : 0) +
+                          (movesStates ? 3 * states : 0);
     return needed * static_cast<double>(stateBytes()) < 0.95 * static_cast<double>(*kept.gpuBytes)
                ? Place::gpu()
                : Place::cpu();
@@ -338,19 +375,23 @@ CompiledCircuit::CompiledCircuit(const Program& program, const ObservableList& o
       observables_(observables),
       options_(options),
       fixesStart_(program.resetsFirst || program.start),
-      isPartial_(program.labels && program.labels->declared > program.labels->kept.size()) {
+      lacksIdleQubits_(program.labels && program.labels->declared > program.labels->kept.size()) {
   if (!isComplexType(options.precision))
     fail("the precision must be complex64 or complex128, not {}", valueTypeName(options.precision));
   if (options.device == DEVICE_TYPE_GPU) requireGpu();
   if (observables.size() > 0) {
     const std::string text = checkedObservables(program, observables.text());
-    if (isPartial_ && observables.matrices().empty()) observables_ = text;
+    if (lacksIdleQubits_ && observables.matrices().empty()) observables_ = text;
   }
   for (const ObservableList::Matrix& matrix : observables.matrices()) {
-    if (isPartial_ || matrix.entries.shape()[0] != bit(qubits())) {
+    if (lacksIdleQubits_ || matrix.entries.shape()[0] != bit(qubits())) {
       fail("observable {} is {}, but the circuit has {} qubits", matrix.observable,
-           matrix.entries.toString(), isPartial_ ? program.labels->declared : qubits());
+           matrix.entries.toString(), lacksIdleQubits_ ? program.labels->declared : qubits());
     }
+  }
+  for (const CircuitGate& gate : circuit_.gates()) {
+    const Angle* angle = angleOf(gate);
+    if (angle != nullptr && isPartial(*angle)) partialAngles_.push_back(*angle);
   }
   if (!program.start) return;
   std::vector<complex128> amplitudes(bit(qubits()));

@@ -116,7 +116,9 @@ class CompiledCircuit {
   /// Whether the program resets a qubit or gives it a state, and so fixes where it starts.
   bool fixesStart_;
   /// Whether it leaves idle qubits out, so that it has expectation values but no state to show.
-  bool isPartial_;
+  bool lacksIdleQubits_;
+  /// The angles that some finite parameters leave undefined.
+  std::vector<Angle> partialAngles_;
   Cache cache_;
 };
 

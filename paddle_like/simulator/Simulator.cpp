@@ -48,11 +48,8 @@ size_t shotsOf(const Program& program, const SimulatorOptions& options) {
 }
 
 bool evolves(const Program& program) {
-  return std::any_of(program.circuits.begin(), program.circuits.end(), [](const Circuit& circuit) {
-    return std::any_of(circuit.gates().begin(), circuit.gates().end(), [](const CircuitGate& gate) {
-      return std::holds_alternative<EvolutionGate>(gate.action);
-    });
-  });
+  return std::any_of(program.circuits.begin(), program.circuits.end(),
+                     [](const Circuit& circuit) { return paddle::evolves(circuit); });
 }
 
 // A rank's piece and its buffers, two more states for an evolution and one for a gradient, and for

@@ -45,8 +45,11 @@ void runStates(const Plan& plan, const GpuProgram& program, const CircuitRun& ru
   const Loop& batch = run.batch[0];
   GpuStates<T> states{static_cast<T*>(run.state), plan.qubits, batch.extent, run.stride,
                       batch.strides[0]};
+  const bool shared = run.sharesParameters();
+  // Even without angles, so that every plan takes the same blocks for an evolution's states.
+  T* bound =
+      workspace.take<T>(std::max<size_t>((shared ? 1 : batch.extent) * plan.angles.size(), 1));
   if (!plan.angles.empty()) {
-    const bool shared = run.sharesParameters();
     const GpuAngles angles{static_cast<const AngleOp*>(program.angleOps.data()),
                            static_cast<const int64_t*>(program.angleStarts.data()),
                            plan.angles.size(),
@@ -54,7 +57,6 @@ void runStates(const Plan& plan, const GpuProgram& program, const CircuitRun& ru
                            shared ? 1 : batch.extent,
                            batch.strides[1],
                            run.parameters->strides().back()};
-    T* bound = workspace.take<T>(angles.sets * angles.count);
     launchBinding(angles, bound);
     states.bound = bound;
     states.boundStride = shared ? 0 : static_cast<int64_t>(angles.count);

@@ -32,12 +32,16 @@ class Items {
         states_(runOn(takeStates())) {}
 
   void run() {
-    goForwards();
-    if (problem_.kind == GradientKind::kExpectation) return findValues();
+    if (problem_.kind == GradientKind::kExpectation) {
+      goForwards();
+      return findValues();
+    }
+    // These come first, so that the two ways find their own scratch memory in the same blocks.
     const BackwardPlan& plan = planned_.backward(problem_.type, device_.backwardGeometry);
     void* costates = takeStates();
-    startCostates(costates);
     auto* byAngle = take<double>(plan.angles.size());
+    goForwards();
+    startCostates(costates);
     for (const BackwardPart& part : plan.parts)
       goBack(part, {costates, byAngle + part.firstAngle, static_cast<int64_t>(plan.angles.size())});
     if (const size_t count = problem_.parameters.row.extent; count > 0) {
@@ -70,7 +74,7 @@ class Items {
   T* take(size_t each) const {
     return device_.workspace.take<T>(count_ * each);
   }
-  void* takeStates() const { return take<char>(sizeOfValuType(problem_.type) << qubits_); }
+  void* takeStates() const { return take<char>(bit(qubits_) * sizeOfValuType(problem_.type)); }
 
   // Between an argument and scratch memory, in as few evenly spaced pieces as will do.
   void copy(const ItemRows& rows, void* scratch, bool gathers) const {
@@ -152,6 +156,7 @@ class Items {
 
   void startCostates(void* costates) {
     if (problem_.observables == nullptr) return copy(problem_.cotangent, costates, true);
+    const Workspace::Reuse reuse(device_.workspace);
     ProductObservables& observables = *problem_.observables;
     const ObservableWeights weights{
         problem_.cotangent ? gather<double>(problem_.cotangent) : nullptr,
@@ -213,7 +218,7 @@ void runAdjointMethod(const GradientProblem& problem, GradientDevice& device) {
       (problem.observables != nullptr ? problem.observables->paulis().count() : 0);
   const int qubits = planned.circuit.qubits();
   if (qubits > kMaxQubits) fail("out of memory: two states of {} qubits", qubits);
-  const size_t each = (2 * sizeOfValuType(problem.type) << qubits) + sizeof(double) * numbers;
+  const size_t each = bit(qubits + 1) * sizeOfValuType(problem.type) + sizeof(double) * numbers;
   const size_t most = std::max<size_t>(
       (device.workspace.device() == DEVICE_TYPE_GPU ? kBytesOnGpu : kBytesOnCpu) / each, 1);
   for (size_t first = 0; first < problem.items; first += most) {

@@ -3,7 +3,7 @@
 import copy
 import importlib
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, MappingView, Sized
 from typing import Any, Literal
 
 import numpy
@@ -47,12 +47,22 @@ def _array(given: Any, what: str, kinds: str) -> Any:
     library = library_of(type(given))
     if library is NUMPY:
         given = numpy.asarray(library.export(given, False))
+        if given.dtype == object:  # such as SymPy's numbers
+            given = given.astype(complex if "c" in kinds else float)
     elif library.is_sparse(given):
         raise TypeError(f"{what} must be a dense array")
     if library.dtype(given).kind not in kinds:
         wanted = "numbers" if "c" in kinds else "real numbers"
         raise ValueError(f"{what} has the type {library.dtype(given)}, but must hold {wanted}")
     return given
+
+
+def _is_list_of_scalars(theta: Any) -> bool:
+    """Of another library than NumPy, which must stack them itself to keep their gradients."""
+    if hasattr(theta, "shape") or hasattr(theta, "items") or not isinstance(theta, Sized):
+        return False
+    items: Any = theta
+    return any(getattr(x, "ndim", None) == 0 and library_of(type(x)) is not NUMPY for x in items)
 
 
 class CompiledCircuit:
@@ -63,6 +73,8 @@ class CompiledCircuit:
     """
 
     def __init__(self, circuit: Any, observables: Any, device: str, precision: str) -> None:
+        if isinstance(observables, Iterator | MappingView):
+            observables = [*observables]  # type: ignore[misc]
         self._engine = Engine(
             circuit,
             observables,
@@ -74,7 +86,7 @@ class CompiledCircuit:
         self.qubits: int = self._engine.qubits
         self._calls: dict[Library, Calls] = {}
         self._source = Source(circuit)
-        self._settings = copy.copy(observables), device, precision
+        self._settings = copy.deepcopy(observables), device, precision
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._source.circuit(), *self._settings)
@@ -151,7 +163,10 @@ class CompiledCircuit:
         if initial is not None:
             initial = _array(initial, "initial", "fiubc")
         theta = {} if theta is None else getattr(theta, "param_dict", theta)
-        if type(theta) is not numpy.ndarray and isinstance(theta, Mapping):
+        if _is_list_of_scalars(theta):
+            columns = [_array(each, "theta", "fiub") for each in theta]
+            theta = self._calls_for(columns)[0].stack(columns)
+        elif hasattr(theta, "items"):
             columns = self._columns(theta)
             calls, _ = self._calls_for(columns)
             theta = calls.stack(columns) if columns else numpy.empty(0)

@@ -58,6 +58,8 @@ class Engine:
                     f"theta is {shapes[0]} and initial is {shapes[1]}, "
                     "whose batches do not broadcast"
                 ) from None
+        if self.count == 0 and method in _OF_VALUES:
+            raise _core.Error("the circuit was given no observables")
         values = ((*batch, self.count), "float64")
         if method is Method.EXPECTATION:
             return [values]

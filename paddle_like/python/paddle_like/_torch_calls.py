@@ -59,6 +59,8 @@ class _Call(torch.autograd.Function):  # type: ignore[misc]
 
 class TorchCalls(Calls):
     def readable(self, given: Any, is_state: bool, like: Any) -> Any:
+        if torch.is_tensor(given) and given.dtype.itemsize < 4:
+            given = given.float()
         given = super().readable(given, is_state, like)
         return given if torch.is_tensor(given) else torch.tensor(given.copy(), device=like.device)
 

@@ -61,6 +61,15 @@ def test_torch_takes_float32_dictionaries_and_torch_func(torch, program):
     torch.testing.assert_close(jacobians, expected.float())
 
 
+def test_torch_takes_containers_of_parameters(torch, program):
+    a, b = (torch.nn.Parameter(torch.tensor(x, dtype=torch.bfloat16)) for x in (0.5, 1.0))
+    expected = program.value_and_grad([0.5, 1])[1][0, 0]
+    lists = [a, b], torch.nn.ParameterList([a, b]), torch.stack([a, b])
+    for theta in (*lists, torch.nn.ParameterDict({"b": b, "a": a})):
+        (slope,) = torch.autograd.grad(program.expectation(theta)[0], a)
+        assert slope.item() == pytest.approx(expected, rel=0.01)
+
+
 def test_torch_refuses_a_second_derivative(torch, program):
     theta = torch.ones(2, dtype=torch.float64, requires_grad=True)
     with pytest.raises(RuntimeError, match="no second derivative"):

@@ -115,12 +115,22 @@ def test_other_refusals():
         pl.compile(BELL).expectation([1, 2])
     with pytest.raises(ValueError, match="do not broadcast"):
         pl.compile(BELL).state(np.ones((3, 2)), np.ones((2, 4)))
+    with pytest.raises(pl.Error, match=r"with a=1\.5 an angle is"):
+        pl.compile(BELL + "rx(arccos(a)) q[0];").sample([[0, 0], [0, 1.5]])
+    for qubits in (40, 60):
+        with pytest.raises(pl.Error, match="out of memory"):
+            pl.compile(HEAD + f"input float a; qubit[{qubits}] q; rx(a) q;", "Z0").value_and_grad(
+                [1]
+            )
     with pytest.raises(pl.Error, match="resets or initialises"):
         pl.compile(HEAD + "qubit q; reset q; h q;").unitary()
 
 
 def test_threads_share_a_program_and_it_pickles(random):
-    program = pickle.loads(pickle.dumps(pl.compile(BELL, [{"Z1 + 1e-1": 2, "I": -0.2}, "X0 X1"])))
+    weights = {"Z1 + 1e-1": 2, "I": -0.2}
+    program = pl.compile(BELL, iter([weights, "X0 X1"]))
+    weights.clear()
+    program = pickle.loads(pickle.dumps(program))
     theta = random.normal(size=(200, 2))
     with ThreadPoolExecutor(4) as pool:
         close(np.array([*pool.map(program.expectation, theta)]), values_of(*theta.T) * [2, 1])
@@ -136,6 +146,9 @@ def test_qiskit_keeps_its_order_its_vectors_and_its_observables(random):
     circuit.compose(efficient_su2(8, reps=1), inplace=True)
     time = qiskit.circuit.Parameter("t")
     circuit.append(PauliEvolutionGate(SparsePauliOp(["XZ", "ZZ"], [0.3, 1]), time.sin()), [0, 5])
+    circuit.append(
+        qiskit.circuit.library.UGate(time, 2 * time, 1).control(2, annotated=True), [1, 2, 5]
+    )
     energy = SparsePauliOp.from_sparse_list([("XY", [0, 5], 0.5), ("Z", [7], 2)], 8)
     observables = [energy, energy.to_matrix(sparse=True), SparseObservable("0+0r100X")]
     program = pl.compile(circuit, observables)

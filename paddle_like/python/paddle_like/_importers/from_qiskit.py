@@ -142,6 +142,8 @@ class _Reader:
         if isinstance(op, library.HamiltonianGate):
             require_matrix_width(op.name, len(qubits))
             return self.out.spectrum(op.params[0], qubits, self.angle(op.params[1]))
+        if op.name in _NAMES and qc.CircuitInstruction(op).is_standard_gate():
+            return self.out.add(_NAMES[op.name], qubits, *map(self.angle, op.params))
         definition = getattr(op, "definition", None)
         if definition is None:
             raise ValueError(
