@@ -80,7 +80,7 @@ class CudaHost : public ::testing::Test {
 };
 
 TEST_F(CudaHost, WarmCallsCanBeCapturedOnTheCallersStream) {
-  for (const std::string& type : functionTypes()) {
+  for (const std::string& type : builtinTypes()) {
     const std::vector<Case> cases = casesOf(type);
     for (size_t i = 0; i < cases.size(); i += 7) {
       // The host must know the time of an evolution, so those refuse a capture.

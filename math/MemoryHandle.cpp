@@ -1,6 +1,7 @@
 #include "paddle/math/MemoryHandle.h"
 
 #include <sys/mman.h>
+#include <sys/sysinfo.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -20,10 +21,17 @@ size_t roundedSize(size_t size) {
   return std::max((size + kCacheLine - 1) / kCacheLine, size_t{1}) * kCacheLine;
 }
 
+// A kernel that is set to overcommit grants any size, and kills the process when it is used.
+bool passesAllMemory(size_t bytes) {
+  struct sysinfo machine {};
+  return sysinfo(&machine) == 0 && bytes / machine.mem_unit > machine.totalram + machine.totalswap;
+}
+
 std::shared_ptr<void> allocateHost(size_t bytes) {
   const bool large = bytes >= 2 * kHugePage;
   void* data = nullptr;
-  if (posix_memalign(&data, large ? kHugePage : kCacheLine, bytes) != 0) {
+  if ((large && passesAllMemory(bytes)) ||
+      posix_memalign(&data, large ? kHugePage : kCacheLine, bytes) != 0) {
     fail("out of memory on the host: {} bytes are needed", bytes);
   }
   // Passes over a large array are otherwise slowed by page faults and TLB misses.

@@ -122,7 +122,7 @@ TEST(Sweep, PassesOnEveryInstructionSetOfThisProcessor) {
   for (int64_t rest = all & (all - 1); rest != 0; rest &= rest - 1) {
     hwy::SetSupportedTargetsForTest(rest);
     SCOPED_TRACE(cpuInfo().vectorInstructions);
-    for (const std::string& type : functionTypes()) {
+    for (const std::string& type : builtinTypes()) {
       const std::vector<Case> cases = casesOf(type);
       for (size_t i = testSeed() % 3; i < cases.size(); i += 3) {
         expectAgreement(type + "-REF", type + "-CPU", cases[i]);

@@ -64,6 +64,8 @@ void multiplyPanels(const DensityProblem& problem, void (*multiply)(const MulPro
                                    strides.end()[-2], strides.back()}},
                        {},
                        1};
+    // The diagonal's terms all have one sign, so their roundings add up.
+    product.longestSum = 2048;
     appendLoop(product.batch, {run.extent, {size, size, run.strides[1]}});
     for (uint64_t part = 0; part < bit(static_cast<int>(outer.size())); ++part) {
       if (part % 64 == 63) ProgressScope::repeatReport(workspace.device());

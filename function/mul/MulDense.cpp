@@ -76,6 +76,10 @@ void multiplyInPieces(const MulProblem& problem, const GemmLibrary& library, Wor
   }
 }
 
+size_t serialLimit(const MulProblem& problem) {
+  return problem.longestSum > 0 ? problem.longestSum : longestSerialSum(problem.type);
+}
+
 // Block i of each sum goes to the copy i % parts of C, so that a batch of `parts` blocks is one
 // call of the library. The copies are added up at the end.
 void multiplyInParts(const MulProblem& problem, size_t parts, const GemmLibrary& library,
@@ -100,7 +104,7 @@ void multiplyInParts(const MulProblem& problem, size_t parts, const GemmLibrary&
   makeCompact(c.cols, c.colStride);
   total.from = c.data = workspace.take(parts * outputs * sizeOfValuType(type));
 
-  const size_t block = sumBlockLength(problem.type);
+  const size_t block = serialLimit(problem) / 2;
   const LoopOffsets nextPart = {static_cast<int64_t>(block) * problem.a().colStride,
                                 static_cast<int64_t>(block) * problem.b().rowStride,
                                 total.partStride};
@@ -123,13 +127,13 @@ void multiplyLongSums(const MulProblem& problem, const GemmLibrary& library, Wor
   // The blocks that may be added to one sum in its own precision.
   constexpr size_t kMaxRounds = 256;
   const size_t outputs = loopCount(problem.batch) * problem.m() * problem.n();
-  const size_t blocks = problem.k() / sumBlockLength(problem.type);
+  const size_t blocks = problem.k() / (serialLimit(problem) / 2);
   const size_t parts = std::max(std::min({kEnoughSums / outputs, kMaxParts, blocks}),
                                 (blocks + kMaxRounds - 1) / kMaxRounds);
   CALL_LOG(1) << "  long sums, in " << parts << " parts";
   if (parts > 1 || problem.type == VALUE_TYPE_FLOAT16)
     return multiplyInParts(problem, parts, library, workspace);
-  const size_t length = longestSerialSum(problem.type);
+  const size_t length = serialLimit(problem);
   for (size_t begin = 0; begin < problem.k(); begin += length) {
     const Workspace::Reuse reuse(workspace);
     multiplyDense(termsOf(problem, begin, std::min(length, problem.k() - begin)), library,
@@ -141,8 +145,7 @@ void multiplyLongSums(const MulProblem& problem, const GemmLibrary& library, Wor
 
 void multiplyDense(MulProblem problem, const GemmLibrary& library, Workspace& workspace) {
   foldBatchIntoRows(problem);
-  if (problem.k() > longestSerialSum(problem.type))
-    return multiplyLongSums(problem, library, workspace);
+  if (problem.k() > serialLimit(problem)) return multiplyLongSums(problem, library, workspace);
   if (std::max({problem.m(), problem.n(), problem.k()}) > library.limit) {
     return multiplyInPieces(problem, library, workspace);
   }

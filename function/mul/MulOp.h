@@ -45,6 +45,8 @@ struct MulProblem {
   std::shared_ptr<const SparsePattern> pattern;
   /// Whether C is float32 beside factors in float16, as the sums of blocks are.
   bool wideC = false;
+  /// The most dense products that are added one by one, or 0 for the usual number of the type.
+  size_t longestSum = 0;
 
   ValueType typeOf(MulSlot slot) const { return slot == kSlotC && wideC ? VALUE_TYPE_FLOAT : type; }
   const MulOperand& a() const { return operands[kSlotA]; }

@@ -159,7 +159,7 @@ class Torch(Library):
     def copy(self, vector: Any, dtype: DType) -> Any:
         # A tensor from inference mode could not be assigned outside it.
         with self._torch.inference_mode(False):
-            copy = self.allocator(vector.shape, dtype.name, self.gpu(vector), False)()
+            copy = self.allocator(tuple(vector.shape), dtype.name, self.gpu(vector), False)()
         return copy.copy_(self._detached(vector))
 
     def assign(self, vector: Any, source: Any) -> None:

@@ -38,7 +38,9 @@ def library(request):
     module = pytest.importorskip(name)
     if name == "torch":
         place = "cuda" if device else "cpu"
-        return Library(name, lambda a: module.tensor(a, device=place), lambda t: t.cpu().numpy())
+        return Library(
+            name, lambda a: module.tensor(a, device=place), lambda t: t.cpu().numpy(), bool(device)
+        )
     if name == "jax":
         module.config.update("jax_enable_x64", True)
         if device and module.default_backend() != "gpu":
