@@ -21,7 +21,7 @@ linters=$build/linters/bin
 git ls-files -z '*.py' '*.pyi' | xargs -0 "$linters/ruff" check --no-cache
 git ls-files -z '*.py' '*.pyi' | xargs -0 "$linters/ruff" format --check --no-cache
 # From here, the name paddle_like means the Python package, and not the folder of C++.
-(cd paddle_like/python && "$linters/mypy" --config-file ../../pyproject.toml --cache-dir="$build/mypy" paddle_like ../../tools/*.py ../../tools/{bench,faults}/*.py)
+(cd paddle_like/python && "$linters/mypy" --config-file ../../pyproject.toml --cache-dir="$build/mypy" paddle_like ../../tools/*.py ../../tools/{bench,examples,faults}/*.py)
 
 # clang-tidy cannot read the compiler's precompiled headers. Without them it also finds a missing #include.
 mkdir -p "$build/tidy"

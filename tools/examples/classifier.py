@@ -20,17 +20,17 @@ circuit = pl.compile(text, [f"Z{i}" for i in range(QUBITS)])
 
 
 def scores(weights: dict[str, Any], points: Any) -> Any:
-    """A linear layer makes the angles, and another reads the qubits. The whole batch is one call."""
+    """A linear layer makes the angles, and another reads the qubits. A batch is one call."""
     angles = points @ weights["in"] + weights["offsets"]
     return circuit.expectation(angles) @ weights["out"] + weights["bias"]
 
 
-@jax.jit
-def step(weights: dict[str, Any], points: Any, signs: Any) -> Any:
+def descend(weights: dict[str, Any], points: Any, signs: Any) -> Any:
     gradient = jax.grad(lambda w: jnp.logaddexp(0, -signs * scores(w, points)).mean())(weights)
     return jax.tree.map(lambda weight, slope: weight - slope, weights, gradient)
 
 
+step = jax.jit(descend)
 random = np.random.default_rng(0)
 train, test = random.uniform(-1, 1, (2, 256, 2))
 train_signs, test_signs = (np.sign(0.6 - (each**2).sum(1)) for each in (train, test))

@@ -19,7 +19,7 @@ _COMPLEX = numpy.dtype("complex64"), numpy.dtype("complex128")
 
 
 class Calls:
-    """How a compiled circuit is called on one library's arrays. Autograd's libraries override it."""
+    """How a compiled circuit is called on one library's arrays. Those with autograd override it."""
 
     def __init__(self, engine: Engine, library: Library) -> None:
         self.engine = engine

@@ -17,7 +17,7 @@ Spec = tuple[Shape, str]
 
 
 class Engine:
-    """Expectation values from all zeros need no idle qubits, so they have a program of their own."""
+    """Expectation values from all zeros need no idle qubits, so they have their own program."""
 
     def __init__(self, circuit: Any, observables: Any, device: int, single: bool) -> None:
         sums = observables_of(() if observables is None else observables, circuit)

@@ -12,7 +12,7 @@ from ._function import call
 
 
 def entropy(state: Any, qubits: Iterable[int] | int) -> Any:
-    """The von Neumann entropy of those qubits in bits, for each state (..., 2^n) once normalised."""
+    """The von Neumann entropy of those qubits in bits, for each state (..., 2^n) over its norm."""
     if library_of(type(state)) is NUMPY:
         state = NUMPY.export(state, False)
     kept = [*map(operator.index, qubits if isinstance(qubits, Iterable) else [qubits])]

@@ -11,7 +11,7 @@ torch: Any = importlib.import_module("torch")
 _REFUSALS = {
     Method.BACKWARD: "a compiled circuit has no second derivative",
     Method.VALUE_AND_GRAD: "value_and_grad has no derivative; differentiate expectation instead",
-    Method.UNITARY: "unitary has no derivative; differentiate state, with a batch of initial states",
+    Method.UNITARY: "unitary has no derivative; differentiate state on a batch of initial states",
 }
 
 
