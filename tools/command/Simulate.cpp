@@ -87,6 +87,7 @@ void printJson(const SimulationResult& result, const std::vector<std::string>& p
     std::vector<std::string> objects;
     for (const std::vector<double>& gradient : result.gradients) {
       std::vector<std::string> members;
+      members.reserve(parameters.size());
       for (size_t p = 0; p < parameters.size(); ++p) {
         // JSON has no infinity, which is the derivative of a root at 0.
         members.push_back(

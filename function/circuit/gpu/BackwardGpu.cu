@@ -100,7 +100,7 @@ template <class T>
 __global__ void __launch_bounds__(1 << kBackwardThreadBits, 2)
     runBackwardPass(const __grid_constant__ PassArgs<T> args, char* costates, unsigned chunks,
                     unsigned slots, double* partial) {
-  double* const sums = reinterpret_cast<double*>(
+  auto* const sums = reinterpret_cast<double*>(
       sharedValues<T>() + (1 << (args.threadBits + GpuTileSizes<T>::kBlockBits)));
   for (unsigned at = threadIdx.x; at < slots * kWarps; at += blockDim.x) sums[at] = 0;
   __syncthreads();

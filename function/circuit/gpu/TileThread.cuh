@@ -133,7 +133,7 @@ class TileThread {
       } else if (kForm == GpuForm::kFull && code < kCodePair) {
         withConstant<0, 3>(code - kCodeDense, [&](auto j) {
           constexpr int kSide = 4 << decltype(j)::value;
-          const Value* matrix = next<Value>(kSide * kSide);
+          const auto* matrix = next<Value>(kSide * kSide);
           forBlocks([&](Block& block) {
             multiplyDense<kSide>(block, op, matrix, (~id & op.idMask) == 0);
           });

@@ -164,6 +164,7 @@ BackwardPlan planBackward(const Circuit& circuit, const Geometry& geometry) {
         evolution != nullptr && hasParameters(adjoint) && !evolution->hamiltonian.empty()) {
       endPart();
       std::vector<PauliTerm> terms;
+      terms.reserve(evolution->hamiltonian.size());
       for (const PauliTerm& term : evolution->hamiltonian) {
         terms.push_back({term.weight, scatterBits(term.flips, adjoint.targets),
                          scatterBits(term.signs, adjoint.targets)});
