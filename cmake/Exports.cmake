@@ -16,7 +16,8 @@ set(tool_headers
   function/check/Replay.h
   function/check/SavedCall.h
   function/circuit/StandardGates.h
-  function/circuit/ProgramBuilder.h
+  function/circuit/writer/AerNoise.h
+  function/circuit/writer/ProgramBuilder.h
   math/SparsePattern.h
   math/io/File.h
 )

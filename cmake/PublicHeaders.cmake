@@ -23,8 +23,10 @@ set(public_headers
   function/check/CrossCheck.h
   function/check/Debug.h
   function/circuit/Angle.h
+  function/circuit/Channel.h
   function/circuit/Circuit.h
-  function/circuit/Condition.h
+  function/circuit/Formula.h
+  function/circuit/NoiseModel.h
   function/circuit/Program.h
   function/circuit/qasm/Qasm.h
   function/kernel/Kernel.h

@@ -16,13 +16,16 @@ void addMulOp(FunctionTable& table);
 void addQrOps(FunctionTable& table);
 void addQuantizedMulOp(FunctionTable& table);
 void addReducedDensityOp(FunctionTable& table);
+void addShotsOp(FunctionTable& table);
 SavedType savedCircuit();
 SavedType savedObservables();
+SavedType savedProgram();
 
 std::map<std::string, FunctionTable> builtinFamilies() {
   std::map<std::string, FunctionTable> families;
   addCircuitOp(families["circuit"]);
   addGradientOps(families["circuit"]);
+  addShotsOp(families["circuit"]);
   addContractOp(families["contract"]);
   addGateOps(families["gates"]);
   addIndexedOps(families["indexed"]);
@@ -35,6 +38,8 @@ std::map<std::string, FunctionTable> builtinFamilies() {
   return families;
 }
 
-std::vector<SavedType> builtinSavedTypes() { return {savedCircuit(), savedObservables()}; }
+std::vector<SavedType> builtinSavedTypes() {
+  return {savedCircuit(), savedObservables(), savedProgram()};
+}
 
 }  // namespace paddle

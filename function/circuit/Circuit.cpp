@@ -63,6 +63,7 @@ Circuit& Circuit::add(const std::string& name, const std::vector<int>& qubits,
   std::vector<CircuitGate> parts;
   gate->expand(qubits, angles, controlMask, parts);
   for (CircuitGate& part : parts) own().gates.push_back(std::move(part));
+  if (controls.empty()) own().named.push_back({gate->name, qubits, gates().size()});
   return *this;
 }
 
@@ -108,6 +109,11 @@ Circuit& Circuit::add(CircuitGate gate) {
       [&](const PauliRotationGate& rotation) {
         if ((rotation.flips | rotation.signs) >> count != 0)
           fail("a Pauli rotation's string must lie on its {} targets", count);
+      },
+      [&](const Channel& channel) {
+        if (gate.controls != 0) fail("a channel cannot have controls");
+        if (count != static_cast<size_t>(channel.qubits()))
+          fail("a channel on {} qubits has {} targets", channel.qubits(), count);
       });
   own().gates.push_back(std::move(gate));
   return *this;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "paddle/function/circuit/Angle.h"
+#include "paddle/function/circuit/Channel.h"
 #include "paddle/function/measure/PauliTerm.h"
 #include "paddle/math/ValueType.h"
 
@@ -52,8 +53,16 @@ struct CircuitGate {
   std::vector<int> targets;
   /// It acts only where all these qubits are 1. Bit q stands for qubit q.
   uint64_t controls = 0;
-  /// What it does there.
-  std::variant<MatrixGate, PhaseGate, RotationGate, EvolutionGate, PauliRotationGate> action;
+  /// What it does there. A channel has no controls, and only a Simulator runs one.
+  std::variant<MatrixGate, PhaseGate, RotationGate, EvolutionGate, PauliRotationGate, Channel>
+      action;
+};
+
+/// A gate that was added to a circuit by its name, to which a NoiseModel can attach errors.
+struct NamedGate {
+  const char* name = nullptr;  ///< As `Circuit::add` took it.
+  std::vector<int> qubits;     ///< Likewise.
+  size_t end = 0;              ///< The number of the circuit's first operation after it.
 };
 
 /// Gates in order, with no measurement. Qubit k is bit k of an amplitude's index.
@@ -81,6 +90,10 @@ class Circuit {
   /// their order, as in `addPauliRotation("XZY", {0, 1, 4}, theta)`.
   Circuit& addPauliRotation(const std::string& letters, const std::vector<int>& qubits,
                             const Angle& angle, const std::vector<int>& controls = {});
+  /// Appends noise on as many qubits as the channel has, such as `addChannel(Channel(kraus), {0})`.
+  Circuit& addChannel(const Channel& channel, const std::vector<int>& qubits) {
+    return add({qubits, 0, channel});
+  }
   /// Appends one operation, such as one of another circuit's `gates()`.
   Circuit& add(CircuitGate gate);
   /// Makes room for this many operations in all.
@@ -92,6 +105,8 @@ class Circuit {
   const std::vector<std::string>& parameters() const { return *data_->parameters; }
   /// The operations, in the order in which they apply.
   const std::vector<CircuitGate>& gates() const { return data_->gates; }
+  /// Those that were added by name and without further controls, in order.
+  const std::vector<NamedGate>& namedGates() const { return data_->named; }
   /// A key for caches: the same for two circuits only if one is an unchanged copy of the other.
   const void* identity() const { return data_.get(); }
   /// Whether another circuit has this one's identity.
@@ -104,6 +119,7 @@ class Circuit {
     std::shared_ptr<std::vector<std::string>> parameters =
         std::make_shared<std::vector<std::string>>();
     std::vector<CircuitGate> gates;
+    std::vector<NamedGate> named;
   };
 
   Data& own();

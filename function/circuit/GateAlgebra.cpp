@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "paddle/function/circuit/Match.h"
+#include "paddle/math/Bits.h"
 #include "paddle/math/Fail.h"
 
 namespace paddle {
@@ -43,7 +44,8 @@ const Angle* angleOf(const CircuitGate& gate) {
       [](const PhaseGate& phase) { return &phase.angle; },
       [](const RotationGate& rotation) { return &rotation.angle; },
       [](const EvolutionGate& evolution) { return &evolution.time; },
-      [](const PauliRotationGate& rotation) { return &rotation.angle; });
+      [](const PauliRotationGate& rotation) { return &rotation.angle; },
+      [](const Channel&) -> const Angle* { return nullptr; });
 }
 
 CircuitGate adjointOf(CircuitGate gate) {
@@ -58,8 +60,39 @@ CircuitGate adjointOf(CircuitGate gate) {
       [](PhaseGate& phase) { phase.angle = -phase.angle; },
       [](RotationGate& rotation) { rotation.angle = -rotation.angle; },
       [](EvolutionGate& evolution) { evolution.time = -evolution.time; },
-      [](PauliRotationGate& rotation) { rotation.angle = -rotation.angle; });
+      [](PauliRotationGate& rotation) { rotation.angle = -rotation.angle; },
+      [](Channel&) { fail("a channel has no inverse"); });
   return gate;
+}
+
+CircuitGate withParameters(CircuitGate gate, const std::vector<double>& values) {
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the gate is this function's own
+  if (auto* angle = const_cast<Angle*>(angleOf(gate))) {
+    *angle = angle->evaluate(values);
+    if (!std::isfinite(angle->number()))
+      fail("with these parameters an angle is {}, not a finite number", angle->number());
+  }
+  return gate;
+}
+
+Circuit withParameters(const Circuit& circuit, const std::vector<double>& values) {
+  if (circuit.parameters().empty()) return circuit;
+  Circuit bound(circuit.qubits());
+  bound.reserve(circuit.gates().size());
+  for (const CircuitGate& gate : circuit.gates()) bound.add(withParameters(gate, values));
+  return bound;
+}
+
+uint64_t qubitsOf(const CircuitGate& gate) { return maskOf(gate.targets) | gate.controls; }
+
+bool hasChannel(const Circuit& circuit) {
+  return std::any_of(circuit.gates().begin(), circuit.gates().end(), [](const CircuitGate& gate) {
+    return std::holds_alternative<Channel>(gate.action);
+  });
+}
+
+void refuseChannel() {
+  fail("the circuit has a channel, which is noise and leaves no single state; simulate runs it");
 }
 
 bool evolves(const Circuit& circuit) {

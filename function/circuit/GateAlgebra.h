@@ -26,6 +26,18 @@ const Angle* angleOf(const CircuitGate& gate);
 /// The conjugate transpose, which undoes a unitary gate.
 CircuitGate adjointOf(CircuitGate gate);
 
+/// The same gate with numbers for its angles. Throws if one is not finite.
+CircuitGate withParameters(CircuitGate gate, const std::vector<double>& values);
+/// A circuit without parameters.
+Circuit withParameters(const Circuit& circuit, const std::vector<double>& values);
+
+/// Its targets and its controls.
+uint64_t qubitsOf(const CircuitGate& gate);
+
+bool hasChannel(const Circuit& circuit);
+/// For all that takes a circuit to be one matrix.
+[[noreturn]] void refuseChannel();
+
 /// Whether it has an evolution, whose series takes two more states.
 bool evolves(const Circuit& circuit);
 /// The sum of the weights' sizes, which bounds the norm.

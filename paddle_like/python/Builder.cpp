@@ -1,13 +1,16 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/complex.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include "paddle/function/circuit/ProgramBuilder.h"
+#include "paddle/function/circuit/writer/AerNoise.h"
+#include "paddle/function/circuit/writer/ProgramBuilder.h"
 #include "paddle/math/Fail.h"
 #include "paddle_like/python/Module.h"
+#include "paddle_like/simulator/Simulator.h"
 
 namespace paddle::python {
 namespace {
@@ -91,13 +94,31 @@ void addEvolution(ProgramBuilder& builder,
   builder.addEvolution(std::move(hamiltonian), qubits, angleOf(time));
 }
 
-using ConditionOp = std::tuple<Condition::Op::Kind, size_t, size_t, std::vector<bool>>;
+using FormulaOps = std::vector<std::tuple<FormulaOp::Kind, uint32_t, uint64_t>>;
 
-size_t jumpUnless(ProgramBuilder& builder, const std::vector<ConditionOp>& ops) {
-  Condition condition;
-  for (const auto& [kind, first, size, number] : ops)
-    condition.ops.push_back({kind, first, size, number});
-  return builder.jumpUnless(std::move(condition));
+Formula formulaOf(const FormulaOps& given) {
+  std::vector<FormulaOp> ops;
+  ops.reserve(given.size());
+  for (const auto& [kind, size, value] : given) ops.push_back({kind, size, value});
+  return Formula::fromOps(ops);
+}
+
+void addKraus(ProgramBuilder& builder, const Numbers& operators, const Qubits& qubits) {
+  std::vector<Channel::Matrix> matrices;
+  const size_t each = operators.size() / std::max<size_t>(operators.shape(0), 1);
+  for (size_t at = 0; at < operators.size(); at += each)
+    matrices.emplace_back(operators.data() + at, operators.data() + at + each);
+  builder.addChannel(Channel(std::move(matrices)), qubits);
+}
+
+// Without a run, the program keeps all its gates.
+Program finish(ProgramBuilder& builder, size_t lowest, const SimulatorOptions* run) {
+  Reading reading{nullptr, lowest, true};
+  if (run != nullptr) {
+    reading = Simulator(*run).reading();
+    reading.lowest = lowest;
+  }
+  return std::move(builder).finish(reading);
 }
 
 void bindAngle(nb::module_& module) {
@@ -122,38 +143,54 @@ void bindAngle(nb::module_& module) {
     angle.def(entry.first, [kind = entry.second](const Angle& x) { return Angle::apply(kind, x); });
 }
 
-void bindConditionOps(nb::module_& module) {
-  using Op = Condition::Op;
-  nb::enum_<Op::Kind>(module, "Op")
-      .value("BITS", Op::kBits)
-      .value("NUMBER", Op::kNumber)
-      .value("LOGIC_NOT", Op::kNot)
-      .value("BIT_NOT", Op::kInvert)
-      .value("RESIZE", Op::kResize)
-      .value("LOGIC_OR", Op::kOr)
-      .value("LOGIC_AND", Op::kAnd)
-      .value("BIT_OR", Op::kBitOr)
-      .value("BIT_XOR", Op::kBitXor)
-      .value("BIT_AND", Op::kBitAnd)
-      .value("EQUAL", Op::kEqual)
-      .value("NOT_EQUAL", Op::kUnequal)
-      .value("LESS", Op::kLess)
-      .value("LESS_EQUAL", Op::kAtMost)
-      .value("GREATER", Op::kGreater)
-      .value("GREATER_EQUAL", Op::kAtLeast)
-      .value("SHIFT_LEFT", Op::kShiftLeft)
-      .value("SHIFT_RIGHT", Op::kShiftRight)
-      .value("ADD", Op::kAdd)
-      .value("SUB", Op::kSubtract);
+void bindFormulaOps(nb::module_& module) {
+  using Op = FormulaOp;
+  nb::enum_<Op::Kind> kinds(module, "Op");
+  const std::pair<const char*, Op::Kind> named[] = {{"NUMBER", Op::kNumber},
+                                                    {"BITS", Op::kBits},
+                                                    {"LOGIC_NOT", Op::kNot},
+                                                    {"BIT_NOT", Op::kInvert},
+                                                    {"RESIZE", Op::kResize},
+                                                    {"TO_REAL", Op::kToReal},
+                                                    {"TO_INTEGER", Op::kToInteger},
+                                                    {"JOIN", Op::kJoin},
+                                                    {"LOGIC_OR", Op::kOr},
+                                                    {"LOGIC_AND", Op::kAnd},
+                                                    {"BIT_OR", Op::kBitOr},
+                                                    {"BIT_XOR", Op::kBitXor},
+                                                    {"BIT_AND", Op::kBitAnd},
+                                                    {"EQUAL", Op::kEqual},
+                                                    {"LESS", Op::kLess},
+                                                    {"SHIFT_LEFT", Op::kShiftLeft},
+                                                    {"SHIFT_RIGHT", Op::kShiftRight},
+                                                    {"ADD", Op::kAdd},
+                                                    {"SUB", Op::kSubtract},
+                                                    {"MUL", Op::kMultiply},
+                                                    {"DIV", Op::kDivide},
+                                                    {"REAL", Op::kRealOperation},
+                                                    {"REAL_LESS", Op::kRealLess},
+                                                    {"REAL_EQUAL", Op::kRealEqual}};
+  for (const auto& [name, kind] : named) kinds.value(name, kind);
+  nb::dict real;
+  real["ADD"] = static_cast<int>(AngleOp::kAdd);
+  real["SUB"] = static_cast<int>(AngleOp::kSubtract);
+  real["MUL"] = static_cast<int>(AngleOp::kMultiply);
+  real["DIV"] = static_cast<int>(AngleOp::kDivide);
+  module.attr("REAL_OPERATIONS") = real;
 }
 
 }  // namespace
 
 void bindBuilder(nb::module_& module) {
   bindAngle(module);
-  bindConditionOps(module);
+  bindFormulaOps(module);
   nb::class_<ProgramBuilder>(module, "Builder")
-      .def(nb::init<size_t>())
+      .def(
+          "__init__",
+          [](ProgramBuilder* builder, size_t qubits, const SimulatorOptions* run) {
+            new (builder) ProgramBuilder(qubits, run != nullptr ? run->noise : nullptr);
+          },
+          nb::arg(), nb::arg().none())
       .def("add_parameter", &ProgramBuilder::addParameter)
       .def("add_register", &ProgramBuilder::addRegister)
       .def("set_controls", &ProgramBuilder::setControls)
@@ -171,13 +208,49 @@ void bindBuilder(nb::module_& module) {
            [](ProgramBuilder& builder, const Numbers& amplitudes, const Qubits& qubits) {
              return builder.startWith(copyOf(amplitudes), qubits);
            })
+      .def("has_model", [](const ProgramBuilder& builder) { return builder.noise() != nullptr; })
+      .def("has_errors_for",
+           [](const ProgramBuilder& builder, const std::string& name) {
+             return builder.noise() != nullptr && builder.noise()->names(name);
+           })
+      .def("add_errors", &ProgramBuilder::addErrors)
+      .def("add_kraus", addKraus)
+      .def("add_aer_error",
+           [](ProgramBuilder& builder, const std::string& json, const Qubits& qubits) {
+             builder.addChannel(channelFromAer(json, static_cast<int>(qubits.size())), qubits);
+           })
+      .def("add_relaxation",
+           [](ProgramBuilder& builder, size_t qubit, double t1, double t2, double time,
+              double excited) {
+             builder.addChannel(Channel::thermalRelaxation(t1, t2, time, excited), {qubit});
+           })
+      .def("delay", &ProgramBuilder::delay)
+      .def(
+          "misread",
+          [](ProgramBuilder& builder, std::vector<size_t> bits, std::vector<double> probabilities) {
+            builder.misread({std::move(bits), std::move(probabilities)});
+          })
+      .def("add_variable", &ProgramBuilder::addVariable)
+      .def("assign",
+           [](ProgramBuilder& builder, size_t first, size_t span, const FormulaOps& offset,
+              const FormulaOps& value) {
+             builder.assign({first, span, formulaOf(offset), formulaOf(value)});
+           })
       .def("measure", &ProgramBuilder::measure)
       .def("reset", &ProgramBuilder::reset)
       .def("jump", &ProgramBuilder::jump)
-      .def("jump_unless", jumpUnless)
+      .def("jump_unless",
+           [](ProgramBuilder& builder, const FormulaOps& condition) {
+             return builder.jumpUnless(formulaOf(condition));
+           })
       .def("land", &ProgramBuilder::land)
-      .def("finish",
-           [](ProgramBuilder& builder, size_t kept) { return std::move(builder).finish(kept); })
+      .def("start_loop", &ProgramBuilder::startLoop)
+      .def("end_loop", &ProgramBuilder::endLoop)
+      .def("require",
+           [](ProgramBuilder& builder, const FormulaOps& condition, std::string message) {
+             builder.require(formulaOf(condition), std::move(message));
+           })
+      .def("finish", finish, nb::arg(), nb::arg().none() = nb::none())
       .def("copy", [](const ProgramBuilder& builder) { return builder; });
 }
 

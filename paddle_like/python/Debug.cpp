@@ -79,6 +79,7 @@ nb::object firstOf(const ConfigValue& value) {
 }
 
 nb::object keyOf(const ConfigValue& value) {
+  if (std::optional<Program> program = value.as<Program>()) return nb::cast(*program);
   if (std::optional<Circuit> circuit = value.as<Circuit>()) return nb::cast(Program(*circuit));
   if (value.isList())
     return firstOf<std::vector<int64_t>, std::vector<double>, std::vector<complex128>>(value);

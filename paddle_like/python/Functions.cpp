@@ -229,7 +229,9 @@ class Function {
     FuncConfig values;
     for (const auto& [name, value] : keys) {
       const auto key = nb::cast<std::string>(name);
-      if (nb::isinstance<Program>(value)) {
+      if (nb::isinstance<Program>(value) && key == "program") {
+        values.set(key, nb::cast<const Program&>(value));
+      } else if (nb::isinstance<Program>(value)) {
         values.set(key, nb::cast<const Program&>(value).circuits.at(0));
       } else if (nb::isinstance<ObservableList>(value)) {
         values.set(key, nb::cast<const ObservableList&>(value));

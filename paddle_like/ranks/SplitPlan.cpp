@@ -12,7 +12,10 @@ namespace paddle {
 std::string describeSplit(const Program& program, int ranks, ValueType type,
                           const Geometry& geometry) {
   Placement placement(program.qubits, lowestBit(ranks));
-  const Circuit blank = blankCircuit(program, placement);
+  Circuit blank(placement.localCount);
+  if (!program.circuits.empty()) {
+    for (const std::string& name : program.circuits[0].parameters()) blank.addParameter(name);
+  }
   const double pieceBytes = std::ldexp(sizeOfValuType(type), placement.localCount);
   std::string text;
   const auto describe = [&](const char* title, const std::vector<RankStage>& stages) {

@@ -13,18 +13,11 @@
 
 namespace paddle {
 
-Circuit blankCircuit(const Program& program, const Placement& placement) {
-  Circuit circuit(placement.localCount);
-  for (const std::string& name : program.parameters) circuit.addParameter(name);
-  return circuit;
-}
-
-SplitState::SplitState(const Team& team, const Program& program,
-                       const std::vector<double>& parameters, ValueType type, Place place)
+SplitState::SplitState(const Team& team, int qubits, ValueType type, Place place)
     : team_(team),
-      placement_(program.qubits, lowestBit(team.size())),
-      blank_(blankCircuit(program, placement_)),
-      piece_(placement_.localCount, parameters, type, place),
+      placement_(qubits, lowestBit(team.size())),
+      blank_(placement_.localCount),
+      piece_(placement_.localCount, type, place),
       exchanger_(team, piece_.array()) {}
 
 bool SplitState::rankHas(int position) const {
@@ -196,10 +189,8 @@ std::vector<State::Weighted> SplitState::mostProbable(size_t count) {
   return best;
 }
 
-std::unique_ptr<State> makeSplitState(const Team& team, const Program& program,
-                                      const std::vector<double>& parameters, ValueType type,
-                                      Place place) {
-  return std::make_unique<SplitState>(team, program, parameters, type, place);
+std::unique_ptr<State> makeSplitState(const Team& team, int qubits, ValueType type, Place place) {
+  return std::make_unique<SplitState>(team, qubits, type, place);
 }
 
 }  // namespace paddle

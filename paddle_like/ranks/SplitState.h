@@ -3,7 +3,7 @@
 #include "paddle/function/circuit/Program.h"
 #include "paddle/function/measure/Observables.h"
 #include "paddle_like/ranks/Exchanger.h"
-#include "paddle_like/simulator/StateVector.h"
+#include "paddle_like/simulator/states/StateVector.h"
 
 namespace paddle {
 
@@ -12,8 +12,7 @@ namespace paddle {
 /// order.
 class SplitState final : public State {
  public:
-  SplitState(const Team& team, const Program& program, const std::vector<double>& parameters,
-             ValueType type, Place place);
+  SplitState(const Team& team, int qubits, ValueType type, Place place);
 
   /// This rank's piece.
   Array array() override;
@@ -41,8 +40,5 @@ class SplitState final : public State {
   Exchanger exchanger_;
   bool isZeros_ = false;
 };
-
-/// A circuit without gates, on the local qubits and with the program's parameters.
-Circuit blankCircuit(const Program& program, const Placement& placement);
 
 }  // namespace paddle

@@ -41,6 +41,7 @@ uint64_t mixedTargets(const CircuitGate& gate) {
         return differing;
       },
       [](const PhaseGate&) { return uint64_t{0}; }, [](const RotationGate&) { return uint64_t{1}; },
+      [](const Channel&) -> uint64_t { refuseChannel(); },
       [](const EvolutionGate&) -> uint64_t { refuseEvolution(); },
       [](const PauliRotationGate& rotation) { return rotation.flips; });
 }
@@ -265,6 +266,7 @@ CircuitGate restricted(const CircuitGate& gate, int localCount, uint64_t index) 
       [&](const RotationGate& rotation) {
         return CircuitGate{gate.targets, controls, rotation};
       },
+      [](const Channel&) -> CircuitGate { refuseChannel(); },
       [](const EvolutionGate&) -> CircuitGate { refuseEvolution(); },
       [&](const PauliRotationGate& rotation) {
         return restrictedRotation(gate, rotation, localCount, index);

@@ -42,6 +42,8 @@ const Circuit& gatesOf(const Program& program) {
   }
   if (program.dynamic)
     fail("a compiled circuit cannot have a condition on classical bits; simulate runs it");
+  if (program.noisy)
+    fail("a compiled circuit cannot have noise, such as a channel; simulate runs it");
   return program.circuits.at(0);
 }
 

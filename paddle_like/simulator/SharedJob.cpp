@@ -38,15 +38,24 @@ void requireSameJob(const Team& team, const Program& program, const SimulatorOpt
     ((key = mixKey(key, std::hash<std::decay_t<decltype(values)>>()(values))), ...);
   };
   mix(program.qubits, program.clbits, program.dynamic, options.precision, options.shots,
-      options.top, options.observables, options.keepState, options.stateFile.empty());
+      options.top, options.observables, options.keepState, options.stateFile.empty(),
+      options.method, program.noisy);
   for (const auto& [name, value] : options.parameters) mix(name, value);
   for (const auto* list : {&program.instructions, &program.finalMeasurements}) {
     for (const Instruction& step : *list)
       mix(step.kind, step.operand, step.qubit, step.target, step.inverted);
   }
   for (const ClassicalRegister& bits : program.registers) mix(bits.first, bits.size);
-  for (const Condition& condition : program.conditions) {
-    for (const Condition::Op& op : condition.ops) mix(op.kind, op.first, op.size, op.number);
+  const auto mixFormula = [&](const Formula& formula) {
+    // A real constant may differ in its last bits, like an angle.
+    for (const FormulaOp& op : formula.ops())
+      mix(op.kind, op.size, op.size == 64 && op.value >> 52 != 0 ? 0 : op.value);
+  };
+  for (const Formula& condition : program.conditions) mixFormula(condition);
+  for (const Assignment& assignment : program.assignments) {
+    mix(assignment.first);
+    mixFormula(assignment.offset);
+    mixFormula(assignment.value);
   }
   // Two processors may differ in the last bits of a sine, so numbers are not hashed. They are added
   // with random weights, and the sums must agree to within rounding.
@@ -89,8 +98,12 @@ void requireSameJob(const Team& team, const Program& program, const SimulatorOpt
           [&](const PauliRotationGate& rotation) {
             mix(rotation.flips, rotation.signs);
             addAngle(rotation.angle);
-          });
+          },
+          [&](const Channel& channel) { add(channel.sure()); });
     }
+  }
+  for (const Misread& misread : program.misreads) {
+    for (const double probability : misread.probabilities) add(probability);
   }
   const std::vector<uint64_t> keys = team.gather(key);
   const std::vector<double> sums = team.gather(static_cast<double>(sum));
@@ -109,6 +122,7 @@ void shareResult(const Team& team, SimulationResult& result) {
   result.seed = team.gather(result.seed)[0];
   result.seconds = team.gather(result.seconds)[0];
   result.expectations = team.broadcast(result.expectations);
+  result.errors = team.broadcast(result.errors);
   sharePairs(team, result.counts);
   sharePairs(team, result.top);
 }

@@ -1,21 +1,38 @@
+// The two ways to run a program's shots.
 #pragma once
 
 #include <functional>
-#include <map>
 
-#include "paddle/function/circuit/Program.h"
-#include "paddle_like/simulator/State.h"
+#include "paddle_like/simulator/Tally.h"
+#include "paddle_like/simulator/states/State.h"
 
 namespace paddle {
 
-/// Runs the program once for each history of measurements that some shot takes, and counts the
-/// results. It leaves `state` as the last history had it before the final measurements.
-/// `progress` may be empty.
-std::map<std::string, size_t> runShots(const Program& program, State& state, size_t shots,
-                                       uint64_t seed, const std::function<void(double)>& progress);
+struct ShotRequest {
+  /// Without named parameters, unless it has computed angles, which need `parameters`.
+  const Program& program;
+  std::vector<double> parameters;
+  size_t shots;
+  uint64_t seed;
+  /// Whether the shots are counted, and not only averaged over.
+  bool counts;
+  /// Those to average over the trajectories, on the program's own qubits. It may be empty.
+  std::string observables;
+  /// It may be empty.
+  std::function<void(double)> progress;
+};
 
-/// A basis state's bits, with qubit 0 rightmost and the program's idle qubits put back.
-std::string basisText(const Program& program, uint64_t index);
+/// Runs the program once for each history that some shot takes, with a whole device or all ranks on
+/// its one state. It leaves `state` as the last history had it before the final measurements.
+///
+/// With `visit` it also runs the histories that no shot takes, and gives each one's probability
+/// while `state` is that history's.
+void runHistories(const ShotRequest& request, State& state, Tally& tally,
+                  const std::function<void(double)>& visit = {});
+
+/// Runs many histories side by side, through the function RunShots. Each rank takes a share of the
+/// shots, and gets the tally of all.
+void runSideBySide(const ShotRequest& request, Place place, const Team& team, Tally& tally);
 
 /// The circuit that the program first applies to the state of all zeros, or null.
 const Circuit* circuitFromZeros(const Program& program);

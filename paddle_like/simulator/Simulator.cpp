@@ -13,57 +13,23 @@
 #include "paddle/function/circuit/gpu/GpuGeometry.h"
 #include "paddle/function/circuit/plan/Describe.h"
 #include "paddle/function/circuit/plan/Planner.h"
+#include "paddle/function/circuit/qasm/Qasm.h"
+#include "paddle/function/circuit/writer/ProgramBuilder.h"
+#include "paddle/function/measure/Observables.h"
 #include "paddle/math/Bits.h"
 #include "paddle/math/Fail.h"
 #include "paddle/math/Machine.h"
 #include "paddle/math/io/File.h"
 #include "paddle_like/simulator/CompiledCircuit.h"
 #include "paddle_like/simulator/IdleQubits.h"
+#include "paddle_like/simulator/Route.h"
 #include "paddle_like/simulator/SharedJob.h"
 #include "paddle_like/simulator/Shots.h"
 #include "paddle_like/simulator/Split.h"
 #include "paddle_like/simulator/StateFile.h"
-#include "paddle_like/simulator/StateVector.h"
 
 namespace paddle {
 namespace {
-
-constexpr size_t kDefaultShots = 1024;
-constexpr size_t kMaxShots = 1000000000;
-// Amplitudes times gates. A CPU finishes less than this in the time that a GPU takes to start.
-constexpr double kWorkForGpu = 4e9;
-
-// Any gate fits a piece of this many qubits.
-constexpr int kLeastLocalQubits = 6;
-
-// The ranks that share the state: all, or else one.
-int ranksInUse(const Program& program, int ranks) {
-  if (ranks < 1 || countBits(ranks) != 1)
-    fail("the number of ranks must be a power of two, but is {}", ranks);
-  return program.qubits - lowestBit(ranks) >= kLeastLocalQubits ? ranks : 1;
-}
-
-size_t shotsOf(const Program& program, const SimulatorOptions& options) {
-  return options.shots.value_or(program.measures() ? kDefaultShots : 0);
-}
-
-bool evolves(const Program& program) {
-  return std::any_of(program.circuits.begin(), program.circuits.end(),
-                     [](const Circuit& circuit) { return paddle::evolves(circuit); });
-}
-
-// A rank's piece and its buffers, two more states for an evolution and one for a gradient, and for
-// shots their results and the tree of partial sums.
-double bytesNeeded(const Program& program, const SimulatorOptions& options, int ranks,
-                   DeviceType device) {
-  const auto shots = static_cast<double>(shotsOf(program, options));
-  return std::ldexp(((evolves(program) ? 3.0 : 1.0) + (options.gradient ? 1 : 0)) *
-                            static_cast<double>(sizeOfValuType(options.precision)) +
-                        (shots > 0 ? 0.25 : 0),
-                    program.qubits) /
-             ranks +
-         8 * shots + static_cast<double>(ranks > 1 ? exchangeBufferBytes(device) : 0);
-}
 
 std::vector<double> parameterValues(const Program& program,
                                     const std::map<std::string, double>& given) {
@@ -79,14 +45,6 @@ std::vector<double> parameterValues(const Program& program,
     if (given.count(name) == 0) fail("the circuit's parameter {} has no value", name);
     values.push_back(given.at(name));
   }
-  for (const Circuit& circuit : program.circuits) {
-    for (const CircuitGate& gate : circuit.gates()) {
-      const Angle* expression = angleOf(gate);
-      const double angle = expression != nullptr ? expression->evaluate(values) : 0;
-      if (!std::isfinite(angle))
-        fail("with these parameters an angle is {}, not a finite number", angle);
-    }
-  }
   return values;
 }
 
@@ -98,88 +56,34 @@ void checkStateFile(const Program& program, const std::string& path) {
   }
 }
 
-void checkOptions(const Program& program, const SimulatorOptions& options) {
+// A program that was read for other options may lack what these need.
+void checkReading(const Program& program, const Reading& reading) {
+  if (reading.noise && reading.noise != program.noise) {
+    fail(
+        "the program was not read under the options' noise model; the Simulator's read, parse and "
+        "prepare attach it");
+  }
+  if (!program.onlyObserved) return;
+  const std::vector<size_t>& kept = *program.onlyObserved;
+  if (reading.needsState ||
+      !std::includes(kept.begin(), kept.end(), reading.observed.begin(), reading.observed.end())) {
+    fail(
+        "top, observables and state need gates that this program leaves out, since no measurement "
+        "depends on them; the Simulator's read, parse and prepare keep them");
+  }
+}
+
+Job checkedJob(const Program& program, const SimulatorOptions& options) {
   if (!isComplexType(options.precision))
     fail("the precision must be complex64 or complex128, not {}", valueTypeName(options.precision));
-  if (options.shots > kMaxShots) fail("{} shots pass the limit of {}", *options.shots, kMaxShots);
-  if (program.dynamic && (options.top > 0 || options.keepState || !options.stateFile.empty() ||
-                          !options.observables.empty())) {
-    fail(
-        "top, observables and state need one state, but this circuit's depends on a measurement or "
-        "a reset");
-  }
+  const Job job{program, options, routeOf(program, options)};
   if (!options.stateFile.empty()) checkStateFile(program, options.stateFile);
   if (!options.observables.empty()) checkedObservables(program, options.observables);
+  checkReading(program, Simulator(options).reading());
   if (options.gradient && options.observables.empty()) fail("a gradient needs observables");
   if (options.gradient && Team(options.ranks.get()).size() > 1)
     fail("a gradient runs on one rank, and cannot be split");
-}
-
-bool wantsGpu(const Program& program, const SimulatorOptions& options) {
-  if (options.device != DEVICE_TYPE_UNSPECIFIED) return options.device == DEVICE_TYPE_GPU;
-  // Setting the state up and reading it cost about as much as this many gates.
-  size_t gates = 50;
-  for (const Circuit& circuit : program.circuits) {
-    // An evolution's series has at least some 20 steps, each through all terms.
-    for (const CircuitGate& gate : circuit.gates()) {
-      const auto* evolution = std::get_if<EvolutionGate>(&gate.action);
-      gates += 1 + (evolution != nullptr ? 20 * evolution->hamiltonian.size() : 0);
-    }
-  }
-  return program.qubits >= 16 && std::ldexp(gates, program.qubits) >= kWorkForGpu && gpuCount() > 0;
-}
-
-// Memory of which `sharers` ranks each need a piece.
-struct Room {
-  DeviceType device;
-  std::string owner;
-  size_t bytes;
-  ptrdiff_t sharers;
-};
-
-// Empty if the pieces fit.
-std::string shortage(const Program& program, const SimulatorOptions& options, const Team& team,
-                     const Room& room) {
-  const double needed =
-      static_cast<double>(room.sharers) * bytesNeeded(program, options, team.size(), room.device);
-  if (needed <= static_cast<double>(room.bytes)) return "";
-  return fmt::format(
-      "{} qubits in {} need {:.0f} bytes{}, but {} has {} available", program.qubits,
-      valueTypeName(options.precision), needed,
-      team.size() > 1 ? fmt::format(" for {} of {} ranks", room.sharers, team.size()) : "",
-      room.owner, room.bytes);
-}
-
-std::string hostShortage(const Program& program, const SimulatorOptions& options,
-                         const Team& team) {
-  const Room host{DEVICE_TYPE_CPU, Place::cpu().toString(), hostFreeBytes(),
-                  team.size() > 1 ? team.ranks().localSize : 1};
-  return shortage(program, options, team, host);
-}
-
-int ownGpu(const Team& team) {
-  requireGpu();
-  return team.size() > 1 ? team.ranks().localRank % gpuCount() : Place::gpu().id;
-}
-
-// The GPU if every rank wants it and has room there, and else the CPU. Throws if the state does not
-// fit. A rank that wants its GPU gives the bytes that it counts on there.
-Place choosePlace(const Program& program, const SimulatorOptions& options, const Team& team,
-                  std::optional<size_t> gpuBytes) {
-  const Place gpu = gpuBytes ? Place::gpu(ownGpu(team)) : Place();
-  const std::vector<size_t> gpus = team.gather<size_t>(
-      gpuBytes && team.size() > 1 ? std::hash<std::string>()(gpuInfo(gpu.id).uuid) : 0);
-  const auto sharers = std::count(gpus.begin(), gpus.end(), gpus[team.rank()]);
-  const std::string gpuLack =
-      gpuBytes
-          ? shortage(program, options, team, {DEVICE_TYPE_GPU, gpu.toString(), *gpuBytes, sharers})
-          : "";
-  const bool takesGpu = gpuBytes && (options.device == DEVICE_TYPE_GPU || gpuLack.empty());
-  const std::vector<int> votes = team.gather(takesGpu ? 1 : 0);
-  const bool onGpu = std::count(votes.begin(), votes.end(), 0) == 0;
-  const std::string lack = onGpu ? gpuLack : hostShortage(program, options, team);
-  if (!lack.empty()) throw Exception(lack);
-  return onGpu ? gpu : Place::cpu();
+  return job;
 }
 
 std::vector<std::vector<double>> gradientsOf(const Program& program,
@@ -196,14 +100,13 @@ std::vector<std::vector<double>> gradientsOf(const Program& program,
   return rows;
 }
 
-SimulationResult simulate(const Program& program, const SimulatorOptions& options,
-                          const Team& team) {
+SimulationResult simulate(const Job& job, const Team& team) {
+  const Program& program = job.program;
+  const SimulatorOptions& options = job.options;
   const std::vector<double> parameters = parameterValues(program, options.parameters);
-  const size_t shots = shotsOf(program, options);
   std::optional<GpuScope> scope;
-  if (wantsGpu(program, options)) scope.emplace(ownGpu(team));
-  const Place place =
-      choosePlace(program, options, team, scope ? std::optional(gpuFreeBytes()) : std::nullopt);
+  if (job.wantsGpu()) scope.emplace(ownGpu(team));
+  const Place place = job.choosePlace(team, scope ? std::optional(gpuFreeBytes()) : std::nullopt);
   // Opened first, so that a bad path does not cost a whole run.
   std::optional<OutputFile> file;
   if (!options.stateFile.empty() && team.rank() == 0) file.emplace(options.stateFile);
@@ -211,33 +114,18 @@ SimulationResult simulate(const Program& program, const SimulatorOptions& option
   const auto qubits = static_cast<int>(program.labels ? program.labels->declared : program.qubits);
   SimulationResult result{qubits, program.clbits, place,
                           team.gather<uint64_t>(options.seed.value_or(std::random_device()()))[0]};
-  if (program.dynamic && shots == 0) return result;
   const auto start = std::chrono::steady_clock::now();
   // First, so that its two states are gone before the next is made.
   if (options.gradient) result.gradients = gradientsOf(program, options, parameters, place);
-  std::unique_ptr<State> state;
-  if (team.size() > 1) {
-    state = makeSplitState(team, program, parameters, options.precision, place);
-  } else {
-    state = std::make_unique<StateVector>(program.qubits, parameters, options.precision, place);
-  }
-  result.counts = runShots(program, *state, shots, result.seed, options.progress);
-  if (options.top > 0) {
-    for (const auto& [index, probability] : state->mostProbable(options.top))
-      result.top.emplace_back(basisText(program, index), probability);
-  }
-  if (!options.observables.empty()) {
-    std::optional<ProgressScope> listening;
-    if (options.progress) listening.emplace([&](double) { options.progress(1); });
-    result.expectations = state->expectations(checkedObservables(program, options.observables));
-  }
-  if (options.keepState) result.state = state->array();
+  runRoute(job, parameters, team, result);
   if (place.isGpu()) Stream().synchronize();
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  job.noteRun(place);
   if (options.stateFile.empty()) return result;
-  writeState(file ? &file->stream() : nullptr, state->array(), team);
+  writeState(file ? &file->stream() : nullptr, result.state, team);
   team.rollCall();
   if (file) file->commit();
+  if (!options.keepState) result.state = Array();
   return result;
 }
 
@@ -247,57 +135,99 @@ SimulationResult Simulator::run(const Program& program) const {
   const Team team(options_.ranks.get());
   SimulationResult result;
   team.together([&] {
-    checkOptions(program, options_);
-    const bool splits = ranksInUse(program, team.size()) == team.size();
+    const Job job = checkedJob(program, options_);
+    const bool splits = ranksInUse(job.route, team.size()) == team.size();
     if (team.size() > 1) requireSameJob(team, program, options_);
-    if (splits || team.rank() == 0)
-      result = simulate(program, options_, splits ? team : Team(nullptr));
+    if (splits || team.rank() == 0) result = simulate(job, splits ? team : Team(nullptr));
     if (!splits) shareResult(team, result);
+    result.method = methodName(job.route.method);
+    if (options_.memory) result.memory = shuffledShots(result.counts, result.seed);
   });
   return result;
+}
+
+Reading Simulator::reading() const {
+  Reading reading{options_.noise};
+  const bool keepsState = options_.keepState || !options_.stateFile.empty();
+  // With these qubits, there are enough basis states to fill `top`.
+  reading.lowest = keepsState         ? SIZE_MAX
+                   : options_.top > 1 ? 64 - __builtin_clzll(options_.top - 1)
+                                      : 0;
+  reading.needsState = keepsState || options_.top > 0;
+  reading.samples = options_.shots > 0;
+  if (options_.observables.empty()) return reading;
+  std::set<size_t> named;
+  renumberObservables(options_.observables, [&](size_t qubit) -> std::optional<int> {
+    named.insert(qubit);
+    return std::nullopt;
+  });
+  reading.observed.assign(named.begin(), named.end());
+  return reading;
+}
+
+Program Simulator::read(const std::string& path) const {
+  return readQasm(
+      path, [&](int qubits) { checkRoom(qubits); }, reading());
+}
+
+Program Simulator::parse(std::string text, const std::string& name) const {
+  return parseQasm(
+      std::move(text), name, [&](int qubits) { checkRoom(qubits); }, reading());
+}
+
+Program Simulator::prepare(const Circuit& circuit, bool measureAll) const {
+  return options_.noise ? withNoise(circuit, measureAll, reading()) : Program(circuit, measureAll);
 }
 
 void Simulator::checkRoom(int qubits) const {
   const Team team(options_.ranks.get());
   team.together([&] {
     const Program blank{Circuit(qubits)};
+    const Job job{blank, options_, routeOf(blank, options_)};
     const bool onlyGpu = options_.device == DEVICE_TYPE_GPU;
+    // Any number of ranks may share the shots of a small state.
+    if (countBits(team.size()) != 1 && qubits <= 22) return;
     // Asking for a GPU starts the driver, so that waits until no host will do.
-    const bool looksFurther = ranksInUse(blank, team.size()) == team.size() &&
-                              (onlyGpu || !hostShortage(blank, options_, team).empty());
+    const bool looksFurther = ranksInUse(job.route, team.size()) == team.size() &&
+                              (onlyGpu || !job.hostShortage(team).empty());
     if (team.sum({looksFurther ? 1.0 : 0.0})[0] == 0) return;
-    checkOptions(blank, options_);
     // To learn what is free, a rank would have to select its GPU, and selecting the former one
     // again would take memory there for a context.
     std::optional<size_t> gpuBytes;
     if (onlyGpu || (options_.device == DEVICE_TYPE_UNSPECIFIED && gpuCount() > 0))
       gpuBytes = gpuInfo(ownGpu(team)).memoryBytes;
-    choosePlace(blank, options_, team, gpuBytes);
+    job.choosePlace(team, gpuBytes);
   });
 }
 
 std::string Simulator::describePlan(const Program& program, std::optional<int> ranks) const {
-  checkOptions(program, options_);
+  const Job job = checkedJob(program, options_);
+  const Route& route = job.route;
   const int given = ranks.value_or(Team(options_.ranks.get()).size());
-  const int used = ranksInUse(program, given);
-  const bool onGpu =
-      wantsGpu(program, options_) && (options_.device == DEVICE_TYPE_GPU ||
-                                      bytesNeeded(program, options_, used, DEVICE_TYPE_GPU) <=
-                                          static_cast<double>(gpuFreeBytes()));
+  const int used = ranksInUse(route, given);
+  const bool onGpu = job.wantsGpu() && (options_.device == DEVICE_TYPE_GPU ||
+                                        job.bytesNeeded(used, DEVICE_TYPE_GPU) <=
+                                            static_cast<double>(gpuFreeBytes()));
   const DeviceType device = onGpu ? DEVICE_TYPE_GPU : DEVICE_TYPE_CPU;
-  const Geometry geometry =
-      (onGpu ? gpuGeometry : cpuGeometry)(options_.precision, program.qubits - lowestBit(used));
+  const ValueType type = route.sideBySide ? VALUE_TYPE_COMPLEX128 : options_.precision;
   std::string text = fmt::format("state: {} qubits in {} on the {}, {:.0f} bytes\n", program.qubits,
-                                 valueTypeName(options_.precision), onGpu ? "GPU" : "CPU",
-                                 std::ldexp(sizeOfValuType(options_.precision), program.qubits));
+                                 valueTypeName(type), onGpu ? "GPU" : "CPU",
+                                 std::ldexp(sizeOfValuType(type), route.stateQubits));
   if (program.labels)
     text += fmt::format("left out: {} idle qubits\n", program.labels->declared - program.qubits);
+  if (route.sideBySide || program.noisy || route.method == SimulationMethod::kDensity) {
+    return text + fmt::format("method: {}, with about {:.0f} histories {}\n",
+                              methodName(route.method), route.histories,
+                              route.sideBySide ? "side by side" : "in turn");
+  }
+  const Geometry geometry =
+      (onGpu ? gpuGeometry : cpuGeometry)(type, program.qubits - lowestBit(used));
   if (used > 1) {
-    const double bytes = bytesNeeded(program, options_, used, device);
+    const double bytes = job.bytesNeeded(used, device);
     return text +
            fmt::format("memory per rank, of {}: {:.0f} bytes, or {:.1f} GiB\n", used, bytes,
                        std::ldexp(bytes, -30)) +
-           describeSplit(program, used, options_.precision, geometry) +
+           describeSplit(program, used, type, geometry) +
            (program.dynamic || !options_.observables.empty()
                 ? "not counted: exchanges for resets, and for the X and Y of observables\n"
                 : "");

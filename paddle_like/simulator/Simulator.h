@@ -11,6 +11,14 @@
 
 namespace paddle {
 
+/// How a Simulator treats noise and measurements.
+enum class SimulationMethod {
+  kAuto,          ///< Without noise kStateVector. With it, the one that suits the options.
+  kStateVector,   ///< One state for each history of measurements. It refuses noise.
+  kTrajectories,  ///< The same, and each shot draws one Kraus operator of each channel.
+  kDensity,       ///< The exact density matrix, which takes the memory of twice the qubits.
+};
+
 /// Where a Simulator runs, and what it reports.
 struct SimulatorOptions {
   /// Unspecified takes a GPU if there is one, the state fits, and the work is large enough to gain.
@@ -25,8 +33,8 @@ struct SimulatorOptions {
   /// A value for each of the circuit's parameters, by name. A missing or unknown name throws.
   std::map<std::string, double> parameters;
   /// How many of the most probable basis states to report. This, `observables`, `keepState` and
-  /// `stateFile` are about the state before the final measurements, so they refuse a program whose
-  /// state depends on a measurement or a reset.
+  /// `stateFile` are about the state before the final measurements. Where that depends on noise, a
+  /// measurement or a reset, kDensity gives their average, and kTrajectories that of observables.
   size_t top = 0;
   /// Sums of Pauli products, such as "Z0 Z1", as the function Expectation takes them.
   std::string observables;
@@ -41,6 +49,13 @@ struct SimulatorOptions {
   /// Whether the result has the observables' derivatives. A CompiledCircuit is the faster way to
   /// get many.
   bool gradient = false;
+  /// It attaches while a circuit is read, so a Program must come from the Simulator's `read`,
+  /// `parse` or `prepare`.
+  std::shared_ptr<const NoiseModel> noise;
+  /// The result names the one that ran.
+  SimulationMethod method = SimulationMethod::kAuto;
+  /// Whether the result lists each shot.
+  bool memory = false;
 };
 
 /// What a run found.
@@ -58,10 +73,17 @@ struct SimulationResult {
   /// One value for each observable, in order.
   std::vector<double> expectations;
   /// The amplitudes, in `place`, if `keepState` was set. Each rank has its piece, or rank 0 all of
-  /// a small one. It lacks the idle qubits that a program leaves out.
+  /// a small one. It lacks the idle qubits that a program leaves out. Under kDensity it is the
+  /// matrix (2^n, 2^n).
   Array state;
   /// With `gradient`, for each observable its derivative by each of the program's parameters.
   std::vector<std::vector<double>> gradients;
+  /// What ran: "statevector", "trajectories" or "density".
+  std::string method;
+  /// The standard error of each of `expectations`, which is 0 where that is exact.
+  std::vector<double> errors;
+  /// With `memory`, each shot's bits as `counts` spells them, in a random order.
+  std::vector<std::string> memory;
 };
 
 /// Runs whole circuits on a state vector. It keeps no state between runs.
@@ -74,8 +96,18 @@ class Simulator {
   /// options do not suit it, or the state does not fit in memory.
   ///@{
   SimulationResult run(const Program& program) const;
-  SimulationResult run(const Circuit& circuit) const { return run(Program(circuit)); }
+  SimulationResult run(const Circuit& circuit) const { return run(prepare(circuit)); }
   ///@}
+
+  /// Reads an OpenQASM file for these options: under their noise, and without the qubits that their
+  /// results do not need. It refuses a state that cannot fit before it expands the gates.
+  Program read(const std::string& path) const;
+  /// The same for text, whose errors start with `name`.
+  Program parse(std::string text, const std::string& name = "<text>") const;
+  /// The same for a circuit. With `measureAll`, a measurement of each qubit follows its gates.
+  Program prepare(const Circuit& circuit, bool measureAll = false) const;
+  /// What a reader must know of these options.
+  Reading reading() const;
 
   /// Throws if a state of this size cannot fit, even on an empty GPU. Called from a reader's
   /// QubitCheck, it saves expanding a file that cannot run. All ranks must call it together.

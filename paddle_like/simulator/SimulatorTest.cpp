@@ -6,6 +6,8 @@
 
 #include "paddle/function/circuit/qasm/Qasm.h"
 #include "paddle/testing/Support.h"
+#include "paddle_like/simulator/Shots.h"
+#include "paddle_like/simulator/states/StateVector.h"
 
 namespace paddle {
 namespace {
@@ -130,11 +132,13 @@ TEST_P(Simulate, BranchesOnMeasurements) {
 TEST_P(Simulate, ResetsThatLeaveOneStateShareOneRun) {
   std::string text = "qreg q[2]; U(1,0,0) q[0]; CX q[0], q[1]; reset q; U(pi,0,0) q[1];";
   for (int i = 0; i < 20; ++i) text += "U(1,2,3) q[0]; reset q[0];";
-  SimulatorOptions chosen = options(1000);
-  double furthest = 0;
-  chosen.progress = [&](double share) { furthest = std::max(furthest, share); };
-  EXPECT_EQ(Simulator(chosen).run(parseQasm(text)).counts, Counts({{"10", 1000}}));
-  EXPECT_EQ(furthest, 0) << "a second run reports the share of shots that the first finished";
+  EXPECT_EQ(counts(text, 1000), Counts({{"10", 1000}}));
+  const Program program = parseQasm(text);
+  StateVector state(2, VALUE_TYPE_COMPLEX128, place());
+  Tally tally(program);
+  int runs = 0;
+  runHistories({program, {}, 1000, testSeed(), true}, state, tally, [&](double) { ++runs; });
+  EXPECT_EQ(runs, 1);
 }
 
 TEST_P(Simulate, RunsACircuitBuiltInCpp) {

@@ -4,15 +4,13 @@
 #include <memory>
 
 #include "paddle/function/circuit/plan/Geometry.h"
-#include "paddle_like/simulator/State.h"
 #include "paddle_like/simulator/Team.h"
+#include "paddle_like/simulator/states/State.h"
 
 namespace paddle {
 
 /// A state of which each rank of `team` holds one piece, in `place`.
-std::unique_ptr<State> makeSplitState(const Team& team, const Program& program,
-                                      const std::vector<double>& parameters, ValueType type,
-                                      Place place);
+std::unique_ptr<State> makeSplitState(const Team& team, int qubits, ValueType type, Place place);
 
 /// The most memory that a rank's buffers for exchanges take on that device.
 size_t exchangeBufferBytes(DeviceType device);

@@ -4,10 +4,14 @@
 
 namespace paddle {
 
-void writeState(std::ostream* stream, const Array& piece, const Team& team) {
+void writeState(std::ostream* stream, const Array& state, const Team& team) {
+  const Array piece = state.reshape({state.size()});
   const Array buffer(piece.valueType(), {std::min(piece.size(), size_t{1} << 18)});
   const bool writes = team.rank() == 0;
-  if (writes) writeNpyHeader(*stream, piece.valueType(), {piece.size() * team.size()});
+  // A density matrix is never split.
+  const TensorShape shape =
+      state.ndims() > 1 ? state.shape() : TensorShape{piece.size() * team.size()};
+  if (writes) writeNpyHeader(*stream, piece.valueType(), shape);
   team.trading([&](const Team::Attempt& attempt) {
     for (int from = team.rank(); from < (writes ? team.size() : team.rank() + 1); ++from) {
       for (size_t first = 0; first < piece.size(); first += buffer.size()) {

@@ -9,6 +9,6 @@ namespace paddle {
 
 /// Writes the ranks' pieces as one .npy vector. They pass through a small buffer to rank 0, which
 /// alone needs a stream, so the ranks need not share a file system.
-void writeState(std::ostream* stream, const Array& piece, const Team& team);
+void writeState(std::ostream* stream, const Array& state, const Team& team);
 
 }  // namespace paddle

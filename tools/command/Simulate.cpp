@@ -27,6 +27,9 @@ DEFINE_string(observables, "", "Pauli sums, separated by commas: 'Z0 Z1,0.5 X0 Y
 DEFINE_bool(gradient, false, "prints each observable's derivative by each parameter");
 DEFINE_string(state, "", "writes the state before the final measurements to this .npy file");
 DEFINE_string(parameters, "", "values for the circuit's inputs: name=0.3,...");
+DEFINE_string(noise, "", "a noise model's JSON, from Qiskit Aer or pl.save_noise");
+DEFINE_string(method, "auto", "auto, statevector, trajectories or density");
+DEFINE_bool(memory, false, "prints each shot's bits");
 DEFINE_bool(plan_only, false, "prints the memory, the passes and the exchanges, and runs nothing");
 DEFINE_int32(ranks, 1, "with --plan_only, plans for this many MPI ranks");
 DEFINE_bool(json, false, "prints one JSON object");
@@ -53,6 +56,11 @@ SimulatorOptions optionsFromFlags() {
   if (isGiven("seed")) options.seed = FLAGS_seed;
   options.parameters = parseNamedNumbers(FLAGS_parameters);
   options.gradient = FLAGS_gradient;
+  options.method = static_cast<SimulationMethod>(
+      choice("method", FLAGS_method, {"auto", "statevector", "trajectories", "density"}));
+  options.memory = FLAGS_memory;
+  if (!FLAGS_noise.empty())
+    options.noise = std::make_shared<NoiseModel>(NoiseModel::read(FLAGS_noise));
   options.top = FLAGS_top;
   options.observables = FLAGS_observables;
   if (hasExtension(FLAGS_state, ".mtx") || hasExtension(FLAGS_state, ".gz"))
@@ -75,24 +83,33 @@ void printJsonObject(const char* name, const Pairs& pairs) {
   fmt::print("}}");
 }
 
+// JSON has no infinity, which is the derivative of a root at 0, or the error of one shot.
+std::string jsonOf(double number) {
+  return std::isfinite(number) ? fmt::to_string(number) : "null";
+}
+
 void printJson(const SimulationResult& result, const std::vector<std::string>& parameters) {
   fmt::print(R"({{"qubits": {}, "clbits": {}, "device": "{}", "seed": {}, "seconds": {:.6f})",
              result.qubits, result.clbits, result.place.isGpu() ? "gpu" : "cpu", result.seed,
              result.seconds);
+  fmt::print(R"(, "method": "{}")", result.method);
   printJsonObject("counts", result.counts);
   printJsonObject("top", result.top);
-  if (!result.expectations.empty())
-    fmt::print(", \"expectations\": [{}]", fmt::join(result.expectations, ", "));
+  if (!result.memory.empty())
+    fmt::print(R"(, "memory": ["{}"])", fmt::join(result.memory, R"(", ")"));
+  if (!result.expectations.empty()) {
+    std::vector<std::string> errors(result.errors.size());
+    std::transform(result.errors.begin(), result.errors.end(), errors.begin(), jsonOf);
+    fmt::print(R"(, "expectations": [{}], "errors": [{}])", fmt::join(result.expectations, ", "),
+               fmt::join(errors, ", "));
+  }
   if (!result.gradients.empty()) {
     std::vector<std::string> objects;
     for (const std::vector<double>& gradient : result.gradients) {
       std::vector<std::string> members;
       members.reserve(parameters.size());
       for (size_t p = 0; p < parameters.size(); ++p) {
-        // JSON has no infinity, which is the derivative of a root at 0.
-        members.push_back(
-            fmt::format(R"("{}": {})", parameters[p],
-                        std::isfinite(gradient[p]) ? fmt::to_string(gradient[p]) : "null"));
+        members.push_back(fmt::format(R"("{}": {})", parameters[p], jsonOf(gradient[p])));
       }
       objects.push_back(fmt::format("{{{}}}", fmt::join(members, ", ")));
     }
@@ -113,8 +130,10 @@ void printHistogram(const char* title, const std::vector<std::pair<std::string, 
 
 void printText(const SimulationResult& result, const std::vector<std::string>& parameters) {
   constexpr size_t kMaxRows = 64;
-  fmt::print("{} qubits on the {}, seed {}, {:.3f} s\n", result.qubits,
-             result.place.isGpu() ? "GPU" : "CPU", result.seed, result.seconds);
+  fmt::print("{} qubits on the {}, {}seed {}, {:.3f} s\n", result.qubits,
+             result.place.isGpu() ? "GPU" : "CPU",
+             result.method == "statevector" ? "" : "method " + result.method + ", ", result.seed,
+             result.seconds);
   std::vector<std::pair<std::string, double>> counts(result.counts.begin(), result.counts.end());
   std::stable_sort(counts.begin(), counts.end(),
                    [](const auto& a, const auto& b) { return a.second > b.second; });
@@ -122,11 +141,15 @@ void printText(const SimulationResult& result, const std::vector<std::string>& p
   printHistogram("Counts", counts);
   if (result.counts.size() > kMaxRows)
     fmt::print("  and {} rarer results, which --json lists\n", result.counts.size() - kMaxRows);
+  if (!result.memory.empty()) fmt::print("\nShots\n  {}\n", fmt::join(result.memory, "\n  "));
   printHistogram("Most probable states", result.top);
   if (!result.expectations.empty()) fmt::print("\nExpectation values\n");
   const std::vector<std::string> names = splitList(FLAGS_observables);
-  for (size_t i = 0; i < result.expectations.size(); ++i)
-    fmt::print("  {:< 20.12g} {}\n", result.expectations[i], names[i]);
+  for (size_t i = 0; i < result.expectations.size(); ++i) {
+    const double error = result.errors[i];
+    fmt::print("  {:< 20.12g} {}{}\n", result.expectations[i], names[i],
+               error > 0 ? fmt::format(", with the standard error {:.2g}", error) : "");
+  }
   for (size_t i = 0; i < result.gradients.size(); ++i) {
     fmt::print("\nDerivatives of {}\n", names[i]);
     for (size_t p = 0; p < parameters.size(); ++p)
@@ -136,6 +159,7 @@ void printText(const SimulationResult& result, const std::vector<std::string>& p
 
 int simulate(const std::vector<std::string>& operands) {
   if (operands.size() != 1) fail("simulate takes one OpenQASM file, or - for standard input");
+  const FilesRead read;
   SimulatorOptions options = optionsFromFlags();
   const Team team(options.ranks.get());
   const int ranks = isGiven("ranks") ? FLAGS_ranks : team.size();
@@ -151,10 +175,10 @@ int simulate(const std::vector<std::string>& operands) {
   const QubitCheck check = [&](int qubits) {
     if (!FLAGS_plan_only) Simulator(options).checkRoom(qubits);
   };
-  const FilesRead read;
+  const Reading reading = Simulator(options).reading();
   const Program program = operands[0] == "-"
-                              ? parseQasm(team.broadcast(readInput()), "<stdin>", check)
-                              : readQasm(operands[0], check);
+                              ? parseQasm(team.broadcast(readInput()), "<stdin>", check, reading)
+                              : readQasm(operands[0], check, reading);
   if (FLAGS_plan_only) {
     if (!printsResults()) return 0;
     fmt::print("{}", Simulator(options).describePlan(program, ranks));
@@ -169,7 +193,12 @@ int simulate(const std::vector<std::string>& operands) {
   }
   if (!options.shots && !program.measures() && options.top == 0 && options.observables.empty() &&
       FLAGS_state.empty() && !FLAGS_json) {
-    options.top = 8;
+    // Under noise, the most probable states would need the density matrix.
+    if (program.noisy && options.method != SimulationMethod::kDensity) {
+      options.shots = 1024;
+    } else {
+      options.top = 8;
+    }
   }
   Progress progress;
   if (progress.isOnTerminal() && printsResults()) {
@@ -190,7 +219,7 @@ Command simulateCommand() {
           "FILE.qasm [FLAGS]",
           "Runs an OpenQASM circuit, under mpirun on all ranks together.",
           {"device", "precision", "shots", "seed", "top", "observables", "gradient", "state",
-           "parameters", "plan_only", "ranks", "json"},
+           "parameters", "noise", "method", "memory", "plan_only", "ranks", "json"},
           "paddle_like simulate tools/examples/teleport.qasm --shots=10000 --seed=7",
           simulate,
           true};

@@ -12,8 +12,10 @@ void readBytes(const std::string& bytes) {
     if (bytes[open] == '/' || bytes.find('/', open) < bytes.find(bytes[open], open + 1)) return;
   }
   const paddle::Program program = paddle::parseQasm(bytes);
-  for (const paddle::Condition& condition : program.conditions)
-    condition.holds(std::vector(program.clbits, true));
+  const paddle::BitWords ones(program.memory.size(), ~uint64_t{0});
+  for (const paddle::Formula& condition : program.conditions) condition.holds(ones);
+  for (const paddle::Assignment& assignment : program.assignments) assignment.value.evaluate(ones);
+  if (program.noisy) return;
   for (const paddle::Circuit& circuit : program.circuits) {
     if (circuit.gates().size() > 300) continue;
     planCircuit(circuit, gpuGeometry(paddle::VALUE_TYPE_COMPLEX64, circuit.qubits()));

@@ -10,7 +10,7 @@ version=${CLANG_VERSION:-22}
 
 mkdir -p "$build/fuzz" && cd "$build/fuzz"
 flags=(-std=c++17 -g -O1 -w "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all "-I$build/include")
-find "$root"/function/circuit/{qasm,plan,{Angle,Circuit,Condition,GateAlgebra,Listing,Program,StandardGates}.cpp} \
+find "$root"/function/circuit/{qasm,plan,writer,{Angle,Channel,Circuit,DenseMatrix,Formula,GateAlgebra,Program,StandardGates}.cpp} \
   "$root/paddle_like/ranks/Staging.cpp" \
   "$root"/function/contract/{Binding,Notation}.cpp "$root/function/measure/Observables.cpp" \
   "$root"/math/{io/{MatrixMarketRead,Npy,WordReader},TensorShape}.cpp -name '*.cpp' ! -name '*Test.cpp' -print0 |

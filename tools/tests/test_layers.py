@@ -10,11 +10,12 @@ ROOT = Path(__file__).parents[2]
 ROOMS = """
     math math/io math/gpu
     function function/check function/kernel function/*
-    function/circuit function/circuit/qasm function/circuit/plan
+    function/circuit function/circuit/writer function/circuit/qasm function/circuit/plan
     function/circuit/run function/circuit/cpu function/circuit/gpu function/circuit/ops
+    function/circuit/shots
     testing testing/bench
-    paddle_like/simulator paddle_like/ranks paddle_like/acro paddle_like paddle_like/python
-    paddle_like/compat tools
+    paddle_like/simulator/states paddle_like/simulator paddle_like/ranks paddle_like/acro
+    paddle_like paddle_like/python paddle_like/compat tools
 """.split()
 # It assembles the registry, so it alone looks downwards.
 ASSEMBLER = Path("function/Builtins.cpp")

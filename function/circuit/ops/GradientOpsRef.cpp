@@ -38,6 +38,7 @@ std::vector<PauliTerm> generatorOf(const CircuitGate& gate) {
       [](const RotationGate&) {
         return Terms{{0.5, 1, 1}};
       },
+      [](const Channel&) -> Terms { refuseChannel(); },
       [](const EvolutionGate& evolution) { return evolution.hamiltonian; },
       [](const PauliRotationGate& own) {
         return Terms{{0.5, own.flips, own.signs}};

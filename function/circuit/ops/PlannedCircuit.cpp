@@ -60,8 +60,8 @@ std::vector<KeySchema> CircuitKey::keys() {
 Circuit CircuitKey::circuitIn(const FuncConfig& config) {
   if (config.has("circuit") == config.has("qasm"))
     fail("exactly one of the keys circuit and qasm must be set");
-  return config.has("qasm") ? parseQasm(config.get<std::string>("qasm"), "qasm").asCircuit()
-                            : config.get<Circuit>("circuit");
+  if (config.has("qasm")) return parseQasm(config.get<std::string>("qasm"), "qasm").asCircuit();
+  return config.get<Circuit>("circuit");
 }
 
 void CircuitKey::take(const FuncConfig& config) {
@@ -75,6 +75,7 @@ void CircuitKey::take(const FuncConfig& config) {
 }
 
 void CircuitKey::switchTo(const Circuit& circuit) {
+  if (earlier_.count(circuit.identity()) == 0 && hasChannel(circuit)) refuseChannel();
   if (planned_) earlier_.emplace(planned_->circuit.identity(), planned_);
   const auto found = earlier_.find(circuit.identity());
   planned_ = found != earlier_.end() ? found->second : std::make_shared<PlannedCircuit>(circuit);
@@ -90,6 +91,7 @@ size_t operationsOf(const Circuit& circuit) {
     const size_t perAmplitude = match(
         gate.action, [&](const MatrixGate&) { return size_t{8} << gate.targets.size(); },
         [](const PhaseGate&) { return size_t{8}; }, [](const RotationGate&) { return size_t{16}; },
+        [](const Channel&) -> size_t { refuseChannel(); },
         [](const EvolutionGate& evolution) {
           const double time = evolution.time.isNumber() ? std::abs(evolution.time.number()) : 1;
           return static_cast<size_t>(160 * (1 + weightOf(evolution.hamiltonian) * time)) *

@@ -65,6 +65,7 @@ void applyReferenceGate(const CircuitGate& gate, const std::vector<double>& para
         const double half = rotation.angle.evaluate(parameters) / 2;
         multiply({std::cos(half), -std::sin(half), std::sin(half), std::cos(half)});
       },
+      [](const Channel&) { refuseChannel(); },
       [&](const EvolutionGate& evolution) {
         evolve(gate, evolution.hamiltonian, evolution.time.evaluate(parameters), state);
       },

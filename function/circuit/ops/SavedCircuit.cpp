@@ -1,11 +1,12 @@
 // A Circuit in a saved call. Kinds of gate and of operation are written by name, so the types are
 // free to change.
+#include "paddle/function/circuit/ops/SavedCircuit.h"
+
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
 
 #include "paddle/function/SavedType.h"
-#include "paddle/function/circuit/Circuit.h"
 #include "paddle/function/circuit/Match.h"
 #include "paddle/math/Fail.h"
 
@@ -32,26 +33,13 @@ constexpr NamedOp kAngleOps[] = {
     {AngleOp::kPower, "power"}};
 static_assert(std::size(kAngleOps) == AngleOp::kPower + 1, "every operation needs a name");
 
-const char* nameOf(AngleOp::Kind kind) {
-  return std::find_if(std::begin(kAngleOps), std::end(kAngleOps),
-                      [&](const NamedOp& op) { return op.kind == kind; })
-      ->name;
-}
-
-AngleOp::Kind kindNamed(const json& name) {
-  for (const NamedOp& op : kAngleOps) {
-    if (name == op.name) return op.kind;
-  }
-  fail("an angle has the unknown operation {}", name.dump());
-}
-
 // In postfix order, such as [["parameter", 0], ["number", "2"], ["divide"]].
 json saveAngle(const Angle& angle) {
   json saved = json::array();
   for (const AngleOp& op : angle.isNumber()
                                ? std::vector<AngleOp>{{AngleOp::kNumber, 0, angle.number()}}
                                : angle.ops()) {
-    json& entry = saved.emplace_back(json::array({nameOf(op.kind)}));
+    json& entry = saved.emplace_back(json::array({nameOfAngleOp(op.kind)}));
     if (op.kind == AngleOp::kNumber) entry.push_back(saveReal(op.number));
     if (op.kind == AngleOp::kParameter) entry.push_back(op.parameter);
   }
@@ -67,7 +55,7 @@ Angle loadAngle(const json& saved) {
     return top;
   };
   for (const json& op : saved) {
-    const AngleOp::Kind kind = kindNamed(op.at(0));
+    const AngleOp::Kind kind = angleOpNamed(op.at(0));
     if (kind <= AngleOp::kParameter) {
       stack.push_back(kind == AngleOp::kNumber ? loadReal(op.at(1)) : Angle::parameter(op.at(1)));
     } else {
@@ -101,6 +89,12 @@ json saveGate(const CircuitGate& gate) {
                     {"flips", rotation.flips},
                     {"signs", rotation.signs},
                     {"angle", saveAngle(rotation.angle)}};
+      },
+      [](const Channel& channel) {
+        json operators = json::array();
+        for (const Channel::Matrix& matrix : channel.operators())
+          operators.push_back(saveNumbers(matrix));
+        return json{{"kind", "channel"}, {"operators", operators}};
       });
   saved["targets"] = gate.targets;
   saved["controls"] = gate.controls;
@@ -109,7 +103,7 @@ json saveGate(const CircuitGate& gate) {
 
 CircuitGate loadGate(const json& saved) {
   CircuitGate gate{saved.at("targets"), saved.at("controls")};
-  static_assert(std::variant_size_v<decltype(gate.action)> == 5, "every kind of gate must load");
+  static_assert(std::variant_size_v<decltype(gate.action)> == 6, "every kind of gate must load");
   const json& kind = saved.at("kind");
   if (kind == "matrix") {
     gate.action = MatrixGate{loadNumbers(saved.at("entries"))};
@@ -125,6 +119,10 @@ CircuitGate loadGate(const json& saved) {
   } else if (kind == "pauli") {
     gate.action =
         PauliRotationGate{saved.at("flips"), saved.at("signs"), loadAngle(saved.at("angle"))};
+  } else if (kind == "channel") {
+    std::vector<Channel::Matrix> operators;
+    for (const json& matrix : saved.at("operators")) operators.push_back(loadNumbers(matrix));
+    gate.action = Channel(std::move(operators));
   } else {
     fail("a gate has the unknown kind {}", kind.dump());
   }
@@ -158,23 +156,43 @@ json fromFormat1(const json& gate) {
 
 json save(const ConfigValue& value) {
   const std::optional<Circuit> circuit = value.as<Circuit>();
-  if (!circuit) return nullptr;
-  json gates = json::array();
-  for (const CircuitGate& gate : circuit->gates()) gates.push_back(saveGate(gate));
-  return {{"qubits", circuit->qubits()},
-          {"parameters", circuit->parameters()},
-          {"gates", std::move(gates)}};
+  return circuit ? saveCircuit(*circuit) : json();
 }
 
 void load(const json& saved, int format, const std::string& key, FuncConfig& config) {
+  config.set(key, loadCircuit(saved, format));
+}
+
+}  // namespace
+
+const char* nameOfAngleOp(AngleOp::Kind kind) {
+  return std::find_if(std::begin(kAngleOps), std::end(kAngleOps),
+                      [&](const NamedOp& op) { return op.kind == kind; })
+      ->name;
+}
+
+AngleOp::Kind angleOpNamed(const json& name) {
+  for (const NamedOp& op : kAngleOps) {
+    if (name == op.name) return op.kind;
+  }
+  fail("an angle has the unknown operation {}", name.dump());
+}
+
+json saveCircuit(const Circuit& circuit) {
+  json gates = json::array();
+  for (const CircuitGate& gate : circuit.gates()) gates.push_back(saveGate(gate));
+  return {{"qubits", circuit.qubits()},
+          {"parameters", circuit.parameters()},
+          {"gates", std::move(gates)}};
+}
+
+Circuit loadCircuit(const json& saved, int format) {
   Circuit circuit(saved.at("qubits").get<int>());
   for (const json& name : saved.at("parameters")) circuit.addParameter(name);
   for (const json& gate : saved.at("gates"))
     circuit.add(loadGate(format == 1 ? fromFormat1(gate) : gate));
-  config.set(key, circuit);
+  return circuit;
 }
-
-}  // namespace
 
 SavedType savedCircuit() { return {"circuit", save, load}; }
 

@@ -37,6 +37,7 @@ class Fuser {
         [&](const RotationGate& rotation) {
           addRotation(rotation.angle, wireOf_[gate.targets[0]], controls);
         },
+        [](const Channel&) { refuseChannel(); },
         [&](const EvolutionGate& evolution) {
           addWide(EvolutionPass{wiresOf(gate.targets), controls, evolution});
         },

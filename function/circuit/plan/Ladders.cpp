@@ -19,7 +19,7 @@ bool isDiagonal(const CircuitGate& gate) {
         return m.size() == 4 && m[1] == 0.0 && m[2] == 0.0;
       },
       [](const PhaseGate&) { return true; }, [](const RotationGate&) { return false; },
-      [](const EvolutionGate&) { return false; },
+      [](const Channel&) { return false; }, [](const EvolutionGate&) { return false; },
       [](const PauliRotationGate& rotation) { return rotation.flips == 0; });
 }
 
@@ -34,7 +34,7 @@ uint64_t ownParity(const CircuitGate& gate) {
         return fits ? bit(gate.targets[0]) : 0;
       },
       [&](const PhaseGate&) { return countBits(gate.controls) == 1 ? gate.controls : 0; },
-      [](const RotationGate&) { return uint64_t{0}; },
+      [](const RotationGate&) { return uint64_t{0}; }, [](const Channel&) { return uint64_t{0}; },
       [](const EvolutionGate&) { return uint64_t{0}; },
       [&](const PauliRotationGate& rotation) {
         return gate.controls == 0 ? scatterBits(rotation.signs, gate.targets) : 0;
@@ -128,6 +128,7 @@ ParityAngles parityAnglesOf(const CircuitGate& gate) {
         return ParityAngles{phase.angle / 2, phase.angle};
       },
       [](const RotationGate&) { return ParityAngles(); },
+      [](const Channel&) { return ParityAngles(); },
       [](const EvolutionGate&) { return ParityAngles(); },
       [](const PauliRotationGate& rotation) {
         return ParityAngles{0, rotation.angle};

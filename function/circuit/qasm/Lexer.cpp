@@ -27,21 +27,27 @@ std::string Token::shown() const {
   return kind == kEnd ? "the end of the file" : fmt::format("{:?}", text.substr(0, 40));
 }
 
-void Token::refuse(const std::string& cause) const {
-  size_t line = 1;
-  size_t column = 1;
-  const char* start = source->text.data();
-  if (startsWith(source->text, kByteOrderMark)) start += kByteOrderMark.size();
-  for (const char* c = start; c < text.data(); ++c) {
-    if (*c == '\n' || (*c == '\r' && c[1] != '\n')) {
-      ++line;
-      column = 1;
-    } else if ((*c & 0xc0) != 0x80) {  // not the continuation of a character in UTF-8
-      ++column;
+bool Token::isOneOf(std::initializer_list<std::string_view> texts) const {
+  return std::find(texts.begin(), texts.end(), text) != texts.end();
+}
+
+std::string Token::place() const {
+  const std::string& all = source->text;
+  std::vector<size_t>& lines = source->lines;
+  if (lines.empty()) {
+    lines.push_back(startsWith(all, kByteOrderMark) ? kByteOrderMark.size() : 0);
+    for (size_t at = 0; at < all.size(); ++at) {
+      if (all[at] == '\n' || (all[at] == '\r' && all[at + 1] != '\n')) lines.push_back(at + 1);
     }
   }
-  fail("{}:{}:{}: {}", source->name, line, column, cause);
+  const auto next = std::upper_bound(lines.begin(), lines.end(), text.data() - all.data());
+  // The later bytes of a character in UTF-8 do not count.
+  const auto column =
+      std::count_if(all.data() + next[-1], text.data(), [](char c) { return (c & 0xc0) != 0x80; });
+  return fmt::format("{}:{}:{}", source->name, next - lines.begin(), column + 1);
 }
+
+void Token::refuse(const std::string& cause) const { throw LocatedError(place() + ": " + cause); }
 
 Lexer::Lexer(const Source& source, const int& version)
     : source_(source), version_(version), rest_(source.text) {
@@ -54,6 +60,19 @@ Token Lexer::take() {
   const char* start = rest_.data();
   const Token::Kind kind = scan();
   return std::exchange(next_, {kind, {start, static_cast<size_t>(rest_.data() - start)}, &source_});
+}
+
+void Lexer::keepToLine(const Token& token) {
+  rest_ = std::string_view(source_.text).substr(token.text.data() - source_.text.data());
+  rest_ = rest_.substr(0, rest_.find_first_of("\r\n"));
+  take();
+  take();
+}
+
+void Lexer::skipLine(const Token& token) {
+  rest_ = std::string_view(source_.text).substr(token.text.data() - source_.text.data());
+  rest_.remove_prefix(std::min(rest_.find_first_of("\r\n"), rest_.size()));
+  take();
 }
 
 bool Lexer::accept(std::string_view text) {
@@ -115,9 +134,13 @@ Token::Kind Lexer::scan() {
     rest_.remove_prefix(end + 1);
     return Token::kString;
   }
-  for (const std::string_view pair : {"->", "==", "!=", "**", "&&", "||", "<=", ">=", "<<", ">>"}) {
-    if (first != pair[0] || at(1) != pair[1]) continue;
-    rest_.remove_prefix(2);
+  // The longest first. In version 2, "1++2" is a sum.
+  for (const std::string_view symbol :
+       {"<<=", ">>=", "**=", "->", "==", "!=", "**", "&&", "||", "<=", ">=",
+        "<<",  ">>",  "+=",  "-=", "*=", "/=", "%=", "&=", "|=", "^=", "++"}) {
+    if (first != symbol[0] || !startsWith(rest_, symbol) || (symbol == "++" && version_ == 2))
+      continue;
+    rest_.remove_prefix(symbol.size());
     return Token::kSymbol;
   }
   if (first < ' ') {
@@ -131,8 +154,14 @@ Token::Kind Lexer::scan() {
 Token::Kind Lexer::scanNumber() {
   size_t length = 0;
   const auto skipDigits = [&] {
-    while (isDigit(at(length))) ++length;
+    while (isDigit(at(length)) || (length > 0 && at(length) == '_' && isDigit(at(length + 1))))
+      ++length;
   };
+  if (at() == '0' && std::string_view("xXbBoO").find(at(1)) != std::string_view::npos) {
+    for (length = 2; isDigit(at(length)) || startsName(at(length));) ++length;
+    rest_.remove_prefix(length);
+    return Token::kInteger;
+  }
   skipDigits();
   const size_t whole = length;
   if (at(length) == '.') {
@@ -144,7 +173,7 @@ Token::Kind Lexer::scanNumber() {
     length += 1 + sign;
     skipDigits();
   }
-  if (length == whole && whole > 1 && at() == '0' && version_ != 3) {
+  if (length == whole && whole > 1 && at() == '0' && version_ == 2) {
     refuseHere("an integer may not start with 0");
   }
   rest_.remove_prefix(length);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <initializer_list>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "paddle/math/Exception.h"
 
@@ -10,6 +12,13 @@ namespace paddle::qasm {
 struct Source {
   std::string name;
   std::string text;
+  /// Where each line starts. It is filled in when a token's place is first wanted.
+  mutable std::vector<size_t> lines;
+};
+
+/// An error that names its place already.
+struct LocatedError : Exception {
+  using Exception::Exception;
 };
 
 struct Token {
@@ -22,14 +31,19 @@ struct Token {
 
   /// For a message: the text in quotes, or "the end of the file".
   std::string shown() const;
+  bool isOneOf(std::initializer_list<std::string_view> texts) const;
+  /// "file:line:column".
+  std::string place() const;
   /// Throws "file:line:column: cause".
   [[noreturn]] void refuse(const std::string& cause) const;
 
-  /// Runs `work`, and gives an error of it this token's place.
+  /// Runs `work`, and gives this token's place to an error of it that has none.
   template <class Work>
-  void locate(const Work& work) const {
+  auto locate(const Work& work) const {
     try {
-      work();
+      return work();
+    } catch (const LocatedError&) {
+      throw;
     } catch (const Exception& error) {
       refuse(error.what());
     }
@@ -42,8 +56,11 @@ class Lexer {
   /// `version` is 2, 3, or 0 until the version line has been read.
   Lexer(const Source& source, const int& version);
 
-  int version() const { return version_; }
   const Token& peek() const { return next_; }
+  /// Reads the rest of this token's line, as if the file ended there.
+  void keepToLine(const Token& token);
+  /// Goes on with the line after that of `token`.
+  void skipLine(const Token& token);
   Token take();
   /// Takes the next token if it is this symbol or word.
   bool accept(std::string_view text);

@@ -13,11 +13,13 @@ namespace paddle {
 using QubitCheck = std::function<void(int)>;
 
 /// Reads OpenQASM from text. An error gives `name`, the line, the column and the cause. Included
-/// files are looked for beside `name`, and then in the working directory.
+/// files are looked for beside `name`, and then in the working directory. Idle qubits are left out,
+/// as far as `reading` allows, only under noise or if there are more than Circuit::kMaxQubits.
 Program parseQasm(std::string text, const std::string& name = "<text>",
-                  const QubitCheck& check = {});
+                  const QubitCheck& check = {}, const Reading& reading = {});
 
 /// Reads an OpenQASM file, as `parseQasm` reads text.
-Program readQasm(const std::string& path, const QubitCheck& check = {});
+Program readQasm(const std::string& path, const QubitCheck& check = {},
+                 const Reading& reading = {});
 
 }  // namespace paddle

@@ -67,10 +67,10 @@ TEST(Qasm, ConditionsFollowVersion3) {
                                                        {"c - 1 == 3", "0"},
                                                        {"c == 1 + 1", "2"}};
   for (const auto& [text, expected] : holdsFor) {
-    const Condition condition = version3("if (" + text + ") x q;").conditions.at(0);
+    const Formula condition = version3("c = measure q; if (" + text + ") x q;").conditions.at(0);
     std::string found;
-    for (int c = 0; c < 4; ++c) {
-      if (condition.holds({c % 2 == 1, c / 2 == 1})) found += std::to_string(c);
+    for (uint64_t c = 0; c < 4; ++c) {
+      if (condition.holds({c})) found += std::to_string(c);
     }
     EXPECT_EQ(found, expected) << text;
   }
@@ -138,15 +138,9 @@ TEST(Qasm, GivesThePlaceAndCauseOfAnError) {
       {"u0(0.5) q;", "whole number"},
       {"opaque magic a; magic q;", "opaque"}};
   for (const auto& fault : faults) EXPECT_REFUSED(version2(fault.first), fault.second);
-  for (const std::string word : {"while", "for", "ctrl", "inv", "int", "def"}) {
+  for (const std::string word : {"extern", "cal", "defcal", "defcalgrammar"})
     EXPECT_REFUSED(version3(word + " x"), "f:2:1: \"" + word + "\" is not supported");
-  }
-  EXPECT_REFUSED(version3("if (c * 1 == 2) x q;"), "\"*\" is not supported");
-  for (const char* text : {"if (c % 2) x q;", "if (int(c) == 2) x q;", "h q[0:1];", "bit b = 1;",
-                           "measure q;", "@note"}) {
-    EXPECT_REFUSED(version3(text), "is not supported");
-  }
-  EXPECT_REFUSED(version3("c = 3;"), "classical assignment");
+  EXPECT_REFUSED(version2("c = 3;"), "an assignment needs OpenQASM 3");
 }
 
 TEST(Qasm, RefusesPastItsLimits) {
@@ -169,7 +163,7 @@ TEST(Qasm, RefusesPastItsLimits) {
 class QasmFiles : public FolderTest {};
 
 TEST_F(QasmFiles, IncludesLieBesideTheirFileAndMayNotLoop) {
-  write("gates.inc", "gate g a { U(1,0,0) a; }\noops");
+  write("gates.inc", "gate g a { U(1,0,0) a; }\noops;");
   EXPECT_REFUSED(readQasm(write("a.qasm", "include \"gates.inc\";")), "gates.inc:2:1");
   EXPECT_REFUSED(readQasm(write("a.qasm", "include \"a.qasm\";")), "include itself");
 }

@@ -7,6 +7,7 @@ from ._debug import ProfileRow, label, nan_trap, profile, profile_rows, profile_
 from ._einsum import einsum, tensordot, transpose
 from ._entropy import entropy
 from ._function import Function, call, matmul, qr, release_memory
+from ._noise import save_noise
 from ._plugins import SweepResult, load_plugin, sweep
 from ._saved import Replayed, SavedCall, load
 from ._simulate import Result, simulate
@@ -43,6 +44,7 @@ __all__ = [
     "qr",
     "release_memory",
     "save_call",
+    "save_noise",
     "simulate",
     "sweep",
     "tensordot",

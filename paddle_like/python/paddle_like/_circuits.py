@@ -76,16 +76,18 @@ def bind(circuit: Any, parameters: Mapping[Any, Any]) -> tuple[Any, dict[str, fl
     return importer.bind(circuit, values) if values else circuit, named
 
 
-def program_of(circuit: Any, run: _core.Options | None, kept: int) -> _core.Program:
+def program_of(
+    circuit: Any, run: _core.Options | None, kept: int, plans_only: bool = False
+) -> _core.Program:
     """Another library's circuit loses its idle qubits, apart from the lowest `kept`.
 
     OpenQASM whose state is too large for `run` is refused before its gates are expanded.
     """
     if _is_path(circuit):
-        return _core.read(os.fsencode(circuit), run)
+        return _core.read(os.fsencode(circuit), run, plans_only)
     if isinstance(circuit, str):
-        return _core.parse(circuit, run)
-    program: _core.Program = importer_of(circuit).write(circuit).finish(kept)
+        return _core.parse(circuit, run, plans_only)
+    program: _core.Program = importer_of(circuit).write(circuit, run).finish(kept, run)
     return program
 
 

@@ -12,7 +12,7 @@ from numpy import ndarray
 
 from . import _core
 from ._arrays import HOST, NUMPY, DType, Library, library_of
-from ._circuits import convert
+from ._circuits import EVERY_QUBIT, convert, program_of
 from ._observables import list_of, observables_of
 from ._promotion import promoted_types
 from ._sparse import SparseOperand
@@ -30,6 +30,8 @@ def _plain(config: dict[str, Any]) -> dict[str, Any]:
         if key == "circuit" and not isinstance(value, _core.Program):
             value = convert(value)
             key = "qasm" if isinstance(value, str) else key
+        elif key == "program" and not isinstance(value, _core.Program):
+            value = program_of(value, None, EVERY_QUBIT)
         elif key == "observables" and not isinstance(value, str | _core.ObservableList):
             sums = observables_of(value, config.get("circuit"))
             is_text = not any(each.needs_state for each in sums)

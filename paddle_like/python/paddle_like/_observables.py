@@ -49,12 +49,12 @@ class Observable:
             return self.texts[0][0] or " "
         return _core.weighted_sum(self.texts)
 
-    def value(self, of_texts: Iterator[float], state: Any, kept: Sequence[int]) -> float:
-        """Takes its share of `of_texts`. The state has the qubits `kept`, and the others are 0."""
-        total = sum(weight * next(of_texts) for _, weight in self.texts)
-        for string, weight in self.projections.items():
-            total += weight * _project(dict(string), state, kept)
-        if self.matrix is not None:
+    def value(self, state: Any, kept: Sequence[int]) -> float:
+        """Of the parts that are not text. The state has the qubits `kept`, and the others are 0."""
+        total = sum(w * _project(dict(s), state, kept) for s, w in self.projections.items())
+        if self.matrix is not None and state.ndim == 2:
+            total += self.matrix.multiply(state.T).sum().real
+        elif self.matrix is not None:
             wide = numpy.asarray(state, complex)
             total += numpy.vdot(wide, self.matrix @ wide).real
         return float(total)
@@ -65,6 +65,12 @@ def _project(letters: dict[int, str], state: Any, kept: Sequence[int]) -> float:
     for qubit in letters.keys() - set(kept):
         terms = _paulis.without_projectors(((qubit, letters[qubit]),), 1)
         factor *= sum(w.real for string, w in terms if string in ((), ((qubit, "Z"),)))
+    if state.ndim == 2:
+        # Each qubit in turn is traced out, from the highest.
+        for qubit in reversed(kept):
+            blocks = state.reshape(2, len(state) // 2, 2, -1)
+            state = numpy.einsum("ji,iajb->ab", _paulis.matrix_of(letters.get(qubit, "I")), blocks)
+        return factor * float(state.real.item())
     left = right = numpy.asarray(state, complex)
     # From the highest qubit, so that the lower ones keep their places as projectors remove it.
     for at, qubit in reversed([*enumerate(kept)]):

@@ -10,6 +10,7 @@ import numpy
 
 from . import _core
 from ._circuits import EVERY_QUBIT, bind, program_of
+from ._noise import model_of
 from ._observables import observables_of
 
 
@@ -26,9 +27,15 @@ class Result:
     #: The most probable basis states first.
     top: dict[str, float] = field(default_factory=dict)
     expectations: list[float] = field(default_factory=list)
-    #: A NumPy vector, in which qubit k is bit k of an amplitude's index.
+    #: A NumPy vector, in which qubit k is bit k of an amplitude's index, or a density matrix.
     state: Any = None
     plan: str | None = None
+    #: What ran: "statevector", "trajectories" or "density".
+    method: str = ""
+    #: The standard error of each of `expectations`, which is 0 where that is exact.
+    errors: list[float] = field(default_factory=list)
+    #: Each shot's bits as `counts` spells them, in a random order.
+    memory: list[str] = field(default_factory=list)
 
 
 def choice(name: str, value: str, choices: tuple[str, ...]) -> int:
@@ -54,6 +61,9 @@ def simulate(
     observables: Any = (),
     state: bool | str | os.PathLike[str] = False,
     parameters: Mapping[Any, Any] | None = None,
+    noise: Any = None,
+    method: Literal["auto", "statevector", "trajectories", "density"] = "auto",
+    memory: bool = False,
     plan_only: bool = False,
     ranks: int = 1,
 ) -> Result:
@@ -61,10 +71,11 @@ def simulate(
 
     With `state=True` the result holds the state before the final measurements. With a path, that
     state goes to a .npy file, which the result maps. `plan_only` fills in only `plan`.
+
+    `noise` is a NoiseModel of Qiskit Aer, its dictionary, or the path of a file from `save_noise`.
     """
     sums = observables_of(() if observables is None else observables, circuit)
     circuit, values = bind(circuit, parameters or {})
-    texts = [text for each in sums for text, _ in each.texts]
     if ranks != 1 and not plan_only:
         raise ValueError("ranks goes with plan_only; the command runs on several, under mpirun")
     path = os.fsencode(state) if isinstance(state, str | os.PathLike) else b""
@@ -75,15 +86,18 @@ def simulate(
         None if seed is None else count("seed", seed),
         values,
         count("top", top),
-        ",".join(text or " " for text in texts),
+        ",".join(each.text() for each in sums),
         (bool(state) or any(each.needs_state for each in sums)) and not path,
         path,
+        model_of(noise),
+        choice("method", method, ("auto", "statevector", "trajectories", "density")),
+        bool(memory),
     )
     # With these qubits, there are enough basis states to fill `top`.
     kept = max(operator.index(top) - 1, 0).bit_length()
     if state or any(each.matrix is not None for each in sums):
         kept = EVERY_QUBIT
-    program = program_of(circuit, None if plan_only else options, kept)
+    program = program_of(circuit, options, kept, plan_only)
     for each in sums:
         each.check_qubits(program.qubits)
     if plan_only:
@@ -94,8 +108,8 @@ def simulate(
         fields["state"] = numpy.load(os.fsdecode(path), mmap_mode="r")
     elif fields["state"] is not None:
         fields["state"] = numpy.from_dlpack(fields["state"])
-    of_texts = iter(fields["expectations"])
-    fields["expectations"] = [each.value(of_texts, fields["state"], program.kept) for each in sums]
+    pairs = zip(sums, fields["expectations"], strict=True)
+    fields["expectations"] = [x + each.value(fields["state"], program.kept) for each, x in pairs]
     if not state:
         fields["state"] = None
     return Result(**fields)

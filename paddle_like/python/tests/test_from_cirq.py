@@ -214,10 +214,7 @@ def test_a_condition_guards_the_whole_gate(condition):
     ("words", "operation"),
     [
         ("qudit", cirq.XPowGate(dimension=3)(cirq.LineQid(0, 3))),
-        ("DepolarizingChannel is a channel", cirq.depolarize(0.1)(A)),
-        ("RandomGateChannel is a channel", cirq.X(A).with_probability(0.5)),
-        ("AmplitudeDampingChannel is a channel", cirq.amplitude_damp(0.1)(A)),
-        ("confusion_map", cirq.measure(A, confusion_map={(0,): np.full((2, 2), 0.5)})),
+        ("KrausChannel records", cirq.KrausChannel([np.eye(2)], key="k")(A)),
         ("before it is measured", cirq.X(A).with_classical_controls("m")),
     ],
 )

@@ -103,15 +103,6 @@ def test_measurements():
     assert fed.queue[-2].symbolic_parameters
 
 
-@pytest.mark.parametrize(
-    ("words", "gate"),
-    [("p0 or p1", gates.M(0, p0=1.0)), ("DepolarizingChannel", gates.DepolarizingChannel([0], 1))],
-)
-def test_noise_is_refused_by_name(words, gate):
-    with pytest.raises(ValueError, match=words):
-        pl.simulate(circuit_of(1, gate))
-
-
 def test_a_fused_gate_keeps_its_controls():
     inner = qibo.Circuit(3)
     inner.add([gates.X(1), gates.H(2), gates.H(2), gates.CNOT(1, 2)])

@@ -359,11 +359,7 @@ def test_a_measurement_of_a_pauli_product():
 
 
 def test_what_cannot_be_represented_is_refused_by_name():
-    noisy = QuantumCircuit(1)
-    noisy.append(info.Kraus([np.diag([1, 0]), np.diag([0, 1])]).to_instruction(), [0])
-    looping = QuantumCircuit(1, 1)
-    with looping.while_loop((0, 0)):
-        looping.measure(0, 0)
-    for name, circuit in (("kraus", noisy), ("while_loop", looping)):
-        with pytest.raises(ValueError, match=name):
-            pl.simulate(circuit)
+    circuit = QuantumCircuit(1)
+    circuit.append(qiskit.circuit.Instruction("mystery", 1, 0, []), [0])
+    with pytest.raises(ValueError, match="mystery"):
+        pl.simulate(circuit)

@@ -1,33 +1,71 @@
 """Expressions in classical bits, as lists of operations in postfix order."""
 
+import struct
 from collections.abc import Sequence
 
 from .._core import Op
 
-Condition = list[tuple[Op, int, int, list[bool]]]
+#: Each operation has its kind, the width of its result, and a number that its kind explains.
+Condition = list[tuple[Op, int, int]]
+
+_TO_TRUTH = (
+    Op.LOGIC_NOT,
+    Op.LOGIC_AND,
+    Op.LOGIC_OR,
+    Op.EQUAL,
+    Op.LESS,
+    Op.REAL_EQUAL,
+    Op.REAL_LESS,
+)
 
 
-def combine(op: Op, *operands: Condition) -> Condition:
-    return [step for operand in operands for step in operand] + [(op, 0, 0, [])]
+def width(operand: Condition) -> int:
+    return operand[-1][1]
 
 
-def number(value: int) -> Condition:
-    """It has no width of its own."""
-    return [(Op.NUMBER, 0, 0, [bit == "1" for bit in reversed(f"{value:b}")])]
+def combine(op: Op, *operands: Condition, value: int = 0) -> Condition:
+    """The result is as wide as the widest operand, or for a shift as the first."""
+    counted = operands[:1] if op in (Op.SHIFT_LEFT, Op.SHIFT_RIGHT) else operands
+    size = 1 if op in _TO_TRUTH else max(map(width, counted))
+    return [step for operand in operands for step in operand] + [(op, size, value)]
 
 
-def resized(operand: Condition, width: int) -> Condition:
-    return [*operand, (Op.RESIZE, 0, width, [])]
+def compare(name: str, left: Condition, right: Condition, real: bool = False) -> Condition:
+    """`name` is EQUAL, NOT_EQUAL, LESS, LESS_EQUAL, GREATER or GREATER_EQUAL."""
+    kind = "EQUAL" if name in ("EQUAL", "NOT_EQUAL") else "LESS"
+    sides = (right, left) if name in ("GREATER", "LESS_EQUAL") else (left, right)
+    holds = combine(Op["REAL_" * real + kind], *sides)
+    return combine(Op.LOGIC_NOT, holds) if name.endswith("_EQUAL") else holds
+
+
+def _joined(low: Condition, high: Condition) -> Condition:
+    return [*low, *high, (Op.JOIN, width(low) + width(high), width(low))]
+
+
+def number(value: int, size: int | None = None) -> Condition:
+    """By default it is as wide as it needs to be."""
+    size = max(value.bit_length(), 1) if size is None else size
+    if size <= 64:
+        return [(Op.NUMBER, size, value % 2**size)]
+    half = size // 2
+    return _joined(number(value % 2**half, half), number(value >> half, size - half))
+
+
+def real(value: float) -> Condition:
+    return number(int.from_bytes(struct.pack("<d", value), "little"), 64)
+
+
+def resized(operand: Condition, size: int) -> Condition:
+    return [*operand, (Op.RESIZE, size, 0)]
 
 
 def integer(bits: Sequence[int]) -> Condition:
     """The number whose bits these are, from the lowest."""
     first = bits[0] if bits else 0
     if list(bits) == list(range(first, first + len(bits))):
-        return [(Op.BITS, first, len(bits), [])]
+        return [(Op.BITS, len(bits), first)]
     half = len(bits) // 2
-    high = combine(Op.SHIFT_LEFT, resized(integer(bits[half:]), len(bits)), number(half))
-    return combine(Op.BIT_OR, high, integer(bits[:half]))
+    return _joined(integer(bits[:half]), integer(bits[half:]))
 
 
 def equals(bits: Sequence[int], value: int) -> Condition:

@@ -25,33 +25,68 @@ _FUNCTIONS = {"asin": "arcsin", "acos": "arccos", "atan": "arctan", "Abs": "abs"
     name: name for name in ("sin", "cos", "tan", "exp", "log", "sign")
 }
 _COMPARISONS = {
-    sympy.Eq: Op.EQUAL,
-    sympy.Ne: Op.NOT_EQUAL,
-    sympy.Lt: Op.LESS,
-    sympy.Le: Op.LESS_EQUAL,
-    sympy.Gt: Op.GREATER,
-    sympy.Ge: Op.GREATER_EQUAL,
+    sympy.Eq: "EQUAL",
+    sympy.Ne: "NOT_EQUAL",
+    sympy.Lt: "LESS",
+    sympy.Le: "LESS_EQUAL",
+    sympy.Gt: "GREATER",
+    sympy.Ge: "GREATER_EQUAL",
 }
 _CONNECTIVES = {sympy.And: Op.LOGIC_AND, sympy.Or: Op.LOGIC_OR, sympy.Xor: Op.BIT_XOR}
 #: Any other condition is tried on each value of its bits, if it has no more than this many.
 _MAX_TABLE_BITS = 12
+
+_CONTAINERS = (cirq.CircuitOperation, cirq.ClassicallyControlledOperation)
+#: The names by which a noise model knows Cirq's gates, which are Qiskit's.
+_NOISE_NAMES_OF_TYPES = {cirq.Rx: "rx", cirq.Ry: "ry", cirq.Rz: "rz", cirq.ResetChannel: "reset"}
+_NOISE_NAMES = {
+    "id": cirq.I,
+    "x": cirq.X,
+    "y": cirq.Y,
+    "z": cirq.Z,
+    "h": cirq.H,
+    "s": cirq.S,
+    "sdg": cirq.S**-1,
+    "t": cirq.T,
+    "tdg": cirq.T**-1,
+    "sx": cirq.X**0.5,
+    "sxdg": cirq.X**-0.5,
+    "cx": cirq.CX,
+    "cz": cirq.CZ,
+    "swap": cirq.SWAP,
+    "iswap": cirq.ISWAP,
+    "ccx": cirq.CCX,
+    "ccz": cirq.CCZ,
+    "cswap": cirq.CSWAP,
+}
 
 #: The classical bits of each measurement under a key, with the first qubit's first.
 _Records = dict[Any, list[list[int]]]
 
 
 class _Reader:
-    def __init__(self, circuit: Any) -> None:
+    def __init__(self, circuit: Any, run: _core.Options | None) -> None:
         self.places = qubit_places(circuit)
         for qubit in self.places:
             if qubit.dimension != 2:
                 raise ValueError(f"{qubit} is a qudit, and only qubits are supported")
-        self.out = Writer(len(self.places), parameter_names(circuit))
+        self.out = Writer(len(self.places), parameter_names(circuit), run)
         self.records: _Records = {}
+        #: Whether the operations are as the user wrote them, and so get the model's errors.
+        self.attaches = self.out.has_model()
 
     def operations(self, operations: Iterable[Any]) -> None:
         for operation in operations:
-            self.operation(operation.untagged)
+            op = operation.untagged
+            if not self.attaches or isinstance(op, _CONTAINERS):
+                self.operation(op)
+                continue
+            self.attaches = False
+            self.operation(op)
+            self.attaches = True
+            tags = (tag for tag in operation.tags if isinstance(tag, str))
+            name = next(filter(self.out.has_errors_for, tags), None) or _noise_name(op.gate)
+            self.out.add_errors(name, [self.places[qubit] for qubit in op.qubits])
 
     def operation(self, op: Any) -> None:
         out, gate = self.out, op.gate
@@ -76,18 +111,30 @@ class _Reader:
             out.reset(qubits[0])
         elif isinstance(gate, cirq.StatePreparationChannel):
             out.initialize(gate.state, qubits[::-1])
-        elif isinstance(gate, cirq.IdentityGate | cirq.WaitGate):
+        elif isinstance(gate, cirq.IdentityGate):
             pass
+        elif isinstance(gate, cirq.WaitGate):
+            picos = math.nan if cirq.is_parameterized(gate) else gate.duration.total_picos()
+            for qubit in qubits:
+                out.delay(qubit, 1e-12 * picos, 0)
         elif type(gate) is cirq.QubitPermutationGate or not self.whole(op, qubits[::-1]):
             self.parts(op, qubits[::-1])
 
     def measurement(self, gate: Any, qubits: list[int]) -> None:
-        if gate.confusion_map:
-            raise ValueError(f"the measurement {gate.key} has a confusion_map, which is noise")
         first = self.out.add_register(len(qubits))
         self.records.setdefault(gate.mkey, []).append([*range(first, first + len(qubits))])
-        for at, inverted in enumerate(gate.full_invert_mask()):
-            self.out.measure(qubits[at], first + at, bool(inverted))
+        inverted = [bool(each) for each in gate.full_invert_mask()]
+        for at, qubit in enumerate(qubits):
+            self.out.measure(qubit, first + at, inverted[at], "measure")
+        confused = [at for indices in gate.confusion_map for at in indices]
+        if len(set(confused)) < len(confused):
+            raise ValueError(f"the measurement {gate.key} has two confusion matrices for one qubit")
+        for indices, matrix in gate.confusion_map.items():
+            # Cirq confuses the bits before it inverts them, and has the first one highest.
+            flips = sum(inverted[at] << j for j, at in enumerate(indices[::-1]))
+            order = numpy.arange(len(matrix)) ^ flips
+            rows = numpy.asarray(matrix, float)[order][:, order]
+            self.out.misread([first + at for at in indices[::-1]], rows.ravel().tolist())
 
     def whole(self, op: Any, qubits: list[int]) -> bool:
         """Writes a narrow gate as it is, and returns whether that was possible."""
@@ -119,8 +166,12 @@ class _Reader:
         if cirq.is_parameterized(op):
             raise ValueError(f"{name} needs values for its symbols, as simulate() can give them")
         if not cirq.has_unitary(op):
-            kind = "is a channel, and noise is" if cirq.has_kraus(op) else "has no matrix, and is"
-            raise ValueError(f"{name} {kind} not supported")
+            if cirq.is_measurement(op) or not cirq.has_kraus(op):
+                kind = "records which operator it took" if cirq.has_kraus(op) else "has no matrix"
+                raise ValueError(f"{name} {kind}, and is not supported")
+            return self.out.channel(
+                name, cirq.kraus(op) if len(qubits) <= MAX_TARGETS else (), qubits
+            )
         require_matrix_width(name, len(qubits))
         self.out.matrix(cirq.unitary(op), qubits)
 
@@ -139,6 +190,11 @@ class _Reader:
         else:
             raise ValueError(f"the angle {value} uses {name}, which is not supported")
         return result
+
+
+def _noise_name(gate: Any) -> str:
+    named = (name for name, known in _NOISE_NAMES.items() if gate == known)
+    return next(named, _NOISE_NAMES_OF_TYPES.get(type(gate), type(gate).__name__))
 
 
 def _at_some_values(symbolic: Any, names: Iterable[str] | None = None) -> Any:
@@ -186,8 +242,8 @@ def _condition(condition: Any, records: _Records) -> Condition:
         value = conditions.integer(_recorded(records, condition.key, condition.index)[::-1])
         if condition.bitmask is not None:
             value = conditions.combine(Op.BIT_AND, value, conditions.number(condition.bitmask))
-        op = Op.EQUAL if condition.equal_target else Op.NOT_EQUAL
-        return conditions.combine(op, value, conditions.number(condition.target_value))
+        name = "EQUAL" if condition.equal_target else "NOT_EQUAL"
+        return conditions.compare(name, value, conditions.number(condition.target_value))
     if type(condition) is not cirq.SympyCondition:
         raise ValueError(f"the condition {type(condition).__name__} is not supported")
     try:
@@ -206,8 +262,8 @@ def _formula(node: Any, records: _Records) -> Condition:
     if isinstance(node, sympy.Integer) and node >= 0:
         return conditions.number(int(node))
     if type(node) in _COMPARISONS:
-        sides = [_formula(side, records) for side in node.args]
-        return conditions.combine(_COMPARISONS[type(node)], *sides)
+        left, right = (_formula(side, records) for side in node.args)
+        return conditions.compare(_COMPARISONS[type(node)], left, right)
     if type(node) in _CONNECTIVES:
         join = functools.partial(conditions.combine, _CONNECTIVES[type(node)])
         return functools.reduce(join, [conditions.truth(_formula(a, records)) for a in node.args])
@@ -254,7 +310,7 @@ def bind(circuit: Any, values: dict[str, float]) -> Any:
     return cirq.resolve_parameters(circuit, values)
 
 
-def write(circuit: Any) -> Writer:
-    reader = _Reader(circuit)
+def write(circuit: Any, run: _core.Options | None = None) -> Writer:
+    reader = _Reader(circuit, run)
     reader.operations(circuit.all_operations())
     return reader.out

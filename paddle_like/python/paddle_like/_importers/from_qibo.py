@@ -4,20 +4,22 @@ import copy
 from collections.abc import Iterable
 from typing import Any
 
+import numpy
 from qibo import gates
 from qibo.backends import NumpyBackend
 from qibo.measurements import MeasurementSymbol
 
+from .. import _core
 from . import conditions
-from .writer import Writer, require_matrix_width
+from .writer import MAX_TARGETS, Writer, require_matrix_width
 
 #: A gate that depends on measured bits is written once for each of their values.
 _MAX_SYMBOLS = 10
 
 
 class _Reader:
-    def __init__(self, circuit: Any) -> None:
-        self.out = Writer(circuit.nqubits)
+    def __init__(self, circuit: Any, run: _core.Options | None) -> None:
+        self.out = Writer(circuit.nqubits, (), run)
         # Our own, since the global one may be in single precision or on a GPU.
         self.backend = NumpyBackend()
         self.backend.set_dtype("complex128")
@@ -29,11 +31,14 @@ class _Reader:
             if isinstance(gate, gates.M):
                 self.measurement(gate)
             elif isinstance(gate, gates.Channel):
-                raise ValueError(f"{type(gate).__name__} is a channel, and noise is not supported")
+                self.channel(gate)
             elif isinstance(gate, gates.FusedGate):
                 with self.out.controlled(gate.control_qubits if gate.is_controlled_by else ()):
                     self.gates(gate.gates)
-            elif isinstance(gate, gates.I | gates.Align | gates.CallbackGate):
+            elif isinstance(gate, gates.I):
+                for qubit in gate.qubits:
+                    self.out.add_errors("id", [qubit])
+            elif isinstance(gate, gates.Align | gates.CallbackGate):
                 pass
             elif type(gate).__name__ == "Barrier" and isinstance(gate, gates.SpecialGate):
                 pass
@@ -41,16 +46,46 @@ class _Reader:
                 raise ValueError(f"{type(gate).__name__} has an apply() that is not supported")
             elif gate.symbolic_parameters:
                 self.feed_forward(gate)
+                self.add_errors(gate)
             else:
                 self.unitary(gate)
+                self.add_errors(gate)
+
+    def add_errors(self, gate: Any) -> None:
+        if self.out.has_model() and not gate.is_controlled_by:
+            self.out.add_errors(gate.name, gate.qubits)
+
+    def channel(self, channel: Any) -> None:
+        name, qubits, given = type(channel).__name__, channel.target_qubits, channel.init_kwargs
+        # Qibo does not apply the Kraus operators that this one holds.
+        if isinstance(channel, gates.ThermalRelaxationChannel):
+            qubit, t1, t2, time = channel.init_args
+            return self.out.add_relaxation(qubit, t1, t2, time, given["excited_population"])
+        if len(qubits) > MAX_TARGETS:
+            return self.out.channel(name, (), qubits)
+        places = {qubit: at for at, qubit in enumerate(qubits)}
+        operators = []
+        for share, gate in zip(channel.coefficients, channel.gates, strict=True):
+            whole = gates.FusedGate(*range(len(qubits)))
+            for part in gate.gates if isinstance(gate, gates.FusedGate) else [gate]:
+                whole.append(part.on_qubits(places))
+            matrix = whole.matrix(self.backend)
+            operators.append(
+                share**0.5 * (matrix.toarray() if hasattr(matrix, "toarray") else matrix)
+            )
+        if isinstance(channel, gates.UnitaryChannel):
+            rest = max(1 - sum(channel.coefficients), 0)
+            operators.append(rest**0.5 * numpy.eye(2 ** len(qubits)))
+        return self.out.channel(name, operators, qubits[::-1])
 
     def measurement(self, gate: Any) -> None:
-        if gate.has_bitflip_noise():
-            raise ValueError("a measurement with p0 or p1 has noise, which is not supported")
         qubits = sorted(gate.target_qubits) if gate.collapse else gate.target_qubits
         first = self.first_bits[id(gate.result)] = self.out.add_register(len(qubits))
         for at, qubit in enumerate(qubits):
-            self.out.measure(qubit, first + at, False)
+            self.out.measure(qubit, first + at, False, "measure")
+            up, down = (each.get(qubit, 0) for each in gate.bitflip_map)
+            if up or down:
+                self.out.misread([first + at], [1 - up, up, down, 1 - down])
 
     def unitary(self, gate: Any) -> None:
         if type(gate).__name__ == "FanOut" and not gate.is_controlled_by:
@@ -94,7 +129,7 @@ def parameter_names(circuit: Any) -> list[str]:
     return []
 
 
-def write(circuit: Any) -> Writer:
-    reader = _Reader(circuit)
+def write(circuit: Any, run: _core.Options | None = None) -> Writer:
+    reader = _Reader(circuit, run)
     reader.gates(circuit.queue)
     return reader.out

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -9,16 +10,13 @@ from typing import Any
 import numpy
 from qiskit import circuit as qc
 from qiskit.circuit import library
-from qiskit.circuit.classical import expr, types
 from qiskit.exceptions import QiskitError
 from qiskit.quantum_info import Clifford, Operator
 
 from .. import _core, _paulis
-from .._core import Op
-from . import conditions
-from .conditions import Condition
 from .evolution import evolve
-from .writer import MAX_TARGETS, Angle, Writer, real, require_matrix_width
+from .qiskit_classical import Classical
+from .writer import MAX_TARGETS, Angle, Writer, as_json, real, require_matrix_width
 
 _SAME_NAMES = """id x y z h s sdg t tdg sx sxdg p r rx ry rz u u1 u2 u3 cx cy cz ch cs csdg csx cp
     crx cry crz cu cu1 cu3 swap iswap dcx ecr rxx ryy rzz rzx xx_plus_yy xx_minus_yy ccx ccz cswap
@@ -41,6 +39,7 @@ _UNARY = {"ASIN": "arcsin", "ACOS": "arccos", "ATAN": "arctan"} | {
     name: name.lower() for name in ("SIN", "COS", "TAN", "EXP", "LOG", "ABS", "SIGN")
 }
 _MAX_PROJECTORS = 16
+_SECONDS = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "ps": 1e-12}
 
 
 def _is_symbolic(operation: Any) -> bool:
@@ -59,28 +58,76 @@ def _register_sizes(circuit: Any) -> Iterator[int]:
 
 
 class _Reader:
-    def __init__(self, circuit: Any) -> None:
-        self.out = Writer(circuit.num_qubits, [each.name for each in circuit.parameters])
+    def __init__(self, circuit: Any, run: _core.Options | None) -> None:
+        for variable in (*circuit.iter_input_vars(), *circuit.iter_captured_vars()):
+            raise ValueError(f"the circuit's input variable {variable.name} has no value")
+        self.out = Writer(circuit.num_qubits, parameter_names(circuit), run)
         for size in _register_sizes(circuit):
             self.out.add_register(size)
+        self.classical = Classical(self.out)
+        #: Whether the instructions are as the user wrote them, and so get the model's errors.
+        self.attaches = self.out.has_model()
 
     def circuit(self, circuit: Any, qubits: Sequence[int], clbits: Sequence[int]) -> None:
         places = dict(zip(circuit.qubits, qubits, strict=True))
         bits = dict(zip(circuit.clbits, clbits, strict=False))
         if circuit.global_phase != 0:
             self.out.add("gphase", [], self.angle(circuit.global_phase))
+        if self.attaches:
+            for each in circuit.data:
+                self.with_errors(each, [places[qubit] for qubit in each.qubits], bits)
+            return
         # Hashing the qubits would take half the time, and most know their place in a sole register.
         in_order = all(getattr(each, "_index", None) == at for at, each in enumerate(places))
         table: dict[Any, int] | list[int] = list(qubits) if in_order else places
         rest = iter(circuit.data)
         while (other := self.out.add_qiskit_gates(rest, _NAMES, table)) is not None:
-            on = [places[qubit] for qubit in other.qubits]
-            if other.name in _NAMES and other.is_standard_gate():
-                self.out.add(_NAMES[other.name], on, *map(self.angle, other.params))
-            elif other.is_control_flow():
-                self.control_flow(other.operation, on, [bits[b] for b in other.clbits], bits)
-            else:
-                self.operation(other.operation, on, [bits[b] for b in other.clbits])
+            self.instruction(other, [places[qubit] for qubit in other.qubits], bits)
+
+    def with_errors(self, each: Any, on: list[int], bits: dict[Any, int]) -> None:
+        """Aer knows an instruction by its label, or without one by its name."""
+        name = each.label if each.label and self.out.has_errors_for(each.label) else each.name
+        is_standard = each.is_standard_gate()
+        # A labelled gate has no errors but its label's.
+        if each.label and (is_standard or each.name == "unitary"):
+            name = each.label
+        op = None if is_standard else each.operation
+        if isinstance(op, qc.Measure):
+            return self.out.measure(on[0], bits[each.clbits[0]], False, name)
+        is_composite = type(op) in (qc.Gate, qc.Instruction) and not self.out.has_errors_for(name)
+        self.attaches = is_composite or each.is_control_flow()
+        self.instruction(each, on, bits)
+        if not self.attaches and not isinstance(op, qc.Delay):
+            self.out.add_errors(name, on)
+        self.attaches = True
+        return None
+
+    def instruction(self, each: Any, on: list[int], bits: dict[Any, int]) -> None:
+        if each.name in _NAMES and each.is_standard_gate():
+            return self.out.add(_NAMES[each.name], on, *map(self.angle, each.params))
+        op, clbits = each.operation, [bits[bit] for bit in each.clbits]
+        if each.is_control_flow():
+            self.classical.control_flow(op, bits, lambda block: self.circuit(block, on, clbits))
+        elif isinstance(op, qc.BreakLoopOp | qc.ContinueLoopOp):
+            self.classical.leave(op.name)
+        elif isinstance(op, qc.Store):
+            self.classical.store(op.lvalue, op.rvalue, bits)
+        else:
+            self.operation(op, on, clbits)
+        return None
+
+    def delay(self, op: Any, qubit: int) -> None:
+        is_known = op.unit in (*_SECONDS, "dt") and not _is_symbolic(op)
+        length = float(op.duration) if is_known else math.nan
+        self.out.delay(qubit, length * _SECONDS.get(op.unit, 0), length * (op.unit == "dt"))
+
+    def noise(self, op: Any, qubits: list[int], clbits: Sequence[int]) -> None:
+        if op.name == "quantum_channel":
+            self.out.add_aer_error(as_json(op._quantum_error.to_dict()), qubits)
+        elif op.name == "kraus":
+            self.out.channel(op.name, op.params, qubits)
+        else:
+            self.out.misread(clbits, numpy.ravel(op.params).tolist())
 
     def angle(self, value: Any) -> Angle:
         if isinstance(value, qc.Parameter):
@@ -108,11 +155,15 @@ class _Reader:
     def operation(self, op: Any, qubits: list[int], clbits: Sequence[int] = ()) -> None:
         out, kind = self.out, getattr(op, "base_class", type(op))
         if isinstance(op, qc.Measure):
-            out.measure(qubits[0], clbits[0], False)
+            out.measure(qubits[0], clbits[0], False, "measure")
         elif isinstance(op, qc.Reset):
             out.reset(qubits[0])
-        elif isinstance(op, qc.Barrier | qc.Delay):
+        elif isinstance(op, qc.Barrier):
             pass
+        elif isinstance(op, qc.Delay):
+            self.delay(op, qubits[0])
+        elif op.name in ("kraus", "quantum_channel", "roerror") and not isinstance(op, qc.Gate):
+            self.noise(op, qubits, clbits)
         elif isinstance(op, library.Initialize):
             self.initialize(op, qubits)
         elif isinstance(op, qc.AnnotatedOperation):
@@ -209,54 +260,6 @@ class _Reader:
         with self.out.controlled(list(controls), value):
             evolve(self.out, _paulis.hermitian_sum(paulis, op.name), self.angle(op.time))
 
-    def control_flow(
-        self, op: Any, qubits: list[int], clbits: list[int], bits: dict[Any, int]
-    ) -> None:
-        if isinstance(op, qc.IfElseOp):
-            skip = self.out.jump_unless(_condition(op.condition, bits))
-            self.circuit(op.blocks[0], qubits, clbits)
-            for otherwise in op.blocks[1:]:
-                skip, before = self.out.jump(), skip
-                self.out.land(before)
-                self.circuit(otherwise, qubits, clbits)
-            self.out.land(skip)
-        elif op.name == "box":
-            self.circuit(op.body, qubits, clbits)
-        else:
-            raise ValueError(f"the instruction {op.name} is not supported")
-
-
-def _bits_of(target: Any, bits: dict[Any, int]) -> list[int]:
-    if not isinstance(target, qc.Clbit | qc.ClassicalRegister):
-        raise ValueError("a classical variable in a condition is not supported")
-    listed = [target] if isinstance(target, qc.Clbit) else list(target)
-    if not all(bit in bits for bit in listed):
-        raise ValueError(f"a condition reads {target}, which is not in its circuit")
-    return [bits[bit] for bit in listed]
-
-
-def _condition(node: Any, bits: dict[Any, int]) -> Condition:
-    if isinstance(node, tuple):
-        return conditions.equals(_bits_of(node[0], bits), int(node[1]))
-    if node.type.kind not in (types.Bool, types.Uint):
-        raise ValueError(f"the type {node.type} in a condition is not supported")
-    width = getattr(node.type, "width", 1)
-    if isinstance(node, expr.Var):
-        return conditions.integer(_bits_of(node.var, bits))
-    if isinstance(node, expr.Value):
-        return conditions.resized(conditions.number(int(node.value)), width)
-    if isinstance(node, expr.Index):
-        return conditions.bit_of(_condition(node.target, bits), _condition(node.index, bits))
-    if isinstance(node, expr.Cast):
-        operand = _condition(node.operand, bits)
-        is_bool = node.type.kind is types.Bool
-        return conditions.truth(operand) if is_bool else conditions.resized(operand, width)
-    name = node.op.name if isinstance(node, expr.Unary | expr.Binary) else type(node).__name__
-    if name not in Op.__members__:
-        raise ValueError(f"the operation {name} in a condition is not supported")
-    operands = [node.operand] if isinstance(node, expr.Unary) else [node.left, node.right]
-    return conditions.combine(Op[name], *(_condition(each, bits) for each in operands))
-
 
 def parameter_names(circuit: Any) -> list[str]:
     return [parameter.name for parameter in circuit.parameters]
@@ -266,7 +269,7 @@ def bind(circuit: Any, values: dict[str, float]) -> Any:
     return circuit.assign_parameters({each: values[each.name] for each in circuit.parameters})
 
 
-def write(circuit: Any) -> Writer:
-    reader = _Reader(circuit)
+def write(circuit: Any, run: _core.Options | None = None) -> Writer:
+    reader = _Reader(circuit, run)
     reader.circuit(circuit, range(circuit.num_qubits), range(circuit.num_clbits))
     return reader.out

@@ -1,6 +1,7 @@
 """What the importers share: controls, matrices of any width, branches and given states."""
 
 import importlib
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -26,6 +27,19 @@ def real(value: Any, what: str) -> float:
     return number.real
 
 
+def as_json(value: Any) -> str:
+    """As Aer writes its noise: an array as lists, and a complex number as a pair."""
+
+    def plain(item: Any) -> Any:
+        if isinstance(item, complex):
+            return [item.real, item.imag]
+        if isinstance(item, numpy.ndarray | numpy.generic):
+            return item.tolist()
+        raise TypeError(f"a noise model cannot hold a {type(item).__name__}")
+
+    return json.dumps(value, default=plain, allow_nan=False)
+
+
 def require_matrix_width(name: str, qubits: int) -> None:
     if qubits > MAX_MATRIX_QUBITS:
         raise ValueError(
@@ -37,8 +51,8 @@ def require_matrix_width(name: str, qubits: int) -> None:
 class Writer(_core.Builder):
     """The first of a list of qubits is the low bit of a matrix's or a vector's index."""
 
-    def __init__(self, qubits: int, parameters: Iterable[str] = ()) -> None:
-        super().__init__(qubits)
+    def __init__(self, qubits: int, parameters: Iterable[str], run: _core.Options | None) -> None:
+        super().__init__(qubits, run)
         self.parameters = {name: self.add_parameter(name) for name in parameters}
         self._controls: list[int] = []
 
@@ -83,6 +97,14 @@ class Writer(_core.Builder):
         jump = self.jump_unless(condition)
         yield
         self.land(jump)
+
+    def channel(self, name: str, operators: Any, qubits: Sequence[int]) -> None:
+        """From its Kraus operators."""
+        if len(qubits) > MAX_TARGETS:
+            raise ValueError(
+                f"{name} has {len(qubits)} qubits, but a channel may have {MAX_TARGETS}"
+            )
+        self.add_kraus(numpy.ascontiguousarray(operators, complex), qubits)
 
     def matrix(self, matrix: Any, qubits: Sequence[int]) -> None:
         matrix = numpy.ascontiguousarray(matrix, complex)

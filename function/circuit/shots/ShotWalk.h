@@ -1,0 +1,402 @@
+// One worker's walk through a tree of histories, for a CPU's thread and for a GPU's block.
+//
+// The worker has one state, which stands for a group of shots that have so far drawn alike. Where
+// they differ, the smaller part goes on, and the larger waits on a stack with a copy of the state.
+// So the stack is at most log2(shots) deep. A part for whose copy there is no room starts again
+// from the beginning, and its streams lead it to the same place.
+//
+// All threads of a `Crew` take the same steps. It has:
+//   rank(), size(), sync()
+//   sum(double), least(int)   over the crew, with a sync() on both sides
+//   resetCounters(), next(which)   two counters from 0 that the threads share
+//   apply(GateCall), weigh(GateCall)   each ends with a sync()
+//   goesOn()   false to abandon the work
+#pragma once
+
+#include "paddle/function/circuit/shots/Draws.h"
+#include "paddle/function/circuit/shots/PlainGates.h"
+
+namespace paddle {
+
+/// What all workers share. Each touches only its own shots' parts.
+struct ShotJob {
+  ShotTables tables;
+  uint64_t seed;
+  uint64_t firstShot;
+  int shots;
+  /// How many copies of the state a worker may keep.
+  int copies;
+  /// One of each for a shot.
+  uint64_t* streams;
+  int* order;
+  int* spare;
+  uint64_t* bits;
+  double* values;
+
+  static constexpr int kMaxDepth = 32;
+
+  PADDLE_HOST_DEVICE size_t amplitudes() const { return size_t{1} << tables.qubits; }
+  /// Sampling keeps the running sum at the end of each of this many runs of amplitudes.
+  PADDLE_HOST_DEVICE int runs() const { return 1 << (tables.qubits + 1) / 2; }
+  /// A worker's scratch: the classical memories, and the weights of operators or of runs.
+  PADDLE_HOST_DEVICE size_t memoryWords() const { return size_t{kMaxDepth + 1} * tables.words; }
+  PADDLE_HOST_DEVICE size_t weightCount() const {
+    return size_t{1} * runs() + tables.mostOperators;
+  }
+};
+
+struct WorkerMemory {
+  Amplitude* state;
+  /// Unused if the state is one tile.
+  Amplitude* tile;
+  Amplitude* copies;
+  uint64_t* memory;
+  double* weights;
+};
+
+template <class Crew>
+class ShotWalk {
+ public:
+  PADDLE_HOST_DEVICE ShotWalk(const ShotJob& job, const WorkerMemory& own, Crew& crew)
+      : job_(job), t_(job.tables), own_(own), crew_(crew) {}
+
+  /// Returns 0, or 1 plus the number of the message that a shot failed with.
+  PADDLE_HOST_DEVICE int run(int begin, int end) {
+    for (int shot = begin + crew_.rank(); shot < end; shot += crew_.size()) {
+      job_.streams[shot] = streamOf(job_.seed, job_.firstShot + shot);
+      job_.order[shot] = shot;
+    }
+    stack_[0] = {begin, end};
+    depth_ = begin < end ? 1 : 0;
+    for (bool fresh = true; depth_ > 0 && crew_.goesOn(); fresh = false) {
+      resume(fresh);
+      while (at_.instruction < t_.instructionCount) {
+        if (const int failure = step(t_.instructions[at_.instruction])) return failure;
+      }
+      finish();
+    }
+    return 0;
+  }
+
+ private:
+  /// A group, as a range of `order`, and how far it has come.
+  struct Place {
+    int begin = 0;
+    int end = 0;
+    int instruction = 0;
+    /// Within a pass, the steps and the sites that are done.
+    int step = 0;
+    int site = 0;
+    int turns = 0;
+    uint64_t draws = 0;
+  };
+
+  template <class T>
+  PADDLE_HOST_DEVICE void copy(T* to, const T* from, size_t count) {
+    for (size_t at = crew_.rank(); at < count; at += crew_.size()) to[at] = from[at];
+  }
+
+  PADDLE_HOST_DEVICE void resume(bool fresh) {
+    at_ = stack_[--depth_];
+    if (!fresh && depth_ < job_.copies) {
+      copy(own_.state, own_.copies + depth_ * job_.amplitudes(), job_.amplitudes());
+      copy(own_.memory, own_.memory + size_t{1} * (depth_ + 1) * t_.words, t_.words);
+    } else {
+      at_ = {at_.begin, at_.end};
+      for (size_t index = crew_.rank(); index < job_.amplitudes(); index += crew_.size())
+        own_.state[index] = {index == 0 ? 1.0 : 0.0, 0};
+      copy(own_.memory, t_.memory, t_.words);
+    }
+    crew_.sync();
+  }
+
+  PADDLE_HOST_DEVICE void leaveWaiting(int begin, int end) {
+    if (depth_ < job_.copies) {
+      copy(own_.copies + depth_ * job_.amplitudes(), own_.state, job_.amplitudes());
+      copy(own_.memory + size_t{1} * (depth_ + 1) * t_.words, own_.memory, t_.words);
+    }
+    Place& waiting = stack_[depth_++] = at_;
+    waiting.begin = begin;
+    waiting.end = end;
+    crew_.sync();
+  }
+
+  PADDLE_HOST_DEVICE double drawOf(int member, uint64_t number) const {
+    return drawFrom(job_.streams[job_.order[member]], number);
+  }
+
+  // Narrows the group to shots that draw one outcome, and returns that.
+  PADDLE_HOST_DEVICE int choose(const double* weights, int count) {
+    while (true) {
+      const auto outcomeOf = [&](int member) {
+        return pickFrom(weights, count, drawOf(member, at_.draws));
+      };
+      if (at_.end - at_.begin == 1) return outcomeOf(at_.begin);
+      int least = count;
+      for (int member = at_.begin + crew_.rank(); member < at_.end; member += crew_.size()) {
+        const int outcome = outcomeOf(member);
+        least = outcome < least ? outcome : least;
+      }
+      least = crew_.least(least);
+      crew_.resetCounters();
+      double alike = 0;
+      for (int member = at_.begin + crew_.rank(); member < at_.end; member += crew_.size()) {
+        const bool isAlike = outcomeOf(member) == least;
+        job_.spare[isAlike ? at_.begin + crew_.next(0) : at_.end - 1 - crew_.next(1)] =
+            job_.order[member];
+        alike += isAlike ? 1 : 0;
+      }
+      const int middle = at_.begin + static_cast<int>(crew_.sum(alike));
+      if (middle == at_.end) return least;
+      copy(job_.order + at_.begin, job_.spare + at_.begin, at_.end - at_.begin);
+      if (middle - at_.begin <= at_.end - middle) {
+        leaveWaiting(middle, at_.end);
+        at_.end = middle;
+        return least;
+      }
+      leaveWaiting(at_.begin, middle);
+      at_.begin = middle;
+    }
+  }
+
+  PADDLE_HOST_DEVICE uint64_t evaluate(int first, int end, const uint64_t* memory) const {
+    return evaluateNarrow(t_.formulas + first, t_.formulas + end, memory);
+  }
+
+  PADDLE_HOST_DEVICE void assign(const ShotInstruction& now, uint64_t* memory) const {
+    const uint64_t offset = evaluate(now.formula, now.middle, memory);
+    const size_t size = t_.formulas[now.end - 1].size;
+    if (liesWithin(offset, size, now.span))
+      writeBits(memory, now.operand + offset, size, evaluate(now.middle, now.end, memory));
+  }
+
+  PADDLE_HOST_DEVICE const double* rowOf(const ShotInstruction& now, const uint64_t* memory) const {
+    size_t value = 0;
+    for (int j = 0; j < now.count; ++j)
+      value |= readBits(memory, t_.formulas[now.formula + j].value, 1) << j;
+    return t_.reals + now.target + (value << now.count);
+  }
+
+  PADDLE_HOST_DEVICE void record(const ShotInstruction& now, int value, uint64_t* memory) const {
+    for (int j = 0; j < now.count; ++j)
+      writeBits(memory, t_.formulas[now.formula + j].value, 1, value >> j);
+  }
+
+  // One thread writes the memory, when no other reads it.
+  template <class Write>
+  PADDLE_HOST_DEVICE void alone(const Write& write) {
+    crew_.sync();
+    if (crew_.rank() == 0) write();
+    crew_.sync();
+  }
+
+  PADDLE_HOST_DEVICE int step(const ShotInstruction& now) {
+    int next = at_.instruction + 1;
+    if (now.kind == Instruction::kGates) {
+      runPass(t_.passes[now.operand]);
+    } else if (now.kind == Instruction::kAssign) {
+      alone([&] { assign(now, own_.memory); });
+    } else if (now.kind == Instruction::kMisread) {
+      const int value = choose(rowOf(now, own_.memory), 1 << now.count);
+      alone([&] { record(now, value, own_.memory); });
+      ++at_.draws;
+    } else if (now.kind == Instruction::kFail ||
+               (now.kind == Instruction::kLoop && ++at_.turns > Instruction::kMaxTurns)) {
+      return now.operand + 1;
+    } else if (now.kind != Instruction::kJumpUnless ||
+               evaluate(now.formula, now.end, own_.memory) == 0) {
+      next = now.target;
+    }
+    at_.instruction = next;
+    return 0;
+  }
+
+  // The first site from here on at which some shot may not take the first operator.
+  PADDLE_HOST_DEVICE int nextStop(const ShotPass& pass) {
+    const int first = pass.firstSite + at_.site;
+    if (first == pass.endSite || t_.sites[first].sure == 0) return first;
+    const int members = at_.end - at_.begin;
+    // Threads that the members leave over take further sites.
+    const int across = members < crew_.size() ? members : crew_.size();
+    const int down = crew_.size() / across;
+    int stop = pass.endSite;
+    for (int site = crew_.rank() < across * down ? first + crew_.rank() / across : stop;
+         site < stop; site += down) {
+      const double sure = t_.sites[site].sure;
+      for (int member = at_.begin + crew_.rank() % across; member < at_.end; member += across) {
+        if (drawOf(member, at_.draws + (site - first)) < sure) continue;
+        stop = site;
+        break;
+      }
+    }
+    return crew_.least(stop);
+  }
+
+  PADDLE_HOST_DEVICE void runPass(const ShotPass& pass) {
+    const int firstStep = t_.blocks[pass.firstBlock].firstStep;
+    while (true) {
+      const int stop = nextStop(pass);
+      const bool isLast = stop == pass.endSite;
+      const int endStep = isLast ? t_.blocks[pass.endBlock - 1].endStep : t_.sites[stop].step;
+      if (firstStep + at_.step < endStep) runSteps(pass, firstStep + at_.step, endStep);
+      at_.draws += stop - pass.firstSite - at_.site;
+      at_.step = isLast ? 0 : endStep - firstStep;
+      at_.site = isLast ? 0 : stop - pass.firstSite;
+      if (isLast) return;
+      runSite(t_.sites[stop]);
+      ++at_.draws;
+      ++at_.step;
+      ++at_.site;
+    }
+  }
+
+  PADDLE_HOST_DEVICE void runSite(const ShotSite& site) {
+    const auto callOf = [&](int which, double scale) {
+      return GateCall{own_.state, t_.qubits, site.first,
+                      t_.numbers + site.first.matrix + (which << 2 * site.first.count), scale};
+    };
+    for (int which = 0; which < site.operators && site.probabilities < 0; ++which) {
+      const double weight = crew_.weigh(callOf(which, 1));
+      if (crew_.rank() == 0) own_.weights[which] = weight;
+    }
+    crew_.sync();
+    const double* weights = site.probabilities < 0 ? own_.weights : t_.reals + site.probabilities;
+    const int outcome = choose(weights, site.operators);
+    crew_.apply(callOf(outcome, 1 / sqrt(weights[outcome])));
+    if (site.clbit >= 0)
+      alone([&] { writeBits(own_.memory, site.clbit, 1, site.inverted ? 1 - outcome : outcome); });
+  }
+
+  // Calls `move(inTile, inState)` for each amplitude of the tile that starts at `base`.
+  template <class Move>
+  PADDLE_HOST_DEVICE void forEachOfTile(uint32_t tile, uint32_t base, const Move& move) {
+    const uint32_t outside = ~tile & static_cast<uint32_t>(job_.amplitudes() - 1);
+    const auto step = static_cast<uint32_t>(spreadBits(crew_.size(), outside));
+    auto index = static_cast<uint32_t>(spreadBits(crew_.rank(), outside));
+    for (int at = crew_.rank(); at < 1 << t_.tileBits; at += crew_.size()) {
+      move(own_.tile[at], own_.state[base | index]);
+      index = advanceWithin(index, step, outside);
+    }
+    crew_.sync();
+  }
+
+  PADDLE_HOST_DEVICE void runSteps(const ShotPass& pass, int first, int end) {
+    int firstBlock = pass.firstBlock;
+    for (int last = pass.endBlock - 1; firstBlock < last;) {
+      const int middle = (firstBlock + last) / 2;
+      if (t_.blocks[middle].endStep <= first) {
+        firstBlock = middle + 1;
+      } else {
+        last = middle;
+      }
+    }
+    const bool isWhole = t_.tileBits == t_.qubits;
+    for (uint32_t base = 0; base < job_.amplitudes(); base = advanceWithin(base, 1, pass.tile)) {
+      if (!isWhole)
+        forEachOfTile(pass.tile, base, [](Amplitude& to, const Amplitude& from) { to = from; });
+      for (int step = first, block = firstBlock; step < end;) {
+        const ShotBlock& own = t_.blocks[block];
+        const bool isFused = step == own.firstStep && own.endStep <= end;
+        const ShotGate gate = isFused ? own.product : t_.steps[step];
+        step = isFused ? own.endStep : step + 1;
+        if (step == own.endStep) ++block;
+        if (gate.count < 0 || (base & gate.outerControls) != gate.outerControls) continue;
+        crew_.apply(
+            {isWhole ? own_.state : own_.tile, t_.tileBits, gate, t_.numbers + gate.matrix, 1});
+      }
+      if (isWhole) return;
+      forEachOfTile(pass.tile, base, [](const Amplitude& from, Amplitude& to) { to = from; });
+    }
+  }
+
+  PADDLE_HOST_DEVICE double weightAt(size_t index) const {
+    const Amplitude z = own_.state[index];
+    return z.re * z.re + z.im * z.im;
+  }
+
+  PADDLE_HOST_DEVICE size_t sample(double uniform) const {
+    const double wanted = uniform * own_.weights[job_.runs() - 1];
+    int run = 0;
+    for (int half = job_.runs() / 2; half > 0; half /= 2)
+      run += own_.weights[run + half - 1] <= wanted ? half : 0;
+    const size_t length = job_.amplitudes() / job_.runs();
+    double sum = run > 0 ? own_.weights[run - 1] : 0;
+    size_t picked = run * length;
+    for (size_t index = picked; index < (run + 1) * length && sum <= wanted; ++index) {
+      const double weight = weightAt(index);
+      if (weight > 0) picked = index;
+      sum += weight;
+    }
+    return picked;
+  }
+
+  PADDLE_HOST_DEVICE static bool isOdd(uint64_t mask) {
+    for (int half = 16; half > 0; half /= 2) mask ^= mask >> half;
+    return mask % 2 == 1;
+  }
+
+  // Of the state as it is, without its norm.
+  PADDLE_HOST_DEVICE double valueOf(const PauliTerm& term) {
+    int turns = 0;
+    for (uint64_t both = term.flips & term.signs; both != 0; both &= both - 1) ++turns;
+    double sum = 0;
+    for (size_t index = crew_.rank(); index < job_.amplitudes(); index += crew_.size()) {
+      const Amplitude from = own_.state[index];
+      const Amplitude to = own_.state[index ^ term.flips];
+      const double part =
+          turns % 2 == 0 ? to.re * from.re + to.im * from.im : to.im * from.re - to.re * from.im;
+      sum += isOdd(index & term.signs) ? -part : part;
+    }
+    return crew_.sum(sum) * (turns % 4 < 2 ? term.weight : -term.weight);
+  }
+
+  PADDLE_HOST_DEVICE void finish() {
+    const size_t length = job_.amplitudes() / job_.runs();
+    crew_.sync();
+    for (int run = crew_.rank(); run < job_.runs(); run += crew_.size()) {
+      double sum = 0;
+      for (size_t index = run * length; index < (run + 1) * length; ++index) sum += weightAt(index);
+      own_.weights[run] = sum;
+    }
+    alone([&] {
+      for (int run = 1; run < job_.runs(); ++run) own_.weights[run] += own_.weights[run - 1];
+    });
+    for (int observable = 0, term = 0; observable < t_.observableCount; ++observable) {
+      double value = 0;
+      for (; term < t_.termCount && t_.terms[term].observable == size_t{1} * observable; ++term)
+        value += valueOf(t_.terms[term]);
+      for (int member = at_.begin + crew_.rank(); member < at_.end; member += crew_.size()) {
+        job_.values[size_t{1} * job_.order[member] * t_.observableCount + observable] =
+            value / own_.weights[job_.runs() - 1];
+      }
+    }
+    for (int member = at_.begin + crew_.rank(); member < at_.end; member += crew_.size()) {
+      uint64_t* memory = job_.bits + size_t{1} * job_.order[member] * t_.words;
+      for (int word = 0; word < t_.words; ++word) memory[word] = own_.memory[word];
+      uint64_t draws = at_.draws;
+      const size_t index = t_.finalCount > 0 ? sample(drawOf(member, draws++)) : 0;
+      for (int at = 0; at < t_.finalCount; ++at) {
+        const ShotInstruction& now = t_.instructions[t_.instructionCount + at];
+        if (now.kind == Instruction::kMeasure) {
+          writeBits(memory, now.operand, 1, (index >> now.target) ^ now.count);
+        } else if (now.kind == Instruction::kAssign) {
+          assign(now, memory);
+        } else {
+          record(now, pickFrom(rowOf(now, memory), 1 << now.count, drawOf(member, draws++)),
+                 memory);
+        }
+      }
+    }
+    crew_.sync();
+  }
+
+  const ShotJob& job_;
+  const ShotTables& t_;
+  const WorkerMemory own_;
+  Crew& crew_;
+  Place at_;
+  Place stack_[ShotJob::kMaxDepth];
+  int depth_ = 0;
+};
+
+}  // namespace paddle

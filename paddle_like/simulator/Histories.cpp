@@ -1,0 +1,360 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <optional>
+#include <utility>
+
+#include "paddle/function/ProgressScope.h"
+#include "paddle/function/circuit/DenseMatrix.h"
+#include "paddle/function/circuit/GateAlgebra.h"
+#include "paddle/function/circuit/shots/Draws.h"
+#include "paddle/math/Bits.h"
+#include "paddle/math/Fail.h"
+#include "paddle_like/simulator/Shots.h"
+
+namespace paddle {
+namespace {
+
+// A history that is less probable is left out of an exact result.
+constexpr double kLeastProbability = 1e-15;
+constexpr size_t kMaxExactHistories = 100000;
+
+// What came of one draw, and its weight on the state at the time.
+struct Choice {
+  uint64_t draw;
+  int outcome;
+  double weight;
+};
+
+// Shots that have drawn alike so far. One that waits keeps no state, and starts again from the
+// beginning with its choices known: the first `shared` of the running history's, and then `last`.
+struct History {
+  std::vector<uint32_t> shots;
+  double probability = 1;
+  size_t shared = 0;
+  std::optional<Choice> last;
+};
+
+// Each operator's adjoint(K) K is a sum of Pauli strings, whose values the state can give.
+std::vector<double> weightsOf(const Channel& channel, const std::vector<int>& qubits,
+                              State& state) {
+  std::vector<std::string> strings;
+  std::string observables;
+  for (uint64_t code = 0; code < bit(2 * channel.qubits()); ++code) {
+    std::string& letters = strings.emplace_back();
+    observables += code == 0 ? "1" : ",";
+    for (const int qubit : qubits) {
+      letters += "IXYZ"[code >> 2 * letters.size() & 3];
+      if (letters.back() != 'I') observables += fmt::format(" {}{}", letters.back(), qubit);
+    }
+  }
+  const std::vector<double> values = state.expectations(observables);
+  dense::Matrix reduced(strings.size());
+  for (size_t code = 0; code < strings.size(); ++code) {
+    const dense::Matrix pauli = dense::pauli(strings[code]);
+    for (size_t at = 0; at < reduced.size(); ++at) reduced[at] += values[code] * pauli[at];
+  }
+  std::vector<double> weights;
+  for (const Channel::Matrix& matrix : channel.operators()) {
+    const dense::Matrix effect = dense::gram(matrix);
+    double sum = 0;
+    for (size_t at = 0; at < effect.size(); ++at)
+      sum += (effect[at] * std::conj(reduced[at])).real();
+    weights.push_back(std::max(0.0, std::ldexp(sum, -channel.qubits())));
+  }
+  return weights;
+}
+
+class HistoryRunner {
+ public:
+  HistoryRunner(const ShotRequest& request, State& state, Tally& tally, bool exact)
+      : request_(request), program_(request.program), state_(state), tally_(tally), exact_(exact) {
+    if (program_.start) targeted_ = maskOf(program_.start->qubits);
+    for (const Circuit& circuit : program_.circuits) {
+      for (const CircuitGate& gate : circuit.gates()) targeted_ |= maskOf(gate.targets);
+    }
+  }
+
+  void run(const std::function<void(double)>& visit) {
+    const bool branches = program_.dynamic || program_.noisy;
+    waiting_.emplace_back().shots.resize(branches ? request_.shots : 0);
+    std::iota(waiting_[0].shots.begin(), waiting_[0].shots.end(), 0);
+    double done = 0;
+    for (size_t count = 1; !waiting_.empty(); ++count) {
+      now_ = std::move(waiting_.back());
+      waiting_.pop_back();
+      if (exact_ && count > kMaxExactHistories) {
+        fail(
+            "an exact result would need more than {} histories of measurements; ask for shots "
+            "and the method trajectories",
+            kMaxExactHistories);
+      }
+      std::optional<ProgressScope> scope;
+      if (request_.progress)
+        scope.emplace(
+            [&](double share) { request_.progress(count > 1 ? done : share * ownShare()); });
+      follow();
+      if (exact_) visit(now_.probability);
+      finish(branches ? now_.shots.size() : request_.shots);
+      done += ownShare();
+    }
+  }
+
+ private:
+  double ownShare() const {
+    if (exact_ || now_.shots.empty()) return now_.probability;
+    return static_cast<double>(now_.shots.size()) / static_cast<double>(request_.shots);
+  }
+
+  void follow() {
+    choices_.resize(now_.shared);
+    if (now_.last) choices_.push_back(*now_.last);
+    replayed_ = draws_ = 0;
+    memory_ = program_.memory;
+    isZeros_ = !program_.start;
+    if (program_.start) {
+      state_.setToZeros();
+      state_.load(*program_.start);
+    }
+    int turns = 0;
+    for (size_t next = 0; next < program_.instructions.size();) {
+      const Instruction& step = program_.instructions[next++];
+      switch (step.kind) {
+        case Instruction::kGates:
+          apply(program_.circuits[step.operand]);
+          break;
+        case Instruction::kMeasure:
+          writeBits(memory_.data(), step.operand, 1, measure(step) != step.inverted ? 1 : 0);
+          break;
+        case Instruction::kReset:
+          next += reset(next - 1) - 1;
+          break;
+        case Instruction::kAssign:
+          carryOut(program_.assignments[step.operand], memory_);
+          break;
+        case Instruction::kMisread: {
+          const Misread& misread = program_.misreads[step.operand];
+          record(misread, choose([&] { return rowOf(misread, memory_); }).outcome, memory_);
+          break;
+        }
+        case Instruction::kJumpUnless:
+          if (!program_.conditions[step.operand].holds(memory_)) next = step.target;
+          break;
+        case Instruction::kJump:
+          next = step.target;
+          break;
+        case Instruction::kLoop:
+          ProgressScope::repeatReport(DEVICE_TYPE_CPU);
+          next = step.target;
+          if (++turns <= Instruction::kMaxTurns) break;
+          [[fallthrough]];
+        case Instruction::kFail:
+          throw Exception(program_.messages[step.operand]);
+      }
+    }
+    ready();
+  }
+
+  // The state, with the zeros that it may still owe.
+  State& ready() {
+    if (std::exchange(isZeros_, false)) state_.setToZeros();
+    return state_;
+  }
+
+  void applyWhole(const Circuit& circuit) {
+    std::exchange(isZeros_, false) ? state_.applyToZeros(circuit) : state_.apply(circuit);
+  }
+
+  void apply(const Circuit& circuit) {
+    if (!program_.computedAngles.empty()) {
+      std::vector<double> values = request_.parameters;
+      for (const size_t first : program_.computedAngles)
+        values.push_back(realOf(readBits(memory_.data(), first, 64)));
+      return applyBound(withParameters(circuit, values));
+    }
+    applyBound(circuit);
+  }
+
+  // Each channel becomes the operator that this history draws.
+  void applyBound(const Circuit& circuit) {
+    if (!program_.noisy || state_.isMixed() || !hasChannel(circuit)) return applyWhole(circuit);
+    Circuit pending(circuit.qubits());
+    for (const CircuitGate& gate : circuit.gates()) {
+      const auto* channel = std::get_if<Channel>(&gate.action);
+      if (channel == nullptr) {
+        pending.add(gate);
+        continue;
+      }
+      const std::vector<double>& probabilities = channel->probabilities();
+      Choice choice{draws_, 0, probabilities.empty() ? 1 : probabilities[0]};
+      if (isSure(*channel)) {
+        ++draws_;
+      } else {
+        choice = choose([&] {
+          if (!probabilities.empty()) return probabilities;
+          applyWhole(std::exchange(pending, Circuit(circuit.qubits())));
+          return weightsOf(*channel, gate.targets, state_);
+        });
+      }
+      dense::Matrix matrix =
+          dense::scaled(channel->operators()[choice.outcome], 1 / std::sqrt(choice.weight));
+      if (dense::distanceFromMultiple(matrix, 1) > 1e-15)
+        pending.addMatrix(std::move(matrix), gate.targets);
+    }
+    applyWhole(pending);
+  }
+
+  double drawOf(uint32_t shot) const { return drawFrom(streamOf(request_.seed, shot), draws_); }
+
+  // Whether all shots take the first operator, whatever the state. Such a draw is not recorded.
+  bool isSure(const Channel& channel) const {
+    if (replayed_ < choices_.size()) return choices_[replayed_].draw != draws_;
+    return std::all_of(now_.shots.begin(), now_.shots.end(),
+                       [&](uint32_t shot) { return drawOf(shot) < channel.sure(); });
+  }
+
+  // Shots with another outcome than this history's become histories of their own.
+  Choice choose(const std::function<std::vector<double>()>& findWeights) {
+    if (replayed_ == choices_.size()) {
+      const std::vector<double> weights = findWeights();
+      const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+      if (!(total > 0 && std::isfinite(total))) refuseNorm();
+      std::vector<std::vector<uint32_t>> parts(weights.size());
+      for (const uint32_t shot : now_.shots)
+        parts[pickFrom(weights.data(), static_cast<int>(weights.size()), drawOf(shot))].push_back(
+            shot);
+      const auto likeliest = std::max_element(weights.begin(), weights.end()) - weights.begin();
+      for (auto outcome = static_cast<int>(weights.size()); outcome-- > 0;) {
+        const double probability = now_.probability * weights[outcome] / total;
+        if (parts[outcome].empty() &&
+            !(exact_ && (probability > kLeastProbability || outcome == likeliest)))
+          continue;
+        waiting_.push_back({std::move(parts[outcome]), probability, choices_.size(),
+                            Choice{draws_, outcome, weights[outcome]}});
+      }
+      now_ = std::move(waiting_.back());
+      waiting_.pop_back();
+      choices_.push_back(now_.last.value());
+    }
+    ++draws_;
+    return choices_[replayed_++];
+  }
+
+  bool measure(const Instruction& step) {
+    const bool result = choose([&] { return weightsFor(step); }).outcome == 1;
+    ready().collapse(step.qubit, result);
+    return result;
+  }
+
+  // Both results of a reset leave the same state unless its qubit is entangled, so one will do.
+  std::vector<double> weightsFor(const Instruction& step) {
+    std::vector<double> weights = ready().weights(step.qubit);
+    if (step.kind != Instruction::kReset || weights[0] == 0 || weights[1] == 0) return weights;
+    const std::vector<double> xy = state_.expectations(fmt::format("X{0},Y{0}", step.qubit));
+    const double total = weights[0] + weights[1];
+    if (4 * weights[0] * weights[1] - xy[0] * xy[0] - xy[1] * xy[1] < 1e-10 * total * total)
+      weights[weights[0] < weights[1] ? 0 : 1] = 0;
+    return weights;
+  }
+
+  // Returns how many instructions it has done: several, if they reset every qubit that a gate can
+  // change.
+  size_t reset(size_t first) {
+    uint64_t left = targeted_;
+    for (size_t at = first; at < program_.instructions.size(); ++at) {
+      const Instruction& step = program_.instructions[at];
+      if (step.kind != Instruction::kReset || !hasBit(left, step.qubit)) break;
+      left &= ~bit(step.qubit);
+      if (left != 0) continue;
+      isZeros_ = true;
+      return at + 1 - first;
+    }
+    const Instruction& step = program_.instructions[first];
+    if (state_.isMixed()) {
+      applyWhole(Circuit(program_.qubits).addChannel(Channel::resetError(1), {step.qubit}));
+    } else if (measure(step)) {
+      state_.flip(step.qubit);
+    }
+    return 1;
+  }
+
+  [[noreturn]] static void refuseNorm() {
+    fail("the state's norm is 0 or not finite, so it cannot be measured");
+  }
+
+  void finish(size_t shots) {
+    if (shots == 0) return;
+    if (!request_.observables.empty()) {
+      std::vector<double> values = state_.expectations(request_.observables + ",1");
+      for (double& value : values) value /= values.back();
+      tally_.addValues(values.data(), values.size() - 1, shots);
+    }
+    if (!request_.counts) return;
+    if (!tally_.readsEveryQubit() && program_.finalMeasurements.empty())
+      return tally_.addMemory(memory_, shots);
+    uint64_t read = tally_.readsEveryQubit() ? lowBits(program_.qubits) : 0;
+    bool misreads = false;
+    for (const Instruction& step : program_.finalMeasurements) {
+      if (step.kind == Instruction::kMeasure) read |= bit(step.qubit);
+      misreads = misreads || step.kind == Instruction::kMisread;
+    }
+    const auto streamAt = [&](size_t at) { return streamOf(request_.seed, now_.shots[at]); };
+    std::vector<int64_t> indices =
+        state_.sample(shots, now_.shots.empty() ? request_.seed : mixKey(streamAt(0), draws_));
+    if (indices[0] < 0) refuseNorm();
+    for (int64_t& index : indices) index &= static_cast<int64_t>(read);
+    // A part at a time, so that a listener can stop it.
+    constexpr ptrdiff_t kSortedAtOnce = 1 << 21;
+    BitWords memory;
+    for (auto index = indices.begin(), sorted = index; index != indices.end();) {
+      if (index == sorted) {
+        if (index != indices.begin()) ProgressScope::repeatReport(DEVICE_TYPE_CPU);
+        sorted += std::min(kSortedAtOnce, indices.end() - index);
+        std::sort(index, sorted);
+      }
+      const auto end = misreads ? index + 1 : std::upper_bound(index, sorted, *index);
+      if (tally_.readsEveryQubit()) {
+        tally_.addIndex(*index, end - index);
+      } else {
+        memory = memory_;
+        readOut(program_, *index, misreads ? streamAt(index - indices.begin()) : 0, draws_ + 1,
+                memory);
+        tally_.addMemory(memory, end - index);
+      }
+      index = end;
+    }
+  }
+
+  const ShotRequest& request_;
+  const Program& program_;
+  State& state_;
+  Tally& tally_;
+  bool exact_;
+  uint64_t targeted_ = 0;
+  std::vector<History> waiting_;
+
+  History now_;
+  std::vector<Choice> choices_;
+  size_t replayed_ = 0;
+  uint64_t draws_ = 0;
+  BitWords memory_;
+  /// Whether the state is that of all zeros, though its memory may not say so yet.
+  bool isZeros_ = false;
+};
+
+}  // namespace
+
+void runHistories(const ShotRequest& request, State& state, Tally& tally,
+                  const std::function<void(double)>& visit) {
+  HistoryRunner(request, state, tally, static_cast<bool>(visit)).run(visit);
+}
+
+const Circuit* circuitFromZeros(const Program& program) {
+  if (program.start || program.instructions.empty()) return nullptr;
+  const Instruction& first = program.instructions[0];
+  return first.kind == Instruction::kGates ? &program.circuits[first.operand] : nullptr;
+}
+
+}  // namespace paddle

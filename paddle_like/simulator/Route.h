@@ -1,0 +1,55 @@
+// How and where a simulation runs.
+#pragma once
+
+#include "paddle_like/simulator/Simulator.h"
+#include "paddle_like/simulator/Team.h"
+
+namespace paddle {
+
+/// It depends on the program and the options, and never on the device or the ranks.
+struct Route {
+  /// Never kAuto.
+  SimulationMethod method = SimulationMethod::kStateVector;
+  /// The shots that run, and whether the result counts them.
+  size_t shots = 0;
+  bool counts = false;
+  /// Whether many histories run side by side, each on a small state of its own.
+  bool sideBySide = false;
+  /// About how many histories differ.
+  double histories = 1;
+  /// Twice the program's, for a density matrix.
+  int stateQubits = 0;
+};
+
+/// Throws if the options do not suit the program.
+Route routeOf(const Program& program, const SimulatorOptions& options);
+const char* methodName(SimulationMethod method);
+
+/// The ranks that share the work: all, or else one.
+int ranksInUse(const Route& route, int ranks);
+
+/// One run, for the questions of its place.
+struct Job {
+  const Program& program;
+  const SimulatorOptions& options;
+  Route route;
+
+  /// On each rank.
+  double bytesNeeded(int ranks, DeviceType device) const;
+  bool wantsGpu() const;
+  /// Empty if the pieces fit on the host.
+  std::string hostShortage(const Team& team) const;
+  /// The GPU if every rank wants it and has room there, and else the CPU. Throws if the state does
+  /// not fit. A rank that wants its GPU gives the bytes that it counts on there.
+  Place choosePlace(const Team& team, std::optional<size_t> gpuBytes) const;
+  /// Notes where it ran, for the next `wantsGpu`.
+  void noteRun(Place place) const;
+};
+
+int ownGpu(const Team& team);
+
+/// Fills in what the job asks for. The result has its place and its seed already.
+void runRoute(const Job& job, const std::vector<double>& parameters, const Team& team,
+              SimulationResult& result);
+
+}  // namespace paddle

@@ -1,0 +1,118 @@
+#include <optional>
+
+#include "paddle/function/ProgressScope.h"
+#include "paddle/math/Bits.h"
+#include "paddle_like/simulator/IdleQubits.h"
+#include "paddle_like/simulator/Route.h"
+#include "paddle_like/simulator/Shots.h"
+#include "paddle_like/simulator/Split.h"
+#include "paddle_like/simulator/states/DensityMatrix.h"
+
+namespace paddle {
+namespace {
+
+// What the options ask of the state, averaged over the histories of a density matrix.
+class StateReport {
+ public:
+  StateReport(const Job& job, SimulationResult& result) : job_(job), result_(result) {}
+
+  bool isWanted() const { return job_.options.top > 0 || keepsState() || observes(); }
+
+  void takeWhole(State& state) {
+    if (job_.options.top > 0) setTop(state.mostProbable(job_.options.top));
+    addExpectations(state, 1);
+    if (keepsState()) result_.state = state.array();
+  }
+
+  void add(DensityMatrix& state, double probability) {
+    addExpectations(state, probability);
+    if (job_.options.top > 0) {
+      const std::vector<double> own = state.diagonal();
+      diagonal_.resize(own.size());
+      for (size_t at = 0; at < own.size(); ++at) diagonal_[at] += probability * own[at];
+    }
+    if (!keepsState()) return;
+    const Array own = state.array().to(Place::cpu()).convert(VALUE_TYPE_COMPLEX128);
+    sum_.resize(own.size());
+    for (size_t at = 0; at < sum_.size(); ++at)
+      sum_[at] += probability * own.data<complex128>()[at];
+  }
+
+  void finish() {
+    if (!diagonal_.empty()) setTop(DensityMatrix::largestOf(diagonal_, job_.options.top));
+    if (sum_.empty()) return;
+    const size_t side = bit(job_.program.qubits);
+    result_.state = Array::of({side, side}, sum_).convert(job_.options.precision).to(result_.place);
+  }
+
+ private:
+  bool keepsState() const { return job_.options.keepState || !job_.options.stateFile.empty(); }
+  bool observes() const { return !job_.options.observables.empty(); }
+
+  void setTop(const std::vector<State::Weighted>& top) {
+    for (const auto& [index, probability] : top)
+      result_.top.emplace_back(basisText(job_.program, index), probability);
+  }
+
+  void addExpectations(State& state, double probability) {
+    if (!observes()) return;
+    std::optional<ProgressScope> listening;
+    if (job_.options.progress) listening.emplace([&](double) { job_.options.progress(1); });
+    const std::vector<double> values =
+        state.expectations(checkedObservables(job_.program, job_.options.observables));
+    result_.expectations.resize(values.size());
+    result_.errors.resize(values.size());
+    for (size_t at = 0; at < values.size(); ++at)
+      result_.expectations[at] += probability * values[at];
+  }
+
+  const Job& job_;
+  SimulationResult& result_;
+  std::vector<double> diagonal_;
+  std::vector<complex128> sum_;
+};
+
+}  // namespace
+
+void runRoute(const Job& job, const std::vector<double>& parameters, const Team& team,
+              SimulationResult& result) {
+  const Route& route = job.route;
+  const SimulatorOptions& options = job.options;
+  const Program program = job.program.withParameters(parameters);
+  const bool isDensity = route.method == SimulationMethod::kDensity;
+  const bool averages = !isDensity && (program.dynamic || program.noisy);
+  const ShotRequest request{program,
+                            parameters,
+                            route.shots,
+                            result.seed,
+                            route.counts,
+                            averages && !options.observables.empty()
+                                ? checkedObservables(program, options.observables)
+                                : "",
+                            options.progress};
+  Tally tally(program);
+  StateReport report(job, result);
+  if (route.shots == 0 && (program.dynamic || program.noisy) && !report.isWanted()) return;
+  if (route.sideBySide) {
+    runSideBySide(request, result.place, team, tally);
+  } else if (isDensity && program.dynamic && report.isWanted()) {
+    DensityMatrix state(program.qubits, options.precision, result.place);
+    runHistories(request, state, tally,
+                 [&](double probability) { report.add(state, probability); });
+    report.finish();
+  } else {
+    std::unique_ptr<State> state;
+    if (isDensity) {
+      state = std::make_unique<DensityMatrix>(program.qubits, options.precision, result.place);
+    } else if (team.size() > 1) {
+      state = makeSplitState(team, program.qubits, options.precision, result.place);
+    } else {
+      state = std::make_unique<StateVector>(program.qubits, options.precision, result.place);
+    }
+    runHistories(request, *state, tally);
+    if (!averages) report.takeWhole(*state);
+  }
+  std::move(tally).report(result);
+}
+
+}  // namespace paddle
