@@ -65,7 +65,7 @@ struct Block {
 
 // `all` has the first block's memory, which the others' follows.
 __global__ void __launch_bounds__(kMaxThreads, kBlocksOnOneProcessor)
-    runShots(const ShotJob job, const WorkerMemory all, int32_t* failure) {
+    runShots(const __grid_constant__ ShotJob job, const WorkerMemory all, int32_t* failure) {
   auto* tile = sharedValues<Amplitude>();
   Block crew{*reinterpret_cast<Exchange*>(tile + (1 << job.tables.tileBits))};
   const size_t own = blockIdx.x;

@@ -1,4 +1,8 @@
+#include <pthread.h>
+
+#include <atomic>
 #include <numeric>
+#include <thread>
 
 #include "paddle/function/circuit/qasm/Qasm.h"
 #include "paddle/function/circuit/shots/ShotsOp.h"
@@ -67,25 +71,52 @@ TEST_P(RunShots, RefusesWhatOnlyASimulatorRuns) {
   EXPECT_REFUSED(run(kDecay, 1, FuncConfig().set("observables", "Z1")), "past the program's 1");
 }
 
-// One thread with the GPU's arithmetic.
-struct PlainCrew {
-  std::array<int, 2> counters{};
+// Threads that work together as a GPU's block does, with its arithmetic and its barriers.
+struct Block {
+  std::vector<double> values;
+  std::array<std::atomic<int>, 2> counters{};
+  pthread_barrier_t barrier{};
+};
 
-  static int rank() { return 0; }
-  static int size() { return 1; }
-  static void sync() {}
-  static double sum(double value) { return value; }
-  static int least(int value) { return value; }
-  void resetCounters() { counters = {}; }
-  int next(int which) { return counters[which]++; }
-  static void apply(const GateCall& call) { applyPlainly<false>(call, 0, 1); }
-  static double weigh(const GateCall& call) { return applyPlainly<true>(call, 0, 1); }
+struct Member {
+  Block& block;
+  int own;
+
+  int rank() const { return own; }
+  int size() const { return static_cast<int>(block.values.size()); }
+  void sync() const { pthread_barrier_wait(&block.barrier); }
+  const std::vector<double>& gather(double value) const {
+    sync();
+    block.values[own] = value;
+    sync();
+    return block.values;
+  }
+  double sum(double value) const {
+    const std::vector<double>& all = gather(value);
+    return std::accumulate(all.begin(), all.end(), 0.0);
+  }
+  int least(int value) const {
+    const std::vector<double>& all = gather(value);
+    return static_cast<int>(*std::min_element(all.begin(), all.end()));
+  }
+  void resetCounters() const {
+    if (own == 0) block.counters[0] = block.counters[1] = 0;
+    sync();
+  }
+  int next(int which) const {
+    return block.counters[which].fetch_add(1, std::memory_order_relaxed);
+  }
+  void apply(const GateCall& call) const {
+    applyPlainly<false>(call, own, size());
+    sync();
+  }
+  double weigh(const GateCall& call) const { return sum(applyPlainly<true>(call, own, size())); }
   static bool goesOn() { return true; }
 };
 
-std::vector<uint64_t> walk(const Program& program, int tileBits, int copies) {
-  constexpr int kShots = 60;
-  const EncodedShots encoded(program, {}, tileBits);
+std::vector<uint64_t> walk(const Program& program, int tileBits, int copies, int threads) {
+  constexpr int kShots = 20;
+  const EncodedShots encoded(program, {{1, 1, 0}}, tileBits);
   std::vector<uint64_t> bits(kShots * program.memory.size());
   Workspace scratch(DEVICE_TYPE_CPU);
   scratch.run([&] {
@@ -98,24 +129,33 @@ std::vector<uint64_t> walk(const Program& program, int tileBits, int copies) {
                       scratch.take<int>(kShots),
                       scratch.take<int>(kShots),
                       bits.data(),
-                      nullptr};
+                      scratch.take<double>(kShots)};
     const WorkerMemory memory{
         scratch.take<Amplitude>(job.amplitudes()), scratch.take<Amplitude>(bit(tileBits)),
         scratch.take<Amplitude>(copies * job.amplitudes()),
         scratch.take<uint64_t>(job.memoryWords()), scratch.take<double>(job.weightCount())};
-    PlainCrew crew;
-    EXPECT_EQ(ShotWalk(job, memory, crew).run(0, kShots), 0);
+    Block block{std::vector<double>(threads)};
+    pthread_barrier_init(&block.barrier, nullptr, threads);
+    std::vector<std::thread> members(threads);
+    for (int own = 0; own < threads; ++own) {
+      members[own] = std::thread([&, own] {
+        Member crew{block, own};
+        EXPECT_EQ(ShotWalk(job, memory, crew).run(0, kShots), 0);
+      });
+    }
+    for (std::thread& member : members) member.join();
+    pthread_barrier_destroy(&block.barrier);
   });
   return bits;
 }
 
-TEST(ShotWalk, NeitherTilesNorALackOfCopiesChangeAShot) {
+TEST(ShotWalk, NeitherTilesNorThreadsNorALackOfCopiesChangeAShot) {
   for (const Case& item : ShotsOp::cases()) {
     const auto program = item.config.get<Program>("program");
     if (program.qubits > 10) continue;
-    const std::vector<uint64_t> expected = walk(program, 10, 8);
-    EXPECT_EQ(walk(program, 8, 0), expected) << item.name;
-    EXPECT_EQ(walk(program, 9, 1), expected) << item.name;
+    const std::vector<uint64_t> expected = walk(program, 10, 8, 1);
+    EXPECT_EQ(walk(program, 8, 0, 1), expected) << item.name;
+    EXPECT_EQ(walk(program, 9, 1, 8), expected) << item.name;
   }
 }
 

@@ -360,6 +360,6 @@ def test_a_measurement_of_a_pauli_product():
 
 def test_what_cannot_be_represented_is_refused_by_name():
     circuit = QuantumCircuit(1)
-    circuit.append(qiskit.circuit.Instruction("mystery", 1, 0, []), [0])
+    circuit.append(qc.Instruction("mystery", 1, 0, []), [0])
     with pytest.raises(ValueError, match="mystery"):
         pl.simulate(circuit)
