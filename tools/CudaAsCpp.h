@@ -19,6 +19,7 @@ cudaError_t cudaFuncSetAttribute(Kernel* kernel, cudaFuncAttribute attribute, in
 using std::fabs, std::fmax, std::ldexp, std::copysign, std::sqrt, std::min;
 int __dp4a(int a, int b, int sum);
 int atomicAdd(int* address, int value);
+int atomicMax(int* address, int value);
 void __syncthreads();
 void __syncwarp(unsigned mask = ~0U);
 double __longlong_as_double(long long value);

@@ -71,6 +71,29 @@ def test_teleportation_from_standard_input(mpi, more):
     assert counts == [counts[0]] * 4
 
 
+@pytest.mark.parametrize("turn, ranks", [("1", 3), ("float(c[0])", 4)])
+def test_noise_gives_the_same_results_on_ranks(mpi, tmp_path, turn, ranks):
+    """Any number of ranks divide the shots, but a computed angle makes them split the state."""
+    reset = [[{"name": name, "qubits": [0]}] for name in ("reset", "id")]
+    error = {"type": "qerror", "operations": ["h"], "instructions": reset}
+    (tmp_path / "noise.json").write_text(
+        json.dumps({"errors": [error | {"probabilities": [0.1, 0.9]}]})
+    )
+    text = f"qubit[8] q; bit[8] c; h q; c[0] = measure q[7]; rx({turn}) q; h q[7]; c = measure q;"
+    flags = [
+        "-",
+        f"--noise={tmp_path / 'noise.json'}",
+        "--shots=40",
+        "--memory",
+        "--observables=Y6",
+    ]
+    alone, shared = (result(count, *flags, text=text) for count in (0, ranks))
+    assert alone["method"] == "trajectories" and len(alone["memory"]) == 40
+    assert (shared["counts"], shared["memory"]) == (alone["counts"], alone["memory"])
+    for key in ("expectations", "errors"):
+        assert shared[key] == pytest.approx(alone[key], abs=1e-9)
+
+
 def assert_one_message(done, words):
     assert done.returncode == 2 and done.stdout == ""
     assert done.stderr.count("paddle_like:") == 1 and words in done.stderr, done.stderr

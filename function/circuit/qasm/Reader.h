@@ -184,7 +184,8 @@ class Reader {
 template <class T>
 class Setting {
  public:
-  Setting(T& variable, T value) : variable_(variable), old_(std::exchange(variable, value)) {}
+  Setting(T& variable, T value)
+      : variable_(variable), old_(std::exchange(variable, std::move(value))) {}
   ~Setting() { variable_ = old_; }
   Setting(const Setting&) = delete;
   Setting& operator=(const Setting&) = delete;

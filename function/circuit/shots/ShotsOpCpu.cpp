@@ -61,11 +61,10 @@ void ShotsOp::cpu(const ShotsProblem& problem, Workspace& workspace) {
   if (!own.encoded)
     own.encoded.emplace(own.program, own.terms, qubits <= kTileBits + 1 ? qubits : kTileBits);
   const ShotTables tables = own.encoded->at(own.encoded->bytes().data());
-  const size_t fitting = kStateBytes / (sizeof(Amplitude) << qubits);
+  const auto fitting = static_cast<int>(kStateBytes / (sizeof(Amplitude) << qubits));
   const int threads = ops(problem) < 64 * kParallelWork
                           ? 1
-                          : static_cast<int>(std::min<size_t>(
-                                fitting, std::min(omp_get_max_threads(), problem.shots)));
+                          : std::min({fitting, omp_get_max_threads(), problem.shots});
   // More parts even out the threads' work, and fewer share more of it.
   Progress progress{threads == 1 ? 1 : threads * std::clamp(problem.shots / threads / 256, 1, 4)};
   const ShotJob job = problem.jobOf(tables, threads, kStateBytes, workspace);

@@ -19,7 +19,7 @@ struct Exchange {
 
 // Apart from the walk, so that the gates have all the registers.
 template <bool kWeighs>
-__device__ __noinline__ double applyInBlock(const GateCall call) {
+__device__ __attribute__((noinline)) double applyInBlock(const GateCall call) {
   return applyPlainly<kWeighs>(call, threadIdx.x, blockDim.x);
 }
 

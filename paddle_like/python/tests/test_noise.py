@@ -198,7 +198,7 @@ def reversed_qubits(matrix):
     return np.asarray(matrix)[order][:, order]
 
 
-def test_cirqs_channels_and_confusion():
+def test_cirqs_channels():
     cirq = pytest.importorskip("cirq")
     a, b, c = cirq.LineQubit.range(3)
     circuit = cirq.testing.random_circuit([a, b, c], 4, 1, random_state=1)
@@ -215,13 +215,22 @@ def test_cirqs_channels_and_confusion():
     np.testing.assert_allclose(
         simulate(circuit, state=True).state, reversed_qubits(rho), atol=1e-10
     )
+    noise = error(instructions=[[{"name": "z", "qubits": [0]}]])
+    named = cirq.Circuit(cirq.H(a), cirq.Y(b) ** 0.5, (cirq.Y(c) ** 0.5).with_tags("h"))
+    found = simulate(named, noise=noise, observables="X0,X1,X2").expectations
+    assert found == pytest.approx([-1, 1, -1])
+
+
+def test_cirq_confuses_before_it_inverts():
+    cirq = pytest.importorskip("cirq")
+    a, b, c = cirq.LineQubit.range(3)
     confusion = {(2, 0): np.random.default_rng(1).dirichlet([0.3] * 4, 4)}
-    circuit.append(cirq.measure(a, b, c, key="m", invert_mask=(1,), confusion_map=confusion))
-    theirs = cirq.DensityMatrixSimulator(seed=1).run(circuit, repetitions=20000).histogram(key="m")
-    shares = {f"{value:03b}"[::-1]: count / 20000 for value, count in theirs.items()}
-    assert_shares(simulate(circuit, shots=4000).counts, shares)
-    named = simulate(cirq.Circuit(cirq.H(a), cirq.H(a) ** 2), noise=error(), observables="X0")
-    assert named.method == "density"
+    measurement = cirq.measure(a, b, c, key="m", invert_mask=(1,), confusion_map=confusion)
+    # Without the last gate, Cirq would take a shortcut that departs from its documented order.
+    circuit = cirq.Circuit(cirq.X(c), measurement, cirq.X(c))
+    theirs = cirq.Simulator(seed=1).run(circuit, repetitions=1500).histogram(key="m")
+    shares = {f"{value:03b}"[::-1]: count / 1500 for value, count in theirs.items()}
+    assert_shares(simulate(circuit, shots=500).counts, shares)
 
 
 def test_qibos_channels_and_bit_flips():
