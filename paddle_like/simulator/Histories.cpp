@@ -21,6 +21,8 @@ namespace {
 constexpr double kLeastProbability = 1e-15;
 constexpr size_t kMaxExactHistories = 100000;
 
+struct Negligible : std::exception {};
+
 // What came of one draw, and its weight on the state at the time.
 struct Choice {
   uint64_t draw;
@@ -95,7 +97,11 @@ class HistoryRunner {
       if (request_.progress)
         scope.emplace(
             [&](double share) { request_.progress(count > 1 ? done : share * ownShare()); });
-      follow();
+      try {
+        follow();
+      } catch (const Negligible&) {
+        continue;
+      }
       if (exact_) visit(now_.probability);
       finish(branches ? now_.shots.size() : request_.shots);
       done += ownShare();
@@ -225,15 +231,14 @@ class HistoryRunner {
       for (const uint32_t shot : now_.shots)
         parts[pickFrom(weights.data(), static_cast<int>(weights.size()), drawOf(shot))].push_back(
             shot);
-      const auto likeliest = std::max_element(weights.begin(), weights.end()) - weights.begin();
+      const size_t before = waiting_.size();
       for (auto outcome = static_cast<int>(weights.size()); outcome-- > 0;) {
         const double probability = now_.probability * weights[outcome] / total;
-        if (parts[outcome].empty() &&
-            !(exact_ && (probability > kLeastProbability || outcome == likeliest)))
-          continue;
+        if (exact_ ? probability < kLeastProbability : parts[outcome].empty()) continue;
         waiting_.push_back({std::move(parts[outcome]), probability, choices_.size(),
                             Choice{draws_, outcome, weights[outcome]}});
       }
+      if (waiting_.size() == before) throw Negligible();
       now_ = std::move(waiting_.back());
       waiting_.pop_back();
       choices_.push_back(now_.last.value());

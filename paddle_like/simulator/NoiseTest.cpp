@@ -174,6 +174,16 @@ TEST_P(Noise, FeedForwardActsOnWhatWasRecorded) {
   EXPECT_NEAR(result.state.toVector<complex128>()[15].real(), 0.5 * 0.7 * 0.5, 1e-14);
 }
 
+TEST_P(Noise, AnExactAverageNeedsNoHistoryForAnUnreadOrANegligibleResult) {
+  SimulatorOptions exact = options(Method::kDensity, 0);
+  exact.observables = "Z0";
+  EXPECT_NEAR(run("qubit q; bit c; for int i in [1:60] { ry(0.1) q; c = measure q; }", exact)
+                  .expectations[0],
+              std::pow(std::cos(0.1), 60), 1e-13);
+  EXPECT_NEAR(run("qubit q; bit c; while (!c) { ry(1) q; c = measure q; }", exact).expectations[0],
+              -1, 1e-13);
+}
+
 TEST_P(Noise, QubitsThatNoResultDependsOnTakeNoMemory) {
   NoiseModel model;
   model.setRelaxation({std::vector(127, 1e-6), std::vector(127, 1e-6), {}, 1e-9});
@@ -216,13 +226,25 @@ TEST_P(Noise, WhatNeedsOneStateRefusesAChannel) {
 TEST(NoiseOnGpu, ASeedGivesBothDevicesTheSameCounts) {
   PADDLE_NEEDS_GPU();
   Random random(testSeed());
-  for (const int qubits : {5, 14}) {
-    const Circuit circuit = noisyCircuit(qubits, random);
-    SimulatorOptions chosen{DEVICE_TYPE_CPU, VALUE_TYPE_COMPLEX128, 3000, testSeed()};
-    chosen.method = Method::kTrajectories;
-    const auto expected = Simulator(chosen).run(circuit).counts;
+  const auto expectSame = [](const Program& program, SimulatorOptions chosen) {
+    const auto expected = Simulator(chosen).run(program).counts;
     chosen.device = DEVICE_TYPE_GPU;
-    EXPECT_EQ(Simulator(chosen).run(circuit).counts, expected);
+    EXPECT_EQ(Simulator(chosen).run(program).counts, expected) << program.qubits << " qubits";
+  };
+  SimulatorOptions chosen{DEVICE_TYPE_CPU, VALUE_TYPE_COMPLEX128, 3000, testSeed()};
+  chosen.method = Method::kTrajectories;
+  for (const int qubits : {5, 14}) expectSame(Program(noisyCircuit(qubits, random)), chosen);
+  // Groups of shots split among several warps, and at 20 qubits have no room for copies.
+  chosen.noise = std::make_shared<NoiseModel>(
+      NoiseModel().add(Channel::amplitudeDamping(0.01), "ry").addReadout(0.01, 0.02));
+  for (const int qubits : {9, 10, 12, 13, 20}) {
+    chosen.shots = qubits < 20 ? 20000 : 1000;
+    expectSame(Simulator(chosen).parse(fmt::format(
+                   "qubit[{}] q; bit[4] c; ry(0.3) q; for int i in [1:{}] cx q[i - 1], q[i];"
+                   "c[0] = measure q[-1]; if (c[0]) x q[1:2]; reset q[3]; cx q[-1], q[3];"
+                   "c[1:3] = measure q[1:3];",
+                   qubits, qubits - 1)),
+               chosen);
   }
 }
 

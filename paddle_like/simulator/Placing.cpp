@@ -77,9 +77,9 @@ std::string shortage(const Job& job, const Team& team, const Room& room) {
 double Job::bytesNeeded(int ranks, DeviceType device) const {
   if (route.sideBySide) {
     const double most = std::ldexp(device == DEVICE_TYPE_GPU ? 4 : 2, 30);
-    const double workers = device == DEVICE_TYPE_GPU ? 264 : 8.0 * omp_get_max_threads();
-    return std::min(
-        most, std::ldexp(16 * std::min(workers, static_cast<double>(route.shots)), program.qubits));
+    // A GPU also keeps a stack for each thread that it can hold.
+    return std::min(most, std::ldexp(16 * static_cast<double>(route.shots), program.qubits)) +
+           (device == DEVICE_TYPE_GPU ? 0x1p30 : 0);
   }
   const bool evolves = std::any_of(program.circuits.begin(), program.circuits.end(),
                                    [](const Circuit& circuit) { return paddle::evolves(circuit); });

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <optional>
 
 #include "paddle/function/ProgressScope.h"
@@ -72,6 +73,43 @@ class StateReport {
   std::vector<complex128> sum_;
 };
 
+// To a density matrix, a measurement whose result nothing reads is a channel, and needs no history.
+Program withUnreadResultsAveraged(Program program) {
+  std::vector<bool> isRead(64 * program.memory.size());
+  const auto noteReads = [&](const Formula& formula) {
+    for (const FormulaOp& op : formula.ops()) {
+      if (op.kind != FormulaOp::kBits && op.kind != FormulaOp::kLoad) continue;
+      std::fill_n(isRead.begin() + static_cast<ptrdiff_t>(op.value),
+                  op.kind == FormulaOp::kBits ? op.size : op.span, true);
+    }
+  };
+  const auto isAnyRead = [&](const Misread& misread) {
+    return std::any_of(misread.bits.begin(), misread.bits.end(),
+                       [&](size_t at) { return isRead[at]; });
+  };
+  for (const Formula& condition : program.conditions) noteReads(condition);
+  for (const Instruction& step : program.instructions) {
+    if (step.kind != Instruction::kAssign) continue;
+    noteReads(program.assignments[step.operand].offset);
+    noteReads(program.assignments[step.operand].value);
+  }
+  for (const Misread& misread : program.misreads) {
+    if (misread.bits.size() < 2) continue;
+    for (const size_t place : misread.bits) isRead[place] = true;
+  }
+  const Channel forgetting = Channel::phaseDamping(1);
+  for (size_t at = 0; at < program.instructions.size(); ++at) {
+    Instruction& step = program.instructions[at];
+    if (step.kind == Instruction::kMeasure && !isRead[step.operand]) {
+      program.circuits.push_back(Circuit(program.qubits).addChannel(forgetting, {step.qubit}));
+      step = {Instruction::kGates, program.circuits.size() - 1};
+    } else if (step.kind == Instruction::kMisread && !isAnyRead(program.misreads[step.operand])) {
+      step = {Instruction::kJump, 0, 0, at + 1};
+    }
+  }
+  return program;
+}
+
 }  // namespace
 
 void runRoute(const Job& job, const std::vector<double>& parameters, const Team& team,
@@ -97,8 +135,10 @@ void runRoute(const Job& job, const std::vector<double>& parameters, const Team&
     runSideBySide(request, result.place, team, tally);
   } else if (isDensity && program.dynamic && report.isWanted()) {
     DensityMatrix state(program.qubits, options.precision, result.place);
-    runHistories(request, state, tally,
+    const Program averaged = withUnreadResultsAveraged(program);
+    runHistories({averaged, parameters, 0, 0, false, "", options.progress}, state, tally,
                  [&](double probability) { report.add(state, probability); });
+    if (route.shots > 0) runHistories(request, state, tally);
     report.finish();
   } else {
     std::unique_ptr<State> state;

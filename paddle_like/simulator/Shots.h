@@ -25,8 +25,8 @@ struct ShotRequest {
 /// Runs the program once for each history that some shot takes, with a whole device or all ranks on
 /// its one state. It leaves `state` as the last history had it before the final measurements.
 ///
-/// With `visit` it also runs the histories that no shot takes, and gives each one's probability
-/// while `state` is that history's.
+/// With `visit` it takes no shots, but runs every history, and gives each one's probability while
+/// `state` is that history's.
 void runHistories(const ShotRequest& request, State& state, Tally& tally,
                   const std::function<void(double)>& visit = {});
 

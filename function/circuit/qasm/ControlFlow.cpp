@@ -17,6 +17,7 @@ struct Effects {
   std::set<std::string_view> passed;
   bool leavesLoop = false;
   bool returns = false;
+  bool ends = false;
 
   static void addRoots(const Expression& target, std::set<std::string_view>& names) {
     if (target.kind == E::kName) names.insert(target.token.text);
@@ -37,6 +38,7 @@ struct Effects {
     if (kind == S::kAssign || kind == S::kLet) addRoots(statement.items[0], changed);
     leavesLoop = leavesLoop || ((kind == S::kBreak || kind == S::kContinue) && !inLoop);
     returns = returns || kind == S::kReturn;
+    ends = ends || kind == S::kEnd;
     for (const auto* list : {&statement.items, &statement.operands, &statement.modifiers}) {
       for (const Expression& item : *list) {
         if (kind == S::kCall) addRoots(item, passed);
@@ -50,6 +52,18 @@ struct Effects {
 
 }  // namespace
 
+bool Reader::mayEnd(const Statement& statement) {
+  Effects effects;
+  effects.add(statement, false);
+  return effects.ends;
+}
+
+void Reader::settleResults() {
+  for (const auto* shown : {&registers_, &outputs_}) {
+    for (const auto& entry : *shown) memory_.settle(*entry.second.runs[0].variable);
+  }
+}
+
 void Reader::settleFor(const Statement& statement) {
   if (gateBodies_ > 0) statement.word.refuse("in a gate's body, this must be known in advance");
   Effects effects;
@@ -58,10 +72,11 @@ void Reader::settleFor(const Statement& statement) {
   const bool returns = effects.returns;
   if (effects.leavesLoop || returns) {
     for (auto frame = frames_.rbegin(); frame != frames_.rend(); ++frame) {
-      effects.add(*frame->body, true);
+      effects.add(*frame->whole, true);
       if (frame->isCall || !returns) break;
     }
   }
+  if (effects.ends || aDefEnds_) settleResults();
   // A name may be hidden by another, so each scope is searched.
   for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
     for (const auto* names : {&effects.changed, &effects.passed}) {
@@ -165,9 +180,7 @@ void Reader::jumpFor(Flow flow) {
 
 Reader::Flow Reader::leave(const Statement& statement) {
   if (statement.kind == S::kEnd) {
-    for (const auto* shown : {&registers_, &outputs_}) {
-      for (const auto& entry : *shown) memory_.settle(*entry.second.runs[0].variable);
-    }
+    settleResults();
     ends_.push_back(out_.jump());
     ++escapes_;
     return kEnd;
@@ -271,7 +284,7 @@ Reader::Flow Reader::runTurn(const Statement& body) {
 
 Reader::Flow Reader::unroll(const Statement& loop, const std::function<bool()>& startTurn,
                             const std::function<void()>& afterwards) {
-  frames_.push_back({loop.body.data()});
+  frames_.push_back({&loop});
   scopes_.emplace_back();
   Flow flow = kNext;
   while (flow == kNext && startTurn()) {

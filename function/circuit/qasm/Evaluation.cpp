@@ -60,7 +60,7 @@ Value Reader::evaluateHere(const Expression& expression) {
     case E::kChain:
       return evaluateChain(expression);
     case E::kPower: {
-      const Value base = evaluate(items[0]);
+      const Value base = heldAcross(evaluate(items[0]), items[1]);
       return applyBinary("**", base, evaluate(items[1]));
     }
     case E::kCall:
@@ -84,6 +84,16 @@ Value Reader::evaluateHere(const Expression& expression) {
   }
 }
 
+Value Reader::heldAcross(Value value, const Expression& later) {
+  const auto calls = [&](const auto& self, const Expression& part) -> bool {
+    return (part.kind == E::kCall && defs_.count(part.token.text) > 0) ||
+           std::any_of(part.items.begin(), part.items.end(),
+                       [&](const Expression& item) { return self(self, item); });
+  };
+  if (!value.bits.isConstant() && calls(calls, later)) value.bits = memory_.freeze(value.bits);
+  return value;
+}
+
 Value Reader::evaluateChain(const Expression& chain) {
   if (chain.items.back().joiner.text == "++") {
     Symbol symbol = concatenate(chain);
@@ -93,6 +103,7 @@ Value Reader::evaluateChain(const Expression& chain) {
   Value left = evaluate(chain.items[0]);
   for (auto item = chain.items.begin() + 1; item != chain.items.end(); ++item) {
     const Token& sign = item->joiner;
+    left = heldAcross(std::move(left), *item);
     left = sign.isOneOf({"&&", "||"}) ? shortCircuit(left, *item)
                                       : combine(sign, sign.text, left, evaluate(*item));
   }
@@ -152,7 +163,7 @@ Value Reader::evaluateCall(const Expression& call) {
   }
   std::vector<Value> arguments;
   arguments.reserve(call.items.size());
-  for (const Expression& item : call.items) arguments.push_back(evaluate(item));
+  for (const Expression& item : call.items) arguments.push_back(heldAcross(evaluate(item), call));
   std::optional<Value> result = applyFunction(name.text, arguments, dialect_.version);
   if (!result) name.refuse("the function " + name.shown() + " is not defined");
   return std::move(*result);
@@ -176,7 +187,7 @@ Value Reader::evaluateAs(const Expression& expression, const Type& type) {
   std::vector<Formula> parts;
   parts.reserve(expression.items.size());
   for (const Expression& item : expression.items)
-    parts.push_back(evaluateAs(item, element).formula());
+    parts.push_back(heldAcross(evaluateAs(item, element), expression).formula());
   return {type, join(parts)};
 }
 

@@ -73,6 +73,11 @@ Reader::Symbol Reader::resolve(const Expression& expression) {
                           : "the register " + token.shown() + " is not defined");
   }
   Symbol symbol = *found;
+  if (const auto* reference = std::get_if<Reference>(found)) {
+    for (const Run& run : reference->runs) {
+      if (run.variable) run.variable->isUsed = true;
+    }
+  }
   if (auto* reference = std::get_if<Reference>(&symbol); reference != nullptr && isOutside) {
     if (gateBodies_ > 0) token.refuse(token.shown() + " is a variable, which a gate cannot see");
     reference->writable = false;

@@ -155,12 +155,13 @@ size_t widthBeside(const Value& x, const Value& other) {
   return std::max<size_t>(other.type.width, size == 0 ? 1 : 64 - __builtin_clzll(size));
 }
 
+bool wraps(const Value& x) { return x.wraps || (x.type.kind == Type::kBits && x.type.whole); }
+
 // Whether the operation works on the operands' own bits, and not on signed numbers of 64.
 bool keepsWidth(Sign sign, const Value& x, const Value& y) {
   if (x.type.width > 64 || y.type.width > 64) return true;
   if (x.literal && y.literal) return false;
   const auto isUnsigned = [](const Value& z) { return z.literal || z.type.kind != Type::kInt; };
-  const auto wraps = [](const Value& z) { return z.wraps || z.type.kind == Type::kBits; };
   const bool isEquality = sign == "==" || sign == "!=";
   // Programs test int[2](c) == 2, and mean the bits.
   if (isEquality && (x.literal || y.literal) && signedValue(x.literal ? x : y) >= 0)
@@ -169,8 +170,9 @@ bool keepsWidth(Sign sign, const Value& x, const Value& y) {
   if (isOneOf(sign, {"&", "|", "^"})) return true;
   if (x.literal || y.literal)
     return (compares(sign) || sign == "+" || sign == "-") && wraps(x.literal ? y : x);
-  return compares(sign) || (isOneOf(sign, {"+", "-", "*"}) && x.type.kind != Type::kBool &&
-                            y.type.kind != Type::kBool);
+  // Single bits are counted, as in C.
+  const auto isSized = [](const Value& z) { return z.type.whole || z.type.kind == Type::kUint; };
+  return compares(sign) || (isOneOf(sign, {"+", "-", "*"}) && (isSized(x) || isSized(y)));
 }
 
 Value shift(Sign sign, const Value& x, const Value& y) {
@@ -208,7 +210,7 @@ Value onIntegers(Sign sign, const Value& x, const Value& y) {
     Value result = x.literal || (!y.literal && y.type.width > x.type.width) ? y : x;
     if (result.type.width != plain.width) result.type = plain;
     result.bits = first.then({integerOp(sign), static_cast<uint32_t>(plain.width)}, second);
-    result.wraps = x.wraps || y.wraps || x.type.kind == Type::kBits || y.type.kind == Type::kBits;
+    result.wraps = wraps(x) || wraps(y);
     result.literal = false;
     return result;
   }

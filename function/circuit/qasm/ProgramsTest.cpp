@@ -57,7 +57,7 @@ TEST(Programs, ArithmeticIsTheSameInTheReaderAndInAShot) {
                                                  {"rotr(bit[4](n), -2)", 5},
                                                  {"1000 * sqrt(n)", 2236},
                                                  {"0x1F + 0b1_0 + 0o7 + 1_000 * n", 5040},
-                                                 {"n[2] + n[1]", 1},
+                                                 {"n[2] + n[0] + 1", 3},
                                                  {"bit[8](n * 13)[-2]", 1},
                                                  {"bit[8](n * 13)[6:-3:0]", 5},
                                                  {"real((n + 1im) * (2 - 3im))", 13},
@@ -90,6 +90,13 @@ TEST(Programs, ControlFlowIsTheSameInTheReaderAndInAShot) {
       {"switch (n) { case 1, 2 { r = 1; } case 5 { r = 2; } default { r = 3; } }", 2},
       {"switch (n + 1) { case 5 { r = 2; } default { r = 3; } }", 3},
       {"r = 1; if (n == 5) end; r = 2;", 1},
+      {"if (n == 4) end; bit[2] b = \"11\"; if (n == 3) end; r = b;", 3},
+      {"def f(mutable array[int, 1] a) -> int { a[0] += 1; return a[0]; } array[int, 1] a; "
+       "while (f(a) < 5) { if (n == 5) break; } r = a[0];",
+       1},
+      {"def f(mutable array[int, 1] a) -> int { a[0] += 1; return a[0]; } array[int, 1] a = {n}; "
+       "r = a[0] + f(a);",
+       11},
       {"r = 1; if (n == 4) end; r = 2;", 2},
       {"def f(int a) -> int { for int i in [0:9] { if (i * i > a) return i; } return -1; } r = "
        "f(n) + f(200);",
@@ -122,6 +129,11 @@ TEST(Programs, OutputsAndInputs) {
       onlyResultOf("qubit q; bit unseen; output float x = 0.5; output array[int[4], 2] a = {-1, "
                    "2}; output bit[2] b = \"01\"; output uint u = 7;"),
       "7 01 2 -1 0.5");
+  EXPECT_EQ(
+      onlyResultOf("qubit q; bit m = measure q; if (m) end; output int k = 5; if (m) end; k += 1;"),
+      "6");
+  EXPECT_EQ(onlyResultOf("qreg q[2]; creg c[2]; if (c[0] != 1) U(pi, 0, 0) q;"), "00");
+  EXPECT_EQ(onlyResultOf("qubit[3] q; bit[2] c = \"10\";"), "10");
   const std::string text =
       "qubit[3] q; input uint[2] n; input float t; bit[3] c; "
       "if (t > 0) x q[n]; c = measure q;";

@@ -94,6 +94,7 @@ void Reader::define(Statement statement) {
   checkName(statement.name, true);
   if (statement.kind == Statement::kDef) {
     const std::string_view name = statement.name.text;
+    aDefEnds_ = aDefEnds_ || mayEnd(statement);
     defs_.emplace(name, std::move(statement));
     return;
   }
@@ -167,6 +168,7 @@ void Reader::declare(const Statement& statement) {
   } else if (statement.items[0].token.text == "stretch") {
     memory_.store(variable, evaluate({Expression::kUnknownDuration, name}));
   }
+  variable.runs[0].variable->isUsed = given.kind != Expression::kNone;
   addSymbol(name, variable);
   if (statement.word.text == "output") {
     if (type.kind != Type::kBits && type.kind < Type::kComplex && type.width > 64)
@@ -219,7 +221,8 @@ void Reader::showResults() {
     const size_t each = type.kind >= Type::kReal ? 64 : type.width;
     size_t done = 0;
     do {
-      out_.show({std::string(name), address + done, each, formatOf(type)}, !outputs_.empty());
+      out_.show({std::string(name), address + done, each, formatOf(type)},
+                !outputs_.empty() || variable.runs[0].variable->isUsed);
       done += each;
     } while (done < type.bits());
   }

@@ -35,7 +35,8 @@ class Reader {
 
   /// A loop or a call that is under way, and the jumps that wait for its ends.
   struct Frame {
-    const Statement* body;
+    /// The loop, or the subroutine's body.
+    const Statement* whole;
     bool isCall = false;
     std::vector<size_t> continues;
     std::vector<size_t> exits;
@@ -79,6 +80,8 @@ class Reader {
   // Evaluation.cpp: expressions.
   Value evaluate(const Expression& expression);
   Value evaluateHere(const Expression& expression);
+  /// Keeps the value from changing, if `later` calls a subroutine.
+  Value heldAcross(Value value, const Expression& later);
   Value evaluateChain(const Expression& chain);
   Value shortCircuit(const Value& left, const Expression& right);
   Value combine(const Token& sign, std::string_view text, const Value& x, const Value& y);
@@ -120,6 +123,8 @@ class Reader {
   Symbol bind(const Statement& parameter, const Expression& argument);
   /// Settles what the statement may change, before instructions that only some shots run.
   void settleFor(const Statement& statement);
+  void settleResults();
+  static bool mayEnd(const Statement& statement);
 
   // Operations.cpp: what acts on qubits.
   void callGate(const Statement& statement);
@@ -173,6 +178,7 @@ class Reader {
   bool inAngle_ = false;
   bool usesPhysicalQubits_ = false;
   bool hasChannels_ = false;
+  bool aDefEnds_ = false;
   size_t registerBits_ = 0;
   /// What the calls are expected to take, what has been run, and the length of all angles.
   double work_ = 0;

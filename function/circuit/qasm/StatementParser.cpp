@@ -35,13 +35,14 @@ bool isKeyword(std::string_view word, int version) {
 int Parser::version() {
   if (atEnd()) lexer_.peek().refuse("the file has no statement");
   if (!lexer_.accept("OPENQASM")) {
+    bool includes3 = false;
     for (Lexer ahead = lexer_; ahead.peek().kind != Token::kEnd; ahead.take()) {
       const Token& token = ahead.peek();
-      if (token.isOneOf({"qreg", "opaque", "\"qelib1.inc\"", "\"hqslib1.inc\""})) break;
-      if (token.kind == Token::kHardwareQubit || token.isOneOf({"qubit", "\"stdgates.inc\""}))
-        return 3;
+      if (token.isOneOf({"qreg", "opaque", "\"qelib1.inc\"", "\"hqslib1.inc\""})) return 2;
+      if (token.kind == Token::kHardwareQubit || token.text == "qubit") return 3;
+      includes3 = includes3 || token.text == "\"stdgates.inc\"";
     }
-    return 2;
+    return includes3 ? 3 : 2;
   }
   const std::string_view number = lexer_.peek().text;
   const bool is3 = number.substr(0, number.find('.')) == "3";

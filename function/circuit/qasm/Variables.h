@@ -16,6 +16,8 @@ struct Variable {
   /// Whether a shot may pass its declaration more or less than once. Otherwise its value can be
   /// in the memory from the start.
   bool needsStore = false;
+  /// Whether any statement names it. Shots of a program that uses no register read every qubit.
+  bool isUsed = false;
 };
 
 /// Some bits of a variable, or without one of the value `source`.

@@ -70,6 +70,11 @@ FunctionSchema makeSchema() {
       },
       ShotsOp::cases};
   schema.seedKey = "seed";
+  // After a failure, the twins have finished different shots.
+  schema.crossCheck.scratch = [](const FuncConfig&, const BufferArgs&, const BufferArgs& outputs) {
+    return outputs[2].array().toVector<int32_t>()[0] != 0 ? std::vector<int64_t>{0, 1}
+                                                          : std::vector<int64_t>();
+  };
   // An expectation value is small where its terms cancel.
   schema.crossCheck.termSizes = [](const FuncConfig& config, const BufferArgs&,
                                    const BufferArgs& outputs) {

@@ -83,7 +83,7 @@ def rich_model(noise):
     model.add_all_qubit_quantum_error(
         noise.mixed_unitary_error([(turn, 0.3), (np.eye(2), 0.7)]), "mine"
     )
-    model.add_all_qubit_quantum_error(noise.reset_error(0.1, 0.2), ["reset", "id"])
+    model.add_all_qubit_quantum_error(noise.reset_error(0.1, 0.2), ["reset", "id", "barrier"])
     model.add_all_qubit_readout_error([[0.9, 0.1], [0.2, 0.8]])
     model.add_readout_error([[1, 0], [0.5, 0.5]], [1])
     return model
@@ -96,6 +96,8 @@ def rich_circuit():
     circuit.append(qiskit.circuit.library.HGate(label="unnamed"), [1])
     circuit.cx([0, 2], [1, 0])
     circuit.swap(1, 2)
+    circuit.cx(1, 2, ctrl_state=0)
+    circuit.barrier(0)
     circuit.reset(1)
     circuit.id(2)
     return circuit

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import math
 import operator
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -92,12 +93,14 @@ class _Reader:
         if each.label and (is_standard or each.name == "unitary"):
             name = each.label
         op = None if is_standard else each.operation
+        if not self.out.has_errors_for(name) and not each.label:
+            name = re.sub(r"_o\d+$", "", name)  # Open controls have the gate's own errors.
         if isinstance(op, qc.Measure):
             return self.out.measure(on[0], bits[each.clbits[0]], False, name)
         is_composite = type(op) in (qc.Gate, qc.Instruction) and not self.out.has_errors_for(name)
         self.attaches = is_composite or each.is_control_flow()
         self.instruction(each, on, bits)
-        if not self.attaches and not isinstance(op, qc.Delay):
+        if not self.attaches and not isinstance(op, qc.Delay | qc.Barrier):
             self.out.add_errors(name, on)
         self.attaches = True
         return None
