@@ -274,6 +274,7 @@ TEST_P(Judged, CasesPassWithANanOrAnInfinityInThem) {
         outputs.addArg(arg.generate(random), arg.argType);
         if (arg.isRead) read.push_back(outputs[outputs.size() - 1].array());
       }
+      if (read.empty()) continue;
       const Array& spoilt = read.at(random.below(read.size()));
       if (isIntegerType(spoilt.valueType()) || spoilt.size() == 0 || spoilt.data() == nullptr ||
           !spoilt.isContiguous() || bytesSpanned(inputs, outputs) > 1 << 20)

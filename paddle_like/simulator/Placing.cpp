@@ -41,8 +41,8 @@ double secondsSavedByGpu(const Job& job) {
   const double amplitudes = std::ldexp(1, job.program.qubits);
   const double histories = job.route.histories;
   const double cpu =
-      std::ceil(histories / omp_get_max_threads()) * gates * (1e-8 + 2e-10 * amplitudes);
-  const double gpu = 1e-3 + std::ceil(histories / 264) * gates * (3e-7 + 6e-11 * amplitudes);
+      std::ceil(histories / omp_get_max_threads()) * gates * (1e-8 + 1.3e-10 * amplitudes);
+  const double gpu = 1e-3 + std::ceil(histories / 264) * gates * (3e-7 + 2.5e-10 * amplitudes);
   return cpu - gpu;
 }
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from rows import Row
 
 CHART = Path(__file__).parents[2] / "docs/speed.svg"
+PARTS = ("jobs", "gpu")
 
 
 def speedups(rows: list[Row]) -> dict[str, float]:
@@ -22,7 +23,7 @@ def draw(rows: list[Row]) -> None:
     shown = speedups(rows)
     left, right = min(0.5, 0.7 * min(shown.values())), max(1500, 1.5 * max(shown.values()))
     pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "fixed", "font.size": 8})
-    figure, halves = pyplot.subplots(1, 2, figsize=(10, 5.2), layout="constrained")
+    figure, halves = pyplot.subplots(1, 2, figsize=(10, 1 + len(shown) / 12), layout="constrained")
     families = list(dict.fromkeys(name.partition("/")[0] for name in shown))
     middle = (len(shown) + 1) // 2
     for axes, names in zip(halves, (list(shown)[:middle], list(shown)[middle:]), strict=True):

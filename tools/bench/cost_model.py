@@ -12,8 +12,8 @@ COMMAND = Path(__file__).parents[2] / "build/bin/paddle_like"
 # Measured on 30 qubits: each circuit's milliseconds over its passes.
 PASS_MS = {
     name.split("/")[1]: row["ms"] / row["passes"]
-    for name, row in runs.load()["gpu"].rows.items()
-    if name.startswith("circuit/")
+    for name, row in runs.load()["jobs"].rows.items()
+    if name.startswith("circuit/") and name.split("/")[1] in circuits.FAMILIES
 }
 # Assumed, for one GPU in one direction: NVLink among 8, and a network beyond.
 NVLINK, NETWORK = 450e9, 50e9

@@ -104,17 +104,6 @@ class Blocks:
         filled = {title: cells for title, cells in columns.items() if any(cells)}
         return table(list(filled), map(list, zip(*filled.values(), strict=True)))
 
-    def families(self, key: str) -> str:
-        """Recorded speed-ups, a line for each precision."""
-        record = RECORDED[key]
-        return table(
-            ["Speed-up", *record["families"], "Mean"],
-            (
-                [precision, *(f"{ratio:.2f}" for ratio in (*ratios, geometric_mean(ratios)))]
-                for precision, ratios in record["speedups"].items()
-            ),
-        )
-
     def recorded(self, key: str) -> str:
         return table(RECORDED[key]["head"], RECORDED[key]["lines"])
 

@@ -33,7 +33,7 @@ def publish(paths: list[Path]) -> None:
         require_whole(part, stored[part], run)
     stored |= fresh
     texts = pages.generate(stored)
-    chart.draw(rows_of("gpu", stored["gpu"]))
+    chart.draw([row for part in chart.PARTS for row in rows_of(part, stored[part])])
     for part, run in fresh.items():
         runs.save(part, run)
     for path, text in texts.items():

@@ -1,7 +1,7 @@
 """Reads the benchmark's output, and keeps the runs that the manual shows.
 
-The folder runs/ has a file for each machine's part of a run: the GPU's rows, or the CPU's on some
-number of threads. It keeps only the figures that the manual needs, one row to a line.
+The folder runs/ has a file for each machine's part of a run: the GPU's functions, its whole
+jobs, or the CPU's rows on some number of threads. It keeps only the figures that the manual needs, one row to a line.
 """
 
 import json
@@ -11,6 +11,7 @@ from typing import Any
 
 FOLDER = Path(__file__).with_name("runs")
 MILLISECONDS = {"ns": 1e-6, "us": 1e-3, "ms": 1, "s": 1e3}
+JOBS = ("circuit", "simulate", "gradient/", "noise/", "dynamic/")
 COUNTERS = ("peer_ms", "apart_ms", "ratio", "passes", "first_call_ms")
 
 # A row's time as "ms", its floor as "floor_ms", the COUNTERS that it has, and "apart_peer".
@@ -72,7 +73,7 @@ def part_of(name: str, context: dict[str, Any]) -> tuple[str, str]:
             raise Refusal(
                 f"the recorded peers and the targets are an H100's, not {context['gpu']}'s"
             )
-        return "gpu", context["gpu"]
+        return "jobs" if name.startswith(JOBS) else "gpu", context["gpu"]
     threads = context["threads"]
     if not (FOLDER / f"cpu{threads}.json").exists():
         raise Refusal(f"the manual shows no run on {threads} threads; set OMP_NUM_THREADS")

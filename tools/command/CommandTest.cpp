@@ -121,7 +121,8 @@ TEST_F(CommandLine, Simulates) {
   nlohmann::json result = nlohmann::json::parse(read("stdout"));
   EXPECT_EQ(result.erase("seconds"), 1U);
   EXPECT_EQ(result, nlohmann::json::parse(R"({"qubits": 2, "clbits": 2, "device": "cpu", "seed": 5,
-      "counts": {"10": 1024}, "top": {"10": 1}, "expectations": [1, -1]})"));
+      "counts": {"10": 1024}, "top": {"10": 1}, "expectations": [1, -1], "errors": [0, 0],
+      "method": "statevector"})"));
   EXPECT_EQ(readNpy(path("s.npy")).toVector<complex128>(), std::vector<complex128>({0, 0, 1, 0}));
   EXPECT_TRUE(prints({"simulate", "c.qasm", "--parameters=a=0", "--shots=7"}, {"10  7", "####"}));
   EXPECT_TRUE(prints({"simulate", "c.qasm", "--plan_only"}, {"64 bytes", "1 passes"}));

@@ -42,11 +42,15 @@ def test_each_row_of_the_h100_and_its_host_is_listed_once():
     blocks = [pages.BLOCK.finditer(text) for text in pages.generate(stored).values()]
     tables = "".join(block[0] for page in blocks for block in page if block[2] == "rows")
     listed = re.findall(r"^\| `(.*?)`", tables, re.M)
-    assert sorted(listed) == sorted([*stored["gpu"].rows, *stored["cpu16"].rows])
+    assert sorted(listed) == sorted(
+        name for part in ("gpu", "jobs", "cpu16") for name in stored[part].rows
+    )
 
 
 def test_the_chart_shows_the_stored_run():
-    shown = chart.speedups(rows.rows_of("gpu", runs.load()["gpu"]))
+    shown = chart.speedups(
+        [row for part in chart.PARTS for row in rows.rows_of(part, runs.load()[part])]
+    )
     texts = re.findall(r">([^<>]+)</text>", chart.CHART.read_text())
     assert [text for text in texts if text in shown] == list(shown)
     remaining = iter(texts)
