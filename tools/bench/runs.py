@@ -1,7 +1,8 @@
 """Reads the benchmark's output, and keeps the runs that the manual shows.
 
-The folder runs/ has a file for each machine's part of a run: the GPU's functions, its whole
-jobs, or the CPU's rows on some number of threads. It keeps only the figures that the manual needs, one row to a line.
+The folder runs/ has a file for each part of a run: the GPU's functions, its whole jobs, or the
+CPU's rows on some number of threads. It keeps only the figures that the manual needs, one row to a
+line.
 """
 
 import json
