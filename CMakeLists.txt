@@ -7,6 +7,7 @@ option(PADDLE_LIKE_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LE
 option(PADDLE_LIKE_INSTALL "Install the libraries, the headers and the commands" ${PROJECT_IS_TOP_LEVEL})
 option(PADDLE_LIKE_PYTHON "Build the Python package" OFF)
 option(PADDLE_LIKE_SANITIZE "Build under the address and undefined-behaviour sanitizers, without CUDA" OFF)
+option(PADDLE_LIKE_ONLY_AVX2 "For a quicker build, compile the x86 vector code for AVX2 alone" OFF)
 set(PADDLE_LIKE_SHARED "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH
     "Outside test data: compat/, matrices/ and circuits/. Tests that need it are skipped without it")
 
@@ -26,6 +27,10 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-
 if(PADDLE_LIKE_SANITIZE)
   add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
+endif()
+
+if(PADDLE_LIKE_ONLY_AVX2 OR PADDLE_LIKE_SANITIZE)
+  add_compile_definitions(PADDLE_LIKE_ONLY_AVX2)
 endif()
 
 # A host project builds only what it links.
@@ -67,6 +72,10 @@ list(FILTER library_sources EXCLUDE REGEX "/paddle_like/(python/[^/]*|ranks/Mpi.
 # Sampling needs the same rounding on every processor.
 set_source_files_properties(function/measure/MeasureOpsCpu.cpp function/measure/MeasureOpsRef.cpp
   PROPERTIES COMPILE_OPTIONS -ffp-contract=off SKIP_PRECOMPILE_HEADERS ON)
+# No loop over data lies in these, and they build in two thirds of the time this way.
+set(cold_sources ${library_sources})
+list(FILTER cold_sources INCLUDE REGEX "(Cases|/Saved[A-Za-z]*|/AerNoise|/qasm/(ControlFlow|Gates|Pragmas|Reader))\\.cpp$")
+set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -O1)
 set(private_libraries fmt::fmt hwy::hwy OpenMP::OpenMP_CXX PkgConfig::OpenBLAS ZLIB::ZLIB
   ${cuda_libraries} ${CMAKE_DL_LIBS})
 add_library(paddle_like_objects OBJECT ${library_sources})

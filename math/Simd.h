@@ -2,9 +2,9 @@
 // each instruction set and picks one at run time.
 #pragma once
 
-// Each instruction set adds minutes to a build. The sanitizers' build needs only one with vectors,
-// and a processor without SSE4 is rare enough to take the plain code.
-#ifdef __SANITIZE_ADDRESS__
+// Each instruction set adds minutes to a build, and a processor without SSE4 is rare enough to take
+// the plain code.
+#ifdef PADDLE_LIKE_ONLY_AVX2
 #define PADDLE_SPARED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3 | HWY_AVX3_DL)
 #else
 #define PADDLE_SPARED_TARGETS HWY_SSSE3
