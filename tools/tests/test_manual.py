@@ -223,7 +223,8 @@ def test_quoted_sources_are_the_files_and_row_dot_is_short():
 
 def test_every_link_leads_somewhere():
     for name, text in PAGES.items():
-        for target, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", text):
+        prose = re.sub(r"`[^`\n]+`", "code", text)
+        for target, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", prose):
             path = ROOT / ("" if name == "README.md" else "docs") / (target or name)
             assert path.exists(), f"{name}: {target}"
             headings = re.findall(r"^#+ (.*)", PAGES.get(path.name, ""), re.M)
