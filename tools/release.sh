@@ -2,7 +2,7 @@
 # The checks before a release, beyond those of .ci/run. Arguments name some of:
 #   plain      the build without CUDA and MPI, and without precompiled headers, with its tests
 #   vectors    the CPU's sweep on AVX2 and on the baseline instruction set
-#   sanitized  the sweep under the address and undefined-behaviour sanitizers
+#   sanitized  the sweep and the slow tests under the address and undefined-behaviour sanitizers
 #   fuzz       the readers, for a minute each
 #   faults     faults planted in the CPU's code, each of which the sweep must catch
 #   hosts      FetchContent, a wheel and a git URL
@@ -27,7 +27,7 @@ for check in "$@"; do
           "$build/bin/paddle_like_test" --gtest_brief=1 --gtest_filter='*/CpuVsRef.*'
       done
       ;;
-    sanitized) tools/test-sanitized.sh --gtest_filter='*/CpuVsRef.*' ;;
+    sanitized) tools/test-sanitized.sh --slow ;;
     fuzz)
       BUILD_DIR=$PWD/build-cpu CMAKE_ARGS=$plain tools/build.sh paddle_like_static
       tools/fuzz/run.sh
