@@ -25,7 +25,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
 
 if(PADDLE_LIKE_SANITIZE)
-  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+  # The instrumented code takes three times as long to compile at -O1.
+  add_compile_options(-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
@@ -72,10 +73,10 @@ list(FILTER library_sources EXCLUDE REGEX "/paddle_like/(python/[^/]*|ranks/Mpi.
 # Sampling needs the same rounding on every processor.
 set_source_files_properties(function/measure/MeasureOpsCpu.cpp function/measure/MeasureOpsRef.cpp
   PROPERTIES COMPILE_OPTIONS -ffp-contract=off SKIP_PRECOMPILE_HEADERS ON)
-# No loop over data lies in these, and they build in two thirds of the time this way.
+# Lists of cases and readers of saved calls are not worth optimising, and build in half the time this way.
 set(cold_sources ${library_sources})
-list(FILTER cold_sources INCLUDE REGEX "(Cases|/Saved[A-Za-z]*|/AerNoise|/qasm/(ControlFlow|Gates|Pragmas|Reader))\\.cpp$")
-set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -O1)
+list(FILTER cold_sources INCLUDE REGEX "(Cases|/Saved[A-Za-z]*)\\.cpp$")
+set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Og)
 set(private_libraries fmt::fmt hwy::hwy OpenMP::OpenMP_CXX PkgConfig::OpenBLAS ZLIB::ZLIB
   ${cuda_libraries} ${CMAKE_DL_LIBS})
 add_library(paddle_like_objects OBJECT ${library_sources})

@@ -36,15 +36,15 @@ set(public_headers
   math/AnyArray.h
   math/Array.h
   math/Compare.h
-  math/Exception.h
+  math/base/Exception.h
   math/Float16.h
-  math/HostDevice.h
-  math/Machine.h
+  math/base/HostDevice.h
+  math/base/Machine.h
   math/Matrix.h
   math/io/MatrixMarket.h
   math/MemoryHandle.h
   math/io/Npy.h
-  math/Place.h
+  math/base/Place.h
   math/Random.h
   math/SparseArray.h
   math/SparseMatrix.h

@@ -2,6 +2,7 @@
 #   *Test.cpp, *Bench.cpp                              the tests, the benchmark
 #   *.cu, *Gpu.cpp, *GpuTest.cpp, *GpuBench.cpp        only with a CUDA toolkit
 #   *Stub.cpp                                          only without one
+#   *Cases.cpp, Saved*.cpp                             the library, barely optimised
 #
 # collect_sources(<variable> LIBRARY|Test|Bench <folder>...)
 function(collect_sources variable kind)

@@ -15,8 +15,8 @@ file(CONFIGURE OUTPUT "${include_root}/paddle/CaseFiles.inc" CONTENT "@embedded@
 
 add_library(paddle_like_test_support INTERFACE)
 target_compile_definitions(paddle_like_test_support INTERFACE PADDLE_LIKE_SHARED="${PADDLE_LIKE_SHARED}")
-# Test code only calls the library, and takes twice as long to compile at -O3.
-target_compile_options(paddle_like_test_support INTERFACE -O1)
+# Test code only calls the library, and takes three times as long to compile at -O3.
+target_compile_options(paddle_like_test_support INTERFACE -Og)
 target_link_libraries(paddle_like_test_support INTERFACE
   paddle_like::testing fmt::fmt hwy::hwy nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX PkgConfig::OpenBLAS
   ${cuda_libraries})

@@ -10,9 +10,9 @@
 #include "paddle/function/Builtins.h"
 #include "paddle/function/CallLabel.h"
 #include "paddle/function/WatchedCall.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/Log.h"
 #include "paddle/math/Runtime.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/Log.h"
 
 namespace paddle {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "paddle/math/Exception.h"
+#include "paddle/math/base/Exception.h"
 
 namespace paddle {
 

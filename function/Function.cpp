@@ -7,8 +7,8 @@
 #include "paddle/function/Builtins.h"
 #include "paddle/function/CheckedFunction.h"
 #include "paddle/function/Suggest.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/LockFree.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/LockFree.h"
 
 namespace paddle {
 namespace {

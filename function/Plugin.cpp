@@ -6,9 +6,9 @@
 #include <filesystem>
 
 #include "paddle/function/Builtins.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/LockFree.h"
-#include "paddle/math/Machine.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/LockFree.h"
+#include "paddle/math/base/Machine.h"
 #include "paddle/math/io/File.h"
 
 namespace paddle {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "paddle/math/Place.h"
+#include "paddle/math/base/Place.h"
 
 namespace paddle {
 

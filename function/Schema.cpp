@@ -6,8 +6,8 @@
 #include <array>
 
 #include "paddle/function/Suggest.h"
-#include "paddle/math/Fail.h"
 #include "paddle/math/Overlap.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 namespace {

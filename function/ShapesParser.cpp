@@ -8,7 +8,7 @@
 #include <charconv>
 
 #include "paddle/function/Shapes.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <fstream>
 
-#include "paddle/math/Machine.h"
+#include "paddle/math/base/Machine.h"
 #include "paddle/testing/bench/BenchRunner.h"
 
 namespace paddle {

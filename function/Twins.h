@@ -10,8 +10,8 @@
 #pragma once
 
 #include "paddle/function/Builtins.h"
-#include "paddle/math/Machine.h"
 #include "paddle/math/Workspace.h"
+#include "paddle/math/base/Machine.h"
 
 namespace paddle {
 

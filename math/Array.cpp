@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "paddle/math/Copy.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "paddle/math/Arithmetic.h"
-#include "paddle/math/Fail.h"
 #include "paddle/math/Where.h"
+#include "paddle/math/base/Arithmetic.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstring>
 
-#include "paddle/math/Fail.h"
 #include "paddle/math/Overlap.h"
-#include "paddle/math/Parallel.h"
 #include "paddle/math/Runtime.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/Parallel.h"
 
 namespace paddle {
 namespace {

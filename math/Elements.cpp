@@ -3,8 +3,8 @@
 #include <atomic>
 #include <cmath>
 
-#include "paddle/math/Parallel.h"
 #include "paddle/math/Runtime.h"
+#include "paddle/math/base/Parallel.h"
 
 namespace paddle {
 namespace {
@@ -74,7 +74,7 @@ NonFinite findNonFinite(const Array& array) {
   }
   std::atomic<bool> nan{false};
   std::atomic<bool> infinity{false};
-  visitTypeAmong<float, double, float16>(type, [&](auto zero) {
+  visitTypeAmong<float, double, float16, bfloat16>(type, [&](auto zero) {
     forEachInParallel(parts, [&](const LoopOffsets& at) {
       const double value = static_cast<const decltype(zero)*>(array.data())[at[0]];
       if (std::isfinite(value)) return;

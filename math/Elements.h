@@ -2,7 +2,7 @@
 #pragma once
 
 #include "paddle/math/Array.h"
-#include "paddle/math/Loops.h"
+#include "paddle/math/base/Loops.h"
 
 namespace paddle {
 

@@ -78,6 +78,17 @@ float16::operator float() const {
   return bitCast<float>(bitCast<unsigned>(value) | (bits & kSign) << 16);
 }
 
+bfloat16::bfloat16(double value) {
+  // Rounding to odd on the way through float keeps the second rounding from seeing a false tie.
+  const auto near = static_cast<float>(value);
+  auto odd = bitCast<uint32_t>(near);
+  if (near != value) odd = (odd - (std::abs(near) > std::abs(value) ? 1 : 0)) | 1;
+  bits = static_cast<uint16_t>(std::isnan(value) ? odd >> 16 | 0x40
+                                                 : (odd + 0x7fff + (odd >> 16 & 1)) >> 16);
+}
+
+bfloat16::operator float() const { return bitCast<float>(uint32_t{bits} << 16); }
+
 void convertNumbers(float* to, const float16* from, size_t count) { convertAll(to, from, count); }
 void convertNumbers(float16* to, const float* from, size_t count) { convertAll(to, from, count); }
 

@@ -1,4 +1,4 @@
-// The half-precision value type.
+// The two floating-point types of 16 bits.
 #pragma once
 
 #include <cstdint>
@@ -14,6 +14,19 @@ struct float16 {  // NOLINT(readability-identifier-naming): spelled like the oth
   float16() = default;
   /// Rounds to the nearest, ties to even.
   explicit float16(double value);
+  /// The exact value.
+  operator float() const;
+};
+
+/// The upper half of a float, with its range and 8 bits of precision. It too is for storage.
+struct bfloat16 {  // NOLINT(readability-identifier-naming): spelled like the other value types
+  /// The sign, 8 bits of exponent and 7 of fraction.
+  uint16_t bits = 0;
+
+  /// Zero.
+  bfloat16() = default;
+  /// Rounds to the nearest, ties to even.
+  explicit bfloat16(double value);
   /// The exact value.
   operator float() const;
 };

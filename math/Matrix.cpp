@@ -1,6 +1,6 @@
 #include "paddle/math/Matrix.h"
 
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "paddle/math/Fail.h"
-#include "paddle/math/Machine.h"
 #include "paddle/math/Runtime.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/Machine.h"
 
 namespace paddle {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <memory>
 
-#include "paddle/math/Place.h"
 #include "paddle/math/Stream.h"
+#include "paddle/math/base/Place.h"
 
 namespace paddle {
 

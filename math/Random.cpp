@@ -5,7 +5,7 @@
 #include <numeric>
 #include <set>
 
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 namespace {

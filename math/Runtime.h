@@ -5,9 +5,9 @@
 #include <memory>
 #include <utility>
 
-#include "paddle/math/Loops.h"
-#include "paddle/math/Place.h"
 #include "paddle/math/Stream.h"
+#include "paddle/math/base/Loops.h"
+#include "paddle/math/base/Place.h"
 
 struct CUevent_st;
 

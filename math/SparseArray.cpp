@@ -5,9 +5,9 @@
 #include <climits>
 #include <utility>
 
-#include "paddle/math/Fail.h"
-#include "paddle/math/LockFree.h"
 #include "paddle/math/SparsePattern.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/LockFree.h"
 
 namespace paddle {
 namespace {

@@ -3,10 +3,10 @@
 #include <map>
 #include <memory>
 
-#include "paddle/math/Fail.h"
-#include "paddle/math/LockFree.h"
-#include "paddle/math/Machine.h"
 #include "paddle/math/Runtime.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/LockFree.h"
+#include "paddle/math/base/Machine.h"
 
 namespace paddle {
 namespace {

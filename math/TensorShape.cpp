@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 

@@ -9,8 +9,8 @@
 #include <tuple>
 #include <type_traits>
 
-#include "paddle/math/Exception.h"
 #include "paddle/math/Float16.h"
+#include "paddle/math/base/Exception.h"
 
 namespace paddle {
 
@@ -35,12 +35,17 @@ enum ValueType {
   VALUE_TYPE_COMPLEX64,   ///< paddle::complex64
   VALUE_TYPE_COMPLEX128,  ///< paddle::complex128
   VALUE_TYPE_INT64,       ///< `int64_t`
+  VALUE_TYPE_BFLOAT16,    ///< paddle::bfloat16
+  VALUE_TYPE_INT8,        ///< `int8_t`
+  VALUE_TYPE_INT16,       ///< `int16_t`
+  VALUE_TYPE_BOOL,        ///< `bool`
 };
 
 /// Every ValueType.
-inline constexpr std::array<ValueType, 8> kValueTypes = {
-    VALUE_TYPE_FLOAT16,    VALUE_TYPE_FLOAT, VALUE_TYPE_DOUBLE, VALUE_TYPE_COMPLEX64,
-    VALUE_TYPE_COMPLEX128, VALUE_TYPE_INT32, VALUE_TYPE_INT64,  VALUE_TYPE_BYTE};
+inline constexpr std::array<ValueType, 12> kValueTypes = {
+    VALUE_TYPE_FLOAT16,   VALUE_TYPE_BFLOAT16,   VALUE_TYPE_FLOAT, VALUE_TYPE_DOUBLE,
+    VALUE_TYPE_COMPLEX64, VALUE_TYPE_COMPLEX128, VALUE_TYPE_INT8,  VALUE_TYPE_INT16,
+    VALUE_TYPE_INT32,     VALUE_TYPE_INT64,      VALUE_TYPE_BYTE,  VALUE_TYPE_BOOL};
 
 /// `DataType<T>::value` is the ValueType of T, and `name` is what NumPy calls it.
 template <class T>
@@ -61,6 +66,10 @@ PADDLE_DATA_TYPE(float16, VALUE_TYPE_FLOAT16, "float16");
 PADDLE_DATA_TYPE(complex64, VALUE_TYPE_COMPLEX64, "complex64");
 PADDLE_DATA_TYPE(complex128, VALUE_TYPE_COMPLEX128, "complex128");
 PADDLE_DATA_TYPE(int64_t, VALUE_TYPE_INT64, "int64");
+PADDLE_DATA_TYPE(bfloat16, VALUE_TYPE_BFLOAT16, "bfloat16");
+PADDLE_DATA_TYPE(int8_t, VALUE_TYPE_INT8, "int8");
+PADDLE_DATA_TYPE(int16_t, VALUE_TYPE_INT16, "int16");
+PADDLE_DATA_TYPE(bool, VALUE_TYPE_BOOL, "bool");
 #undef PADDLE_DATA_TYPE
 /// @endcond
 
@@ -99,8 +108,8 @@ auto visitTypeAmong(ValueType type, Visitor&& visit) {
 /// Calls `visit(T())` for the C++ type that `type` names, and returns its result.
 template <class Visitor>
 auto visitType(ValueType type, Visitor&& visit) {
-  return visitTypeAmong<float, double, complex64, complex128, int32_t, int64_t, uint8_t, float16>(
-      type, visit);
+  return visitTypeAmong<float, double, complex64, complex128, int32_t, int64_t, uint8_t, float16,
+                        bfloat16, int8_t, int16_t, bool>(type, visit);
 }
 
 /// The same among float, double, complex64 and complex128. Any other type throws.
@@ -140,7 +149,7 @@ inline bool isComplexType(ValueType type) {
   return type == VALUE_TYPE_COMPLEX64 || type == VALUE_TYPE_COMPLEX128;
 }
 
-/// Whether it is int32, int64 or uint8.
+/// Whether its values are whole numbers, as those of bool are too.
 inline bool isIntegerType(ValueType type) {
   return visitType(type, [](auto zero) { return std::is_integral_v<decltype(zero)>; });
 }

@@ -1,6 +1,6 @@
 #include "paddle/math/Vector.h"
 
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 

@@ -1,7 +1,7 @@
 # The sweep itself needs no gtest, because the command and the Python module run it too.
 add_public_library(sweep STATIC GuardedArray.cpp ShapeCases.cpp Shrink.cpp Sweep.cpp)
 target_link_libraries(paddle_like_sweep PUBLIC paddle_like PRIVATE fmt::fmt)
-target_compile_options(paddle_like_sweep PRIVATE -O1)
+target_compile_options(paddle_like_sweep PRIVATE -Og)
 
 if(NOT TARGET GTest::gtest)
   find_package(GTest 1.12 QUIET GLOBAL)

@@ -9,7 +9,7 @@
 #include <tuple>
 
 #include "paddle/function/Shapes.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string>
 
-#include "paddle/math/Machine.h"
+#include "paddle/math/base/Machine.h"
 
 namespace paddle {
 

@@ -1,5 +1,5 @@
 // $PADDLE_LIKE_TEST_VECTORS holds all the tests to one instruction set: AVX2, or the baseline.
-#include "paddle/math/Simd.h"
+#include "paddle/math/base/Simd.h"
 #include "paddle/testing/Support.h"
 
 #include <hwy/highway.h>

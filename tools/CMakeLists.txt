@@ -2,7 +2,7 @@
 collect_sources(command_sources LIBRARY tools/command)
 add_public_library(command_main STATIC ${command_sources})
 target_link_libraries(paddle_like_command_main PUBLIC paddle_like PRIVATE paddle_like_sweep fmt::fmt gflags)
-target_compile_options(paddle_like_command_main PRIVATE -O1)
+target_compile_options(paddle_like_command_main PRIVATE -Og)
 precompile_common_headers(paddle_like_command_main)
 if(TARGET paddle_like_mpi)
   target_link_libraries(paddle_like_command_main PRIVATE paddle_like_mpi OpenMP::OpenMP_CXX)

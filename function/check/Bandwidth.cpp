@@ -6,8 +6,8 @@
 #include <optional>
 
 #include "paddle/math/Array.h"
-#include "paddle/math/LockFree.h"
 #include "paddle/math/Runtime.h"
+#include "paddle/math/base/LockFree.h"
 
 namespace paddle {
 namespace {

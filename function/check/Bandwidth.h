@@ -1,6 +1,6 @@
 #pragma once
 
-#include "paddle/math/Place.h"
+#include "paddle/math/base/Place.h"
 
 namespace paddle {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "paddle/function/Function.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 namespace {

@@ -10,8 +10,8 @@
 #include "paddle/function/check/CrossCheck.h"
 #include "paddle/function/check/Debug.h"
 #include "paddle/function/check/Watchers.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/LockFree.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/LockFree.h"
 
 namespace paddle {
 namespace {

@@ -6,9 +6,9 @@
 #include "paddle/function/ProgressScope.h"
 #include "paddle/function/check/Judge.h"
 #include "paddle/function/check/Watchers.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/LockFree.h"
-#include "paddle/math/Log.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/LockFree.h"
+#include "paddle/math/base/Log.h"
 
 namespace paddle {
 namespace {

@@ -6,9 +6,9 @@
 #include <cfloat>
 #include <cmath>
 
-#include "paddle/math/Arithmetic.h"
 #include "paddle/math/Compare.h"
 #include "paddle/math/Where.h"
+#include "paddle/math/base/Arithmetic.h"
 
 namespace paddle {
 namespace {

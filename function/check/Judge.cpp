@@ -11,9 +11,9 @@
 
 #include "paddle/function/check/Nudge.h"
 #include "paddle/function/check/Widen.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/Log.h"
-#include "paddle/math/Machine.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/Log.h"
+#include "paddle/math/base/Machine.h"
 
 namespace paddle {
 namespace {

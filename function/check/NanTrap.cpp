@@ -5,14 +5,14 @@
 #include "paddle/function/check/CrossCheck.h"
 #include "paddle/function/check/Debug.h"
 #include "paddle/function/check/Watchers.h"
-#include "paddle/math/Arithmetic.h"
 #include "paddle/math/Compare.h"
 #include "paddle/math/Elements.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/LockFree.h"
-#include "paddle/math/Log.h"
 #include "paddle/math/Overlap.h"
 #include "paddle/math/Where.h"
+#include "paddle/math/base/Arithmetic.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/LockFree.h"
+#include "paddle/math/base/Log.h"
 
 namespace paddle {
 namespace {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "paddle/math/Loops.h"
 #include "paddle/math/Random.h"
+#include "paddle/math/base/Loops.h"
 
 namespace paddle {
 namespace {

@@ -11,10 +11,10 @@
 #include "paddle/function/check/Bandwidth.h"
 #include "paddle/function/check/Debug.h"
 #include "paddle/function/check/Watchers.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/LockFree.h"
-#include "paddle/math/Log.h"
 #include "paddle/math/Runtime.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/LockFree.h"
+#include "paddle/math/base/Log.h"
 
 namespace paddle {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "paddle/function/check/Judge.h"
 #include "paddle/function/check/NanTrap.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/Machine.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/Machine.h"
 
 namespace paddle {
 namespace {

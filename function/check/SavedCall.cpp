@@ -7,7 +7,7 @@
 
 #include "paddle/function/Function.h"
 #include "paddle/function/check/SavedConfig.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 #include "paddle/math/io/File.h"
 #include "paddle/math/io/Npy.h"
 

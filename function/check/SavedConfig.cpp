@@ -3,7 +3,7 @@
 #include <iterator>
 
 #include "paddle/function/SavedType.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 #include "paddle/math/io/File.h"
 
 namespace paddle {

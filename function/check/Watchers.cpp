@@ -9,9 +9,9 @@
 #include "paddle/function/Suggest.h"
 #include "paddle/function/check/CrossCheck.h"
 #include "paddle/function/check/SavedCall.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/LockFree.h"
 #include "paddle/math/Runtime.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/LockFree.h"
 
 namespace paddle {
 namespace {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "paddle/function/circuit/AngleEvaluation.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "paddle/function/circuit/Angle.h"
-#include "paddle/math/HostDevice.h"
+#include "paddle/math/base/HostDevice.h"
 
 namespace paddle {
 

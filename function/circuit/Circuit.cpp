@@ -8,8 +8,8 @@
 #include "paddle/function/circuit/Match.h"
 #include "paddle/function/circuit/StandardGates.h"
 #include "paddle/function/gates/GateOp.h"
-#include "paddle/math/Bits.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Bits.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 

@@ -6,9 +6,9 @@
 #include "paddle/function/circuit/GateAlgebra.h"
 #include "paddle/function/circuit/Match.h"
 #include "paddle/function/qr/Lapack.h"
-#include "paddle/math/Arithmetic.h"
-#include "paddle/math/Bits.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Arithmetic.h"
+#include "paddle/math/base/Bits.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle::dense {
 

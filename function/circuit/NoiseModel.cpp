@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 

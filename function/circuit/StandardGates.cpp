@@ -3,9 +3,9 @@
 #include <cmath>
 #include <unordered_map>
 
-#include "paddle/math/Bits.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/LockFree.h"
+#include "paddle/math/base/Bits.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/LockFree.h"
 
 namespace paddle {
 

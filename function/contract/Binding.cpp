@@ -6,7 +6,7 @@
 #include <map>
 #include <utility>
 
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle::contract {
 namespace {

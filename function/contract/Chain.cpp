@@ -1,6 +1,6 @@
 #include "paddle/function/contract/Chain.h"
 
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle::contract {
 namespace {

@@ -1,6 +1,6 @@
 // The definition: one loop over every index of a statement, in double precision.
 #include "paddle/function/contract/ContractOp.h"
-#include "paddle/math/Arithmetic.h"
+#include "paddle/math/base/Arithmetic.h"
 
 namespace paddle {
 namespace {

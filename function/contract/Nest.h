@@ -4,7 +4,7 @@
 #include <array>
 
 #include "paddle/function/contract/Program.h"
-#include "paddle/math/Loops.h"
+#include "paddle/math/base/Loops.h"
 
 namespace paddle::contract {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle::contract {
 namespace {

@@ -3,7 +3,7 @@
 #include <limits>
 #include <tuple>
 
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle::contract {
 namespace {

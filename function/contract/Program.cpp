@@ -4,8 +4,8 @@
 #include <functional>
 #include <numeric>
 
-#include "paddle/math/Bits.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Bits.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle::contract {
 

@@ -6,7 +6,7 @@
 
 #include "paddle/function/Twins.h"
 #include "paddle/function/gates/GateRows.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 namespace {

@@ -1,6 +1,6 @@
 #include "paddle/function/gates/GateWalk.h"
-#include "paddle/math/Arithmetic.h"
-#include "paddle/math/Log.h"
+#include "paddle/math/base/Arithmetic.h"
+#include "paddle/math/base/Log.h"
 
 namespace paddle {
 namespace {

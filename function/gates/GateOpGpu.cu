@@ -1,6 +1,6 @@
 // Gates of one and two targets. They are bound by memory, and read and write only their rows.
 #include "paddle/function/gates/GateGpu.cuh"
-#include "paddle/math/Log.h"
+#include "paddle/math/base/Log.h"
 
 namespace paddle {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "paddle/function/gates/GateOp.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 

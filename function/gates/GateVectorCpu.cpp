@@ -7,8 +7,8 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "paddle/function/gates/GateVectorCpu.cpp"
-#include "paddle/math/Log.h"
-#include "paddle/math/Simd.h"
+#include "paddle/math/base/Log.h"
+#include "paddle/math/base/Simd.h"
 
 #include <hwy/foreach_target.h>
 

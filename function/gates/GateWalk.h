@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "paddle/function/gates/GateRows.h"
-#include "paddle/math/Parallel.h"
+#include "paddle/math/base/Parallel.h"
 
 namespace paddle {
 

@@ -4,7 +4,7 @@
 
 #include "paddle/function/gates/GateGpu.cuh"
 #include "paddle/function/gates/GateTileProduct.cuh"
-#include "paddle/math/Log.h"
+#include "paddle/math/base/Log.h"
 
 namespace paddle {
 namespace {

@@ -1,7 +1,7 @@
 #include "paddle/function/gates/States.h"
 
-#include "paddle/math/Bits.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Bits.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 

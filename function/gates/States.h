@@ -2,7 +2,7 @@
 #pragma once
 
 #include "paddle/function/BufferArg.h"
-#include "paddle/math/Loops.h"
+#include "paddle/math/base/Loops.h"
 
 namespace paddle {
 

@@ -1,8 +1,8 @@
 #include "paddle/function/indexed/IndexedOp.h"
 
 #include "paddle/function/Builtins.h"
-#include "paddle/math/Machine.h"
-#include "paddle/math/Parallel.h"
+#include "paddle/math/base/Machine.h"
+#include "paddle/math/base/Parallel.h"
 
 namespace paddle {
 namespace {

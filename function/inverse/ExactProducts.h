@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "paddle/math/HostDevice.h"
+#include "paddle/math/base/HostDevice.h"
 
 namespace paddle {
 

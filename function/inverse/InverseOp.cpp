@@ -1,7 +1,7 @@
 #include "paddle/function/inverse/InverseOp.h"
 
 #include "paddle/function/Twins.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 namespace {

@@ -1,5 +1,5 @@
 #include "paddle/function/inverse/Cofactors.h"
-#include "paddle/math/Parallel.h"
+#include "paddle/math/base/Parallel.h"
 
 namespace paddle {
 namespace {

@@ -7,9 +7,9 @@
 #include "paddle/function/kernel/Kernel.h"
 #include "paddle/math/Copy.h"
 #include "paddle/math/Elements.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/LockFree.h"
-#include "paddle/math/Log.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/LockFree.h"
+#include "paddle/math/base/Log.h"
 
 namespace paddle {
 namespace {

@@ -3,8 +3,8 @@
 #include "paddle/function/ProgressScope.h"
 #include "paddle/function/measure/MeasureGpu.cuh"
 #include "paddle/function/measure/PauliRecordsGpu.h"
-#include "paddle/math/Bits.h"
-#include "paddle/math/Log.h"
+#include "paddle/math/base/Bits.h"
+#include "paddle/math/base/Log.h"
 
 namespace paddle {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "paddle/function/measure/MeasureOps.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 

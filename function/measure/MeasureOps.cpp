@@ -4,9 +4,9 @@
 
 #include "paddle/function/Twins.h"
 #include "paddle/function/measure/Observables.h"
-#include "paddle/math/Bits.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/LockFree.h"
+#include "paddle/math/base/Bits.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/LockFree.h"
 
 namespace paddle {
 namespace {

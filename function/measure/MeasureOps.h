@@ -3,8 +3,8 @@
 
 #include "paddle/function/Schema.h"
 #include "paddle/function/gates/States.h"
-#include "paddle/math/HostDevice.h"
 #include "paddle/math/Workspace.h"
+#include "paddle/math/base/HostDevice.h"
 
 namespace paddle {
 

@@ -2,7 +2,7 @@
 
 #include "paddle/function/measure/MeasureOps.h"
 #include "paddle/function/measure/ReducedDensity.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 namespace {

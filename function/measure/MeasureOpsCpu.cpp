@@ -7,8 +7,8 @@
 #include "paddle/function/measure/MarginalSplit.h"
 #include "paddle/function/measure/Observables.h"
 #include "paddle/function/measure/SampleTree.h"
-#include "paddle/math/Log.h"
-#include "paddle/math/Parallel.h"
+#include "paddle/math/base/Log.h"
+#include "paddle/math/base/Parallel.h"
 
 namespace paddle {
 namespace {

@@ -3,7 +3,7 @@
 #include "paddle/function/measure/Observables.h"
 #include "paddle/function/measure/ReducedDensity.h"
 #include "paddle/function/measure/SampleTree.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 namespace {

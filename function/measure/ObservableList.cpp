@@ -7,8 +7,8 @@
 #include <tuple>
 
 #include "paddle/function/SavedType.h"
-#include "paddle/math/Bits.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Bits.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "paddle/function/measure/Observables.h"
 #include "paddle/math/Array.h"
-#include "paddle/math/HostDevice.h"
 #include "paddle/math/Workspace.h"
+#include "paddle/math/base/HostDevice.h"
 
 namespace paddle {
 

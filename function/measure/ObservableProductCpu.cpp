@@ -7,13 +7,13 @@
 
 #include "paddle/function/ProgressScope.h"
 #include "paddle/function/measure/ObservableProduct.h"
-#include "paddle/math/Arithmetic.h"
-#include "paddle/math/Bits.h"
-#include "paddle/math/Parallel.h"
+#include "paddle/math/base/Arithmetic.h"
+#include "paddle/math/base/Bits.h"
+#include "paddle/math/base/Parallel.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "paddle/function/measure/ObservableProductCpu.cpp"
-#include "paddle/math/Simd.h"
+#include "paddle/math/base/Simd.h"
 
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>

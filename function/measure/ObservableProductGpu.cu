@@ -2,7 +2,7 @@
 
 #include "paddle/function/ProgressScope.h"
 #include "paddle/function/measure/ObservableProduct.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 #include "paddle/math/gpu/Kernel.cuh"
 
 namespace paddle {

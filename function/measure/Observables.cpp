@@ -6,8 +6,8 @@
 #include <optional>
 #include <utility>
 
-#include "paddle/math/Bits.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Bits.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 namespace {

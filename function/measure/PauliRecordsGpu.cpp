@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 #include "paddle/math/gpu/Cuda.h"
 
 namespace paddle {

@@ -8,10 +8,10 @@
 #include "paddle/function/ProgressScope.h"
 #include "paddle/function/Twins.h"
 #include "paddle/function/mul/MulOp.h"
-#include "paddle/math/Bits.h"
 #include "paddle/math/Copy.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/LockFree.h"
+#include "paddle/math/base/Bits.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/LockFree.h"
 
 namespace paddle {
 namespace {

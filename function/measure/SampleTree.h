@@ -8,7 +8,7 @@
 #include <cfloat>
 #include <cstdint>
 
-#include "paddle/math/HostDevice.h"
+#include "paddle/math/base/HostDevice.h"
 
 namespace paddle {
 

@@ -2,8 +2,8 @@
 // converts between precisions.
 #pragma once
 
-#include "paddle/math/Loops.h"
 #include "paddle/math/ValueType.h"
+#include "paddle/math/base/Loops.h"
 
 namespace paddle {
 

@@ -1,7 +1,7 @@
 #include "paddle/function/mul/Combination.h"
 #include "paddle/function/mul/LongSums.h"
-#include "paddle/math/Arithmetic.h"
-#include "paddle/math/Parallel.h"
+#include "paddle/math/base/Arithmetic.h"
+#include "paddle/math/base/Parallel.h"
 
 namespace paddle {
 namespace {

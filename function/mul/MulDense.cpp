@@ -4,7 +4,7 @@
 
 #include "paddle/function/mul/LongSums.h"
 #include "paddle/function/mul/MulLayout.h"
-#include "paddle/math/Log.h"
+#include "paddle/math/base/Log.h"
 
 namespace paddle {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "paddle/function/mul/MulLayout.h"
 #include "paddle/math/ConvertNumbers.h"
-#include "paddle/math/Parallel.h"
+#include "paddle/math/base/Parallel.h"
 
 namespace paddle {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "paddle/function/mul/LongSums.h"
 #include "paddle/math/Copy.h"
-#include "paddle/math/Log.h"
+#include "paddle/math/base/Log.h"
 
 namespace paddle {
 namespace {

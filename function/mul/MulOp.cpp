@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "paddle/function/Twins.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/LockFree.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/LockFree.h"
 
 namespace paddle {
 namespace {

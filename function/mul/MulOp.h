@@ -5,9 +5,9 @@
 #include <optional>
 
 #include "paddle/function/Schema.h"
-#include "paddle/math/Loops.h"
 #include "paddle/math/SparsePattern.h"
 #include "paddle/math/Workspace.h"
+#include "paddle/math/base/Loops.h"
 
 namespace paddle {
 

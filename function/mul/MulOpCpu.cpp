@@ -2,9 +2,9 @@
 #include "paddle/function/mul/MulHalfCpu.h"
 #include "paddle/function/mul/MulLayout.h"
 #include "paddle/function/mul/MulSparseCpu.h"
-#include "paddle/math/Blas.h"
-#include "paddle/math/Log.h"
-#include "paddle/math/Parallel.h"
+#include "paddle/math/base/Blas.h"
+#include "paddle/math/base/Log.h"
+#include "paddle/math/base/Parallel.h"
 
 namespace paddle {
 namespace {

@@ -3,7 +3,7 @@
 #include "paddle/function/mul/MulDense.h"
 #include "paddle/function/mul/MulLayout.h"
 #include "paddle/function/mul/MulSparseGpu.h"
-#include "paddle/math/Log.h"
+#include "paddle/math/base/Log.h"
 #include "paddle/math/gpu/Cuda.h"
 
 namespace paddle {

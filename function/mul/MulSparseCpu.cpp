@@ -8,13 +8,13 @@
 
 #include "paddle/function/mul/LongSums.h"
 #include "paddle/function/mul/MulLayout.h"
-#include "paddle/math/Arithmetic.h"
-#include "paddle/math/Parallel.h"
+#include "paddle/math/base/Arithmetic.h"
+#include "paddle/math/base/Parallel.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "paddle/function/mul/MulSparseCpu.cpp"
-#include "paddle/math/Log.h"
-#include "paddle/math/Simd.h"
+#include "paddle/math/base/Log.h"
+#include "paddle/math/base/Simd.h"
 
 #include <hwy/foreach_target.h>
 

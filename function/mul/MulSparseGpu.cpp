@@ -9,7 +9,7 @@
 #include "paddle/function/mul/LongSums.h"
 #include "paddle/function/mul/MulKernelsGpu.h"
 #include "paddle/function/mul/MulLayout.h"
-#include "paddle/math/Log.h"
+#include "paddle/math/base/Log.h"
 #include "paddle/math/gpu/CudaSparse.h"
 
 namespace paddle {

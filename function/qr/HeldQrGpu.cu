@@ -3,7 +3,7 @@
 // same way. Small matrices share a thread block.
 #include "paddle/function/qr/HeldColumns.cuh"
 #include "paddle/function/qr/QrGpu.cuh"
-#include "paddle/math/Log.h"
+#include "paddle/math/base/Log.h"
 
 namespace paddle {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "paddle/function/qr/Cusolver.h"
 #include "paddle/function/qr/Factors.cuh"
-#include "paddle/math/Log.h"
+#include "paddle/math/base/Log.h"
 
 namespace paddle {
 namespace {

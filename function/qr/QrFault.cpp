@@ -7,7 +7,7 @@
 
 #include "paddle/function/Function.h"
 #include "paddle/function/qr/QrOp.h"
-#include "paddle/math/Arithmetic.h"
+#include "paddle/math/base/Arithmetic.h"
 
 namespace paddle {
 namespace {

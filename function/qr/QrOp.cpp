@@ -4,9 +4,9 @@
 
 #include "paddle/function/Twins.h"
 #include "paddle/math/Copy.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/LockFree.h"
 #include "paddle/math/Overlap.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/LockFree.h"
 
 namespace paddle {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "paddle/function/Schema.h"
-#include "paddle/math/Loops.h"
 #include "paddle/math/Workspace.h"
+#include "paddle/math/base/Loops.h"
 
 namespace paddle {
 

@@ -6,9 +6,9 @@
 #include "paddle/function/qr/Scaling.h"
 #include "paddle/function/qr/SmallQrCpu.h"
 #include "paddle/function/qr/TallQr.h"
-#include "paddle/math/Blas.h"
-#include "paddle/math/Log.h"
-#include "paddle/math/Parallel.h"
+#include "paddle/math/base/Blas.h"
+#include "paddle/math/base/Log.h"
+#include "paddle/math/base/Parallel.h"
 
 namespace paddle {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "paddle/function/qr/QrGpu.cuh"
 #include "paddle/function/qr/TallQr.h"
-#include "paddle/math/Log.h"
+#include "paddle/math/base/Log.h"
 
 namespace paddle {
 namespace {

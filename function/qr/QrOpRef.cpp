@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "paddle/function/qr/QrOp.h"
-#include "paddle/math/Arithmetic.h"
+#include "paddle/math/base/Arithmetic.h"
 
 namespace paddle {
 namespace {

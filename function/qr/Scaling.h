@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "paddle/math/HostDevice.h"
+#include "paddle/math/base/HostDevice.h"
 
 namespace paddle {
 

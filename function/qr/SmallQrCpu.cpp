@@ -3,11 +3,11 @@
 #include "paddle/function/qr/SmallQrCpu.h"
 
 #include "paddle/function/qr/Lapack.h"
-#include "paddle/math/Arithmetic.h"
+#include "paddle/math/base/Arithmetic.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "paddle/function/qr/SmallQrCpu.cpp"
-#include "paddle/math/Simd.h"
+#include "paddle/math/base/Simd.h"
 
 #include <hwy/foreach_target.h>
 

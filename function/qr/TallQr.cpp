@@ -1,7 +1,7 @@
 #include "paddle/function/qr/TallQr.h"
 
 #include "paddle/function/mul/LongSums.h"
-#include "paddle/math/Log.h"
+#include "paddle/math/base/Log.h"
 
 namespace paddle {
 namespace {

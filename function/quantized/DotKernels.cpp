@@ -2,7 +2,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "paddle/function/quantized/DotKernels.cpp"
-#include "paddle/math/Simd.h"
+#include "paddle/math/base/Simd.h"
 
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "paddle/function/Twins.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/LockFree.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/LockFree.h"
 
 namespace paddle {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "paddle/function/mul/MulOp.h"
-#include "paddle/math/HostDevice.h"
+#include "paddle/math/base/HostDevice.h"
 
 namespace paddle {
 

@@ -1,8 +1,8 @@
 // Both factors are packed into panels of words. Each tile's sums then stay in registers for the
 // whole of K, and go straight to C.
 #include "paddle/function/quantized/DotKernels.h"
-#include "paddle/math/Log.h"
-#include "paddle/math/Parallel.h"
+#include "paddle/math/base/Log.h"
+#include "paddle/math/base/Parallel.h"
 
 namespace paddle {
 namespace {

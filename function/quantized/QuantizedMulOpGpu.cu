@@ -2,7 +2,7 @@
 // factor so, and another corrects the sums and turns them into bytes.
 #include "paddle/function/mul/MulLayout.h"
 #include "paddle/function/quantized/QuantizedMulOp.h"
-#include "paddle/math/Log.h"
+#include "paddle/math/base/Log.h"
 #include "paddle/math/gpu/Kernel.cuh"
 
 namespace paddle {

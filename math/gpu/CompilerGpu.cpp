@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
-#include "paddle/math/Fail.h"
-#include "paddle/math/LockFree.h"
-#include "paddle/math/Log.h"
-#include "paddle/math/Parallel.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/LockFree.h"
+#include "paddle/math/base/Log.h"
+#include "paddle/math/base/Parallel.h"
 #include "paddle/math/gpu/Compiler.h"
 #include "paddle/math/io/DiskCache.h"
 

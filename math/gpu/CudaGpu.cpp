@@ -3,9 +3,9 @@
 #include <map>
 #include <memory>
 
-#include "paddle/math/Fail.h"
-#include "paddle/math/Place.h"
 #include "paddle/math/Stream.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/Place.h"
 #include "paddle/math/gpu/Cuda.h"
 
 namespace paddle {

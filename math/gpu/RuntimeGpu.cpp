@@ -5,10 +5,10 @@
 #include <array>
 #include <climits>
 
-#include "paddle/math/Fail.h"
-#include "paddle/math/LockFree.h"
-#include "paddle/math/Machine.h"
 #include "paddle/math/Runtime.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/LockFree.h"
+#include "paddle/math/base/Machine.h"
 #include "paddle/math/gpu/Cuda.h"
 
 namespace paddle {

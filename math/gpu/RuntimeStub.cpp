@@ -1,7 +1,7 @@
 // Stands in for the CUDA runtime in a build without a CUDA toolkit.
-#include "paddle/math/Fail.h"
-#include "paddle/math/Machine.h"
 #include "paddle/math/Runtime.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/Machine.h"
 
 namespace paddle {
 namespace {

@@ -1,5 +1,6 @@
 // Kernels that walk one or two strided arrays. One thread takes one element, and consecutive
 // threads follow the innermost loop.
+#include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <glog/logging.h>
 
@@ -78,10 +79,12 @@ __global__ void flagNonFinite(const T* data, int* flags, const __grid_constant__
 // The type that a kernel computes with. Integers lose their sign, so that they wrap around.
 template <class T, class = void>
 struct OnDevice {
-  using Type = std::conditional_t<std::is_same_v<T, float16>, __half, T>;
+  using Type =
+      std::conditional_t<std::is_same_v<T, float16>, __half,
+                         std::conditional_t<std::is_same_v<T, bfloat16>, __nv_bfloat16, T>>;
 };
 template <class T>
-struct OnDevice<T, std::enable_if_t<std::is_integral_v<T>>> {
+struct OnDevice<T, std::enable_if_t<std::is_integral_v<T> && std::is_signed_v<T>>> {
   using Type = std::make_unsigned_t<T>;
 };
 
@@ -117,7 +120,8 @@ void copyStrided(void* to, const void* from, size_t elementBytes, const Loops& l
 void addStrided(ValueType type, void* to, const void* from, const Loops& loops,
                 CUstream_st* stream) {
   const Nest nest = nestOf(loops);
-  visitTypeAmong<float, double, float16, int32_t, int64_t, uint8_t>(type, [&](auto zero) {
+  visitTypeAmong<float, double, float16, bfloat16, int8_t, int16_t, int32_t, int64_t, uint8_t,
+                 bool>(type, [&](auto zero) {
     using T = typename OnDevice<decltype(zero)>::Type;
     launchOn(stream, addNumbers<T>, blocksFor(nest.count, kThreads), kThreads, static_cast<T*>(to),
              static_cast<const T*>(from), nest);
@@ -143,7 +147,7 @@ std::pair<bool, bool> findNonFinite(ValueType type, const void* data, const Loop
   checkCuda(cudaMallocAsync(reinterpret_cast<void**>(&flags), sizeof(found), stream),
             "allocating GPU memory");
   checkCuda(cudaMemsetAsync(flags, 0, sizeof(found), stream), "clearing GPU memory");
-  visitTypeAmong<float, double, float16>(type, [&](auto zero) {
+  visitTypeAmong<float, double, float16, bfloat16>(type, [&](auto zero) {
     using T = typename OnDevice<decltype(zero)>::Type;
     launchOn(stream, flagNonFinite<T>, blocksFor(nest.count, uint64_t{8} * kThreads), kThreads,
              static_cast<const T*>(data), flags, nest);

@@ -10,8 +10,8 @@
 #include <filesystem>
 #include <sstream>
 
-#include "paddle/math/Exception.h"
-#include "paddle/math/Log.h"
+#include "paddle/math/base/Exception.h"
+#include "paddle/math/base/Log.h"
 #include "paddle/math/io/Draft.h"
 #include "paddle/math/io/File.h"
 

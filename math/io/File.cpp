@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <utility>
 
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 #include "paddle/math/io/Draft.h"
 #include "paddle/math/io/Gzip.h"
 

@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <utility>
 
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 

@@ -5,7 +5,7 @@
 #include <climits>
 #include <numeric>
 
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 #include "paddle/math/io/File.h"
 #include "paddle/math/io/MatrixMarket.h"
 #include "paddle/math/io/WordReader.h"

@@ -1,4 +1,4 @@
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 #include "paddle/math/io/File.h"
 #include "paddle/math/io/MatrixMarket.h"
 

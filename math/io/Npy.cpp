@@ -7,7 +7,7 @@
 #include <numeric>
 #include <string_view>
 
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 #include "paddle/math/io/File.h"
 
 namespace paddle {
@@ -21,8 +21,11 @@ constexpr size_t kMaxHeaderBytes = size_t{1} << 20;
 
 // A dtype without its byte order, such as "f4".
 std::string typeCode(ValueType type) {
+  // NumPy has no code for it, and saves the bfloat16 of ml_dtypes as two opaque bytes.
+  if (type == VALUE_TYPE_BFLOAT16) return "V2";
   const char kind = isComplexType(type)       ? 'c'
                     : type == VALUE_TYPE_BYTE ? 'u'
+                    : type == VALUE_TYPE_BOOL ? 'b'
                     : isIntegerType(type)     ? 'i'
                                               : 'f';
   return fmt::format("{}{}", kind, sizeOfValuType(type));
@@ -196,7 +199,7 @@ Array readNpy(const std::string& path) {
 
 void writeNpyHeader(std::ostream& stream, ValueType type, const TensorShape& shape) {
   std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                                   type == VALUE_TYPE_BYTE ? '|' : '<', typeCode(type),
+                                   sizeOfValuType(type) == 1 ? '|' : '<', typeCode(type),
                                    fmt::join(shape.dims(), ", "), shape.ndims() == 1 ? "," : "");
   const bool fitsVersion1 = header.size() + 64 <= UINT16_MAX;
   const size_t lengthBytes = fitsVersion1 ? 2 : 4;

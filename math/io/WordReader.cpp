@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 namespace {

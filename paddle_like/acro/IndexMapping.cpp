@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "paddle/math/Array.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace acro {
 

@@ -1,8 +1,8 @@
 #include "paddle_like/acro/Storage.h"
 
 #include "paddle/math/Array.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/Machine.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/Machine.h"
 
 namespace acro {
 namespace {

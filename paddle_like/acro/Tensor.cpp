@@ -7,7 +7,7 @@
 #include <iostream>
 
 #include "paddle/function/Function.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace acro {
 namespace {

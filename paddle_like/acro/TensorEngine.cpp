@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "paddle/function/contract/ContractOp.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/Machine.h"
 #include "paddle/math/Overlap.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/Machine.h"
 #include "paddle_like/acro/StatementQueue.h"
 
 namespace acro {

@@ -7,11 +7,11 @@
 #include <atomic>
 #include <cstring>
 
-#include "paddle/math/Fail.h"
-#include "paddle/math/Machine.h"
-#include "paddle/math/Parallel.h"
 #include "paddle/math/Runtime.h"
 #include "paddle/math/SparsePattern.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/Machine.h"
+#include "paddle/math/base/Parallel.h"
 #include "paddle_like/python/Module.h"
 
 namespace paddle::python {
@@ -19,21 +19,22 @@ namespace {
 
 nb::dlpack::dtype dlpackType(ValueType type) {
   using Code = nb::dlpack::dtype_code;
-  const Code code = isComplexType(type)       ? Code::Complex
-                    : type == VALUE_TYPE_BYTE ? Code::UInt
-                    : isIntegerType(type)     ? Code::Int
-                                              : Code::Float;
+  const Code code = isComplexType(type)           ? Code::Complex
+                    : type == VALUE_TYPE_BYTE     ? Code::UInt
+                    : type == VALUE_TYPE_BOOL     ? Code::Bool
+                    : type == VALUE_TYPE_BFLOAT16 ? Code::Bfloat
+                    : isIntegerType(type)         ? Code::Int
+                                                  : Code::Float;
   return {static_cast<uint8_t>(code), static_cast<uint8_t>(8 * sizeOfValuType(type)), 1};
 }
 
 [[noreturn]] void refuse(nb::handle source) {
   const nb::str type(nb::getattr(source, "dtype", nb::str("another type")));
   throw nb::type_error(
-      fmt::format(
-          "cannot use an array of {}: it must be of float16, float32, float64, complex64, "
-          "complex128, "
-          "int32, int64 or uint8, in the machine's byte order, with strides of whole elements",
-          type.c_str())
+      fmt::format("cannot use an array of {}: it must be of float16, bfloat16, float32, float64, "
+                  "complex64, complex128, int8, int16, int32, int64, uint8 or bool, in the "
+                  "machine's byte order, with strides of whole elements",
+                  type.c_str())
           .c_str());
 }
 

@@ -8,7 +8,7 @@
 
 #include "paddle/function/circuit/writer/AerNoise.h"
 #include "paddle/function/circuit/writer/ProgramBuilder.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 #include "paddle_like/python/Module.h"
 #include "paddle_like/simulator/Simulator.h"
 

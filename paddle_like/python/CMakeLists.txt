@@ -19,9 +19,10 @@ endif()
 # With PYTHONPATH=build/python, the package can be imported where it was built.
 set(package "${PROJECT_BINARY_DIR}/python/paddle_like")
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}")
-file(MAKE_DIRECTORY "${package}/_importers")
-file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/paddle_like"
-     paddle_like/*.* paddle_like/_importers/*.py)
+file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/paddle_like"
+     paddle_like/*.py paddle_like/*.pyi paddle_like/py.typed)
 foreach(module ${modules})
+  cmake_path(GET module PARENT_PATH folder)
+  file(MAKE_DIRECTORY "${package}/${folder}")
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/paddle_like/${module}" "${package}/${module}" SYMBOLIC)
 endforeach()

@@ -5,8 +5,8 @@
 #include <nanobind/stl/vector.h>
 
 #include "paddle/function/ProgressScope.h"
-#include "paddle/math/Machine.h"
 #include "paddle/math/Runtime.h"
+#include "paddle/math/base/Machine.h"
 #include "paddle_like/python/Module.h"
 #include "paddle_like/simulator/CompiledCircuit.h"
 

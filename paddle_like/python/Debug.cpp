@@ -16,8 +16,8 @@
 #include "paddle/function/check/Replay.h"
 #include "paddle/function/check/SavedCall.h"
 #include "paddle/function/circuit/Program.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/Machine.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/Machine.h"
 #include "paddle/testing/Shrink.h"
 #include "paddle_like/python/Module.h"
 

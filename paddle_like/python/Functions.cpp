@@ -9,8 +9,8 @@
 #include "paddle/function/ProgressScope.h"
 #include "paddle/function/circuit/Program.h"
 #include "paddle/function/measure/ObservableList.h"
-#include "paddle/math/Fail.h"
 #include "paddle/math/Runtime.h"
+#include "paddle/math/base/Fail.h"
 #include "paddle/math/io/File.h"
 #include "paddle_like/python/Module.h"
 

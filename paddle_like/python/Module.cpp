@@ -13,8 +13,8 @@
 #include <utility>
 
 #include "paddle/function/check/CrossCheck.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/Machine.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/Machine.h"
 
 namespace paddle::python {
 namespace {

@@ -3,7 +3,7 @@
 // way.
 #include "paddle_like/ranks/Exchanger.h"
 
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 #include "paddle_like/simulator/Split.h"
 
 namespace paddle {

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <string_view>
 
-#include "paddle/math/Exception.h"
+#include "paddle/math/base/Exception.h"
 
 namespace paddle {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "paddle/function/circuit/plan/Planner.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 #include "paddle_like/ranks/SplitState.h"
 #include "paddle_like/simulator/Split.h"
 

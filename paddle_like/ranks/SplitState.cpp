@@ -7,8 +7,8 @@
 
 #include "paddle/function/ProgressScope.h"
 #include "paddle/function/measure/SampleTree.h"
-#include "paddle/math/Bits.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Bits.h"
+#include "paddle/math/base/Fail.h"
 #include "paddle_like/simulator/Split.h"
 
 namespace paddle {

@@ -10,10 +10,10 @@
 #include "paddle/function/Function.h"
 #include "paddle/function/circuit/AngleEvaluation.h"
 #include "paddle/function/circuit/GateAlgebra.h"
-#include "paddle/math/Bits.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/Machine.h"
 #include "paddle/math/Runtime.h"
+#include "paddle/math/base/Bits.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/Machine.h"
 #include "paddle_like/simulator/ArgumentCopies.h"
 #include "paddle_like/simulator/IdleQubits.h"
 

@@ -10,8 +10,8 @@
 #include "paddle/function/circuit/DenseMatrix.h"
 #include "paddle/function/circuit/GateAlgebra.h"
 #include "paddle/function/circuit/shots/Draws.h"
-#include "paddle/math/Bits.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Bits.h"
+#include "paddle/math/base/Fail.h"
 #include "paddle_like/simulator/Shots.h"
 
 namespace paddle {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "paddle/function/measure/Observables.h"
-#include "paddle/math/Bits.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Bits.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 

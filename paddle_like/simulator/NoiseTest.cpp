@@ -2,7 +2,7 @@
 
 #include "paddle/function/circuit/DenseMatrix.h"
 #include "paddle/function/circuit/RandomCircuit.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 #include "paddle/testing/Support.h"
 #include "paddle_like/simulator/Simulator.h"
 

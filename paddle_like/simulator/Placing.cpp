@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "paddle/function/circuit/GateAlgebra.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/Machine.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/Machine.h"
 #include "paddle_like/simulator/Route.h"
 #include "paddle_like/simulator/Split.h"
 

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "paddle/function/circuit/shots/ShotTables.h"
-#include "paddle/math/Bits.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Bits.h"
+#include "paddle/math/base/Fail.h"
 #include "paddle_like/simulator/states/DensityMatrix.h"
 
 namespace paddle {

@@ -2,7 +2,7 @@
 #include <optional>
 
 #include "paddle/function/ProgressScope.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 #include "paddle_like/simulator/IdleQubits.h"
 #include "paddle_like/simulator/Route.h"
 #include "paddle_like/simulator/Shots.h"

@@ -5,7 +5,7 @@
 
 #include "paddle/function/circuit/Match.h"
 #include "paddle/function/measure/SampleTree.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 namespace {

@@ -4,7 +4,7 @@
 #include "paddle/function/Function.h"
 #include "paddle/function/ProgressScope.h"
 #include "paddle/function/circuit/shots/ShotTables.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 #include "paddle_like/simulator/Shots.h"
 
 namespace paddle {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "paddle/function/circuit/shots/Draws.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 namespace {

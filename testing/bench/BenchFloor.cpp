@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "paddle/math/Parallel.h"
+#include "paddle/math/base/Parallel.h"
 #include "paddle/testing/bench/BenchRunner.h"
 
 namespace paddle {

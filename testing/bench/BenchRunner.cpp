@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "paddle/math/Machine.h"
+#include "paddle/math/base/Machine.h"
 
 namespace paddle {
 namespace {

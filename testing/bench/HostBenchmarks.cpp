@@ -10,7 +10,7 @@
 #include "paddle/function/check/Bandwidth.h"
 #include "paddle/function/check/CrossCheck.h"
 #include "paddle/function/check/Replay.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 #include "paddle/testing/ShapeCases.h"
 #include "paddle/testing/Sweep.h"
 #include "paddle/testing/bench/BenchRunner.h"

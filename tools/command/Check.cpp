@@ -7,8 +7,8 @@
 
 #include "paddle/function/Plugin.h"
 #include "paddle/function/Suggest.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/Machine.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/Machine.h"
 #include "paddle/testing/Shrink.h"
 #include "paddle/tools/command/Command.h"
 #include "paddle/tools/command/Progress.h"

@@ -4,7 +4,7 @@
 #include <deque>
 #include <optional>
 
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 #include "paddle/math/io/File.h"
 #include "paddle/math/io/MatrixMarket.h"
 #include "paddle/math/io/Npy.h"

@@ -1,5 +1,5 @@
-#include "paddle/math/Fail.h"
-#include "paddle/math/Machine.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/Machine.h"
 #include "paddle/tools/command/Command.h"
 #include "paddle/tools/command/Launch.h"
 

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <thread>
 
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 #include "paddle_like/simulator/Team.h"
 
 #ifdef PADDLE_LIKE_HAS_MPI

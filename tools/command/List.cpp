@@ -1,5 +1,5 @@
 #include "paddle/function/Function.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 #include "paddle/tools/command/Command.h"
 #include "paddle/tools/command/Text.h"
 

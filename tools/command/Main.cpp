@@ -10,8 +10,8 @@
 
 #include "paddle/function/Plugin.h"
 #include "paddle/function/Suggest.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/Machine.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/Machine.h"
 #include "paddle/math/io/Draft.h"
 #include "paddle/math/io/File.h"
 #include "paddle/tools/command/BlasRoom.h"

@@ -5,7 +5,7 @@
 #include "paddle/function/check/CrossCheck.h"
 #include "paddle/function/check/Replay.h"
 #include "paddle/function/check/SavedCall.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 #include "paddle/math/io/File.h"
 #include "paddle/tools/command/Command.h"
 #include "paddle/tools/command/Files.h"

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "paddle/function/Function.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 #include "paddle/math/io/File.h"
 #include "paddle/tools/command/Command.h"
 #include "paddle/tools/command/Files.h"

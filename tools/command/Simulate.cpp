@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "paddle/function/circuit/qasm/Qasm.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 #include "paddle/math/io/File.h"
 #include "paddle/tools/command/Command.h"
 #include "paddle/tools/command/Files.h"

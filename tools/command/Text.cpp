@@ -4,7 +4,7 @@
 
 #include "paddle/function/Function.h"
 #include "paddle/function/Suggest.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 namespace {

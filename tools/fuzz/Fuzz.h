@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <string>
 
-#include "paddle/math/Exception.h"
+#include "paddle/math/base/Exception.h"
 
 /// Each target defines it.
 void readBytes(const std::string& bytes);

@@ -6,7 +6,7 @@
 #include <map>
 #include <sstream>
 
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 namespace {

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "paddle/function/Function.h"
-#include "paddle/math/Machine.h"
+#include "paddle/math/base/Machine.h"
 #include "paddle/tools/gemm_validate/Options.h"
 
 namespace paddle {

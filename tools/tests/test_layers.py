@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 # A room may include only those before it. A folder that is not listed counts as the room around it.
 ROOMS = """
-    math math/io math/gpu
+    math/base math math/io math/gpu
     function function/check function/kernel function/*
     function/circuit function/circuit/writer function/circuit/qasm function/circuit/plan
     function/circuit/run function/circuit/cpu function/circuit/gpu function/circuit/ops

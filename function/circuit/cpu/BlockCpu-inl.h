@@ -13,8 +13,8 @@
 
 #include "paddle/function/circuit/Match.h"
 #include "paddle/function/circuit/plan/Plan.h"
-#include "paddle/math/Arithmetic.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Arithmetic.h"
+#include "paddle/math/base/Bits.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace paddle::HWY_NAMESPACE {

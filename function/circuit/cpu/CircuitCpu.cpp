@@ -13,13 +13,13 @@
 #include "paddle/function/circuit/cpu/EvolutionCpu.h"
 #include "paddle/function/circuit/plan/Backward.h"
 #include "paddle/function/measure/ObservableProduct.h"
-#include "paddle/math/Bits.h"
-#include "paddle/math/LockFree.h"
-#include "paddle/math/Parallel.h"
+#include "paddle/math/base/Bits.h"
+#include "paddle/math/base/LockFree.h"
+#include "paddle/math/base/Parallel.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "paddle/function/circuit/cpu/CircuitCpu.cpp"
-#include "paddle/math/Simd.h"
+#include "paddle/math/base/Simd.h"
 
 #include <hwy/foreach_target.h>
 

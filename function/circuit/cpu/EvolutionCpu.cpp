@@ -1,7 +1,7 @@
 #include "paddle/function/circuit/cpu/EvolutionCpu.h"
 
 #include "paddle/function/circuit/run/Evolution.h"
-#include "paddle/math/Parallel.h"
+#include "paddle/math/base/Parallel.h"
 
 namespace paddle {
 namespace {

@@ -8,7 +8,7 @@
 #include <array>
 #include <utility>
 
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 #include "paddle/testing/Support.h"
 
 namespace paddle {

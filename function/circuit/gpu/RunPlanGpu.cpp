@@ -7,7 +7,7 @@
 #include "paddle/function/circuit/gpu/Kernels.h"
 #include "paddle/function/circuit/run/Evolution.h"
 #include "paddle/function/measure/ObservableProduct.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 #include "paddle/math/gpu/Cuda.h"
 
 namespace paddle {

@@ -6,7 +6,7 @@
 
 #include "paddle/function/circuit/gpu/BlockGpu.cuh"
 #include "paddle/function/circuit/gpu/Kernels.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 

@@ -3,9 +3,9 @@
 
 #include "paddle/function/circuit/ops/GradientOps.h"
 #include "paddle/function/circuit/run/ChainRule.h"
-#include "paddle/math/Bits.h"
 #include "paddle/math/Copy.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Bits.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 namespace {

@@ -6,7 +6,7 @@
 #include "paddle/function/circuit/gpu/GpuGeometry.h"
 #include "paddle/function/circuit/plan/Cost.h"
 #include "paddle/function/circuit/plan/Planner.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 #include "paddle/testing/LargeState.h"
 #include "paddle/testing/bench/BenchCircuits.h"
 #include "paddle/testing/bench/BenchFloor.h"

@@ -2,7 +2,7 @@
 
 #include "paddle/function/circuit/RandomCircuit.h"
 #include "paddle/function/circuit/ops/GradientOps.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 namespace {

@@ -2,7 +2,7 @@
 #include "paddle/function/circuit/cpu/CpuGeometry.h"
 #include "paddle/function/circuit/ops/GradientOps.h"
 #include "paddle/function/circuit/run/ChainRule.h"
-#include "paddle/math/Parallel.h"
+#include "paddle/math/base/Parallel.h"
 
 namespace paddle {
 namespace {

@@ -5,7 +5,7 @@
 #include "paddle/function/circuit/Match.h"
 #include "paddle/function/circuit/ops/GradientOps.h"
 #include "paddle/function/circuit/ops/ReferenceGates.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 namespace {

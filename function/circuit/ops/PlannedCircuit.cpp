@@ -5,9 +5,9 @@
 #include "paddle/function/circuit/plan/Describe.h"
 #include "paddle/function/circuit/plan/Planner.h"
 #include "paddle/function/circuit/qasm/Qasm.h"
-#include "paddle/math/Bits.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/Log.h"
+#include "paddle/math/base/Bits.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/Log.h"
 #include "paddle/math/io/File.h"
 
 namespace paddle {

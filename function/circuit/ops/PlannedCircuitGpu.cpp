@@ -2,8 +2,8 @@
 
 #include "paddle/function/circuit/Match.h"
 #include "paddle/function/circuit/ops/PlannedCircuit.h"
-#include "paddle/math/Fail.h"
 #include "paddle/math/Runtime.h"
+#include "paddle/math/base/Fail.h"
 #include "paddle/math/gpu/Cuda.h"
 
 namespace paddle {

@@ -3,7 +3,7 @@
 #include "paddle/function/circuit/GateAlgebra.h"
 #include "paddle/function/circuit/Match.h"
 #include "paddle/function/circuit/run/CircuitRun.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "paddle/function/SavedType.h"
 #include "paddle/function/circuit/Match.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 namespace {

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "paddle/function/circuit/Match.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 namespace {

@@ -7,7 +7,7 @@
 #include "paddle/function/circuit/Match.h"
 #include "paddle/function/circuit/plan/CheapForms.h"
 #include "paddle/function/circuit/plan/StepList.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 namespace {

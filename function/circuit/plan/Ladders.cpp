@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "paddle/function/circuit/Match.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 namespace {

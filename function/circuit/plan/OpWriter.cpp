@@ -6,7 +6,7 @@
 
 #include "paddle/function/circuit/Match.h"
 #include "paddle/function/circuit/plan/SmallMatrices.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 namespace {

@@ -11,7 +11,7 @@
 #include "paddle/function/circuit/plan/Fusion.h"
 #include "paddle/function/circuit/plan/OpWriter.h"
 #include "paddle/function/circuit/plan/Tiling.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 namespace {

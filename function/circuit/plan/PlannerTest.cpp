@@ -9,7 +9,7 @@
 #include "paddle/function/circuit/plan/Describe.h"
 #include "paddle/function/circuit/plan/OpWriter.h"
 #include "paddle/function/circuit/plan/StepQueue.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 #include "paddle/testing/bench/BenchCircuits.h"
 
 namespace paddle {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "paddle/function/circuit/GateAlgebra.h"
-#include "paddle/math/Arithmetic.h"
+#include "paddle/math/base/Arithmetic.h"
 
 namespace paddle {
 

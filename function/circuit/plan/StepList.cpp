@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 

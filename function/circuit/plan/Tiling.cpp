@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "paddle/function/circuit/plan/StepQueue.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 namespace {

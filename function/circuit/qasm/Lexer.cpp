@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle::qasm {
 namespace {

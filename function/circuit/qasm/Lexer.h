@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "paddle/math/Exception.h"
+#include "paddle/math/base/Exception.h"
 
 namespace paddle::qasm {
 

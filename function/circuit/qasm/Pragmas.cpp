@@ -5,7 +5,7 @@
 #include "paddle/function/circuit/FormulaEvaluation.h"
 #include "paddle/function/circuit/qasm/Reader.h"
 #include "paddle/function/gates/GateOp.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle::qasm {
 namespace {

@@ -4,7 +4,7 @@
 #include <iterator>
 #include <numeric>
 
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 #include "paddle/math/io/File.h"
 
 namespace paddle {

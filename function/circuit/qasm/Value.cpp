@@ -4,7 +4,7 @@
 #include <charconv>
 
 #include "paddle/function/circuit/FormulaEvaluation.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle::qasm {
 namespace {

@@ -1,7 +1,7 @@
 // One step of an evolution's series, for the host and for GPU kernels.
 #pragma once
 
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 

@@ -6,8 +6,8 @@
 #include "paddle/function/circuit/GateAlgebra.h"
 #include "paddle/function/circuit/shots/ShotTables.h"
 #include "paddle/function/gates/GateOp.h"
-#include "paddle/math/Bits.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Bits.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 namespace {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "paddle/function/circuit/shots/ShotTables.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 

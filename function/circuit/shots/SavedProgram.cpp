@@ -8,7 +8,7 @@
 #include "paddle/function/circuit/FormulaEvaluation.h"
 #include "paddle/function/circuit/Program.h"
 #include "paddle/function/circuit/ops/SavedCircuit.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 namespace {

@@ -5,8 +5,8 @@
 #include "paddle/function/Twins.h"
 #include "paddle/function/circuit/qasm/Qasm.h"
 #include "paddle/function/measure/Observables.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/LockFree.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/LockFree.h"
 
 namespace paddle {
 namespace {

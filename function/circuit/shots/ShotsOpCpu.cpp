@@ -7,7 +7,7 @@
 
 #include "paddle/function/ProgressScope.h"
 #include "paddle/function/circuit/shots/ShotsOp.h"
-#include "paddle/math/Parallel.h"
+#include "paddle/math/base/Parallel.h"
 
 namespace paddle {
 namespace {

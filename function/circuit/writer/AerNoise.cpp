@@ -9,8 +9,8 @@
 #include "paddle/function/circuit/NoiseModel.h"
 #include "paddle/function/circuit/StandardGates.h"
 #include "paddle/function/gates/GateOp.h"
-#include "paddle/math/Bits.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Bits.h"
+#include "paddle/math/base/Fail.h"
 #include "paddle/math/io/File.h"
 
 namespace paddle {

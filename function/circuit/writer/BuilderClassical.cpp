@@ -3,7 +3,7 @@
 
 #include "paddle/function/circuit/FormulaEvaluation.h"
 #include "paddle/function/circuit/writer/ProgramBuilder.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 

@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "paddle/function/circuit/writer/ProgramBuilder.h"
-#include "paddle/math/Bits.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Bits.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 

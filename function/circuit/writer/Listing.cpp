@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "paddle/function/circuit/GateAlgebra.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 

@@ -4,8 +4,8 @@
 
 #include "paddle/function/circuit/GateAlgebra.h"
 #include "paddle/function/circuit/writer/Listing.h"
-#include "paddle/math/Bits.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/Bits.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 namespace {

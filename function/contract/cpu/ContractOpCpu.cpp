@@ -3,7 +3,7 @@
 #include "paddle/function/contract/cpu/Tasks.h"
 #include "paddle/function/mul/LongSums.h"
 #include "paddle/math/Copy.h"
-#include "paddle/math/Log.h"
+#include "paddle/math/base/Log.h"
 
 namespace paddle {
 namespace contract {

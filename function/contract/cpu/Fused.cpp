@@ -1,10 +1,10 @@
 // A thread takes as many items as a vector has lanes through a whole chain.
 #include "paddle/function/contract/cpu/ChainTables.h"
-#include "paddle/math/Parallel.h"
+#include "paddle/math/base/Parallel.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "paddle/function/contract/cpu/Fused.cpp"
-#include "paddle/math/Simd.h"
+#include "paddle/math/base/Simd.h"
 
 #include <hwy/foreach_target.h>
 

@@ -3,8 +3,8 @@
 #include <numeric>
 
 #include "paddle/function/contract/cpu/Tasks.h"
-#include "paddle/math/Arithmetic.h"
-#include "paddle/math/Parallel.h"
+#include "paddle/math/base/Arithmetic.h"
+#include "paddle/math/base/Parallel.h"
 
 namespace paddle::contract {
 namespace {

@@ -1,11 +1,11 @@
 // A thread takes one tile of the output. For each run of terms it gathers both factors into compact
 // panels, and after the last it scatters the tile. So no operand is ever transposed as a whole.
 #include "paddle/function/contract/cpu/Tasks.h"
-#include "paddle/math/Parallel.h"
+#include "paddle/math/base/Parallel.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "paddle/function/contract/cpu/Tiled.cpp"
-#include "paddle/math/Simd.h"
+#include "paddle/math/base/Simd.h"
 
 #include <hwy/foreach_target.h>
 

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "paddle/function/contract/gpu/ChainLayout.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle::contract {
 namespace {

@@ -1,9 +1,9 @@
 #include "paddle/function/contract/ContractOp.h"
 #include "paddle/function/contract/LibraryProduct.h"
 #include "paddle/function/contract/gpu/Kernels.h"
-#include "paddle/math/Fail.h"
-#include "paddle/math/Log.h"
 #include "paddle/math/Stream.h"
+#include "paddle/math/base/Fail.h"
+#include "paddle/math/base/Log.h"
 #include "paddle/math/gpu/Compiler.h"
 
 namespace paddle {

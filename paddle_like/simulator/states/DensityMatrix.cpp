@@ -6,7 +6,7 @@
 #include "paddle/function/circuit/GateAlgebra.h"
 #include "paddle/function/circuit/Match.h"
 #include "paddle/function/measure/Observables.h"
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 namespace {

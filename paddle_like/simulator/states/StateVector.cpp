@@ -6,7 +6,7 @@
 #include <numeric>
 #include <set>
 
-#include "paddle/math/Bits.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 

@@ -1,11 +1,11 @@
 #include <cblas.h>
 #include <omp.h>
 
-#include "paddle/math/Machine.h"
+#include "paddle/math/base/Machine.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "paddle/math/CpuInfo.cpp"
-#include "paddle/math/Simd.h"
+#define HWY_TARGET_INCLUDE "paddle/math/base/CpuInfo.cpp"
+#include "paddle/math/base/Simd.h"
 
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>

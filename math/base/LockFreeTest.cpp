@@ -1,4 +1,4 @@
-#include "paddle/math/LockFree.h"
+#include "paddle/math/base/LockFree.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "paddle/math/Log.h"
+#include "paddle/math/base/Log.h"
 
 #include <utility>
 

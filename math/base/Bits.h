@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "paddle/math/HostDevice.h"
+#include "paddle/math/base/HostDevice.h"
 
 namespace paddle {
 

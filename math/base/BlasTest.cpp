@@ -1,4 +1,4 @@
-#include "paddle/math/Blas.h"
+#include "paddle/math/base/Blas.h"
 
 #include <omp.h>
 

@@ -1,11 +1,11 @@
-#include "paddle/math/Machine.h"
+#include "paddle/math/base/Machine.h"
 
 #include <algorithm>
 #include <chrono>
 #include <fstream>
 
-#include "paddle/math/ControlGroup.h"
-#include "paddle/math/Fail.h"
+#include "paddle/math/base/ControlGroup.h"
+#include "paddle/math/base/Fail.h"
 
 namespace paddle {
 namespace {

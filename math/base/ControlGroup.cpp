@@ -1,4 +1,4 @@
-#include "paddle/math/ControlGroup.h"
+#include "paddle/math/base/ControlGroup.h"
 
 #include <algorithm>
 #include <fstream>

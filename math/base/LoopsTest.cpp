@@ -1,4 +1,4 @@
-#include "paddle/math/Loops.h"
+#include "paddle/math/base/Loops.h"
 
 #include <gtest/gtest.h>
 

@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "paddle/math/Exception.h"
+#include "paddle/math/base/Exception.h"
 
 namespace paddle {
 
