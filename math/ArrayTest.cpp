@@ -80,6 +80,60 @@ TEST(Float16, RoundsToNearestEven) {
   }
 }
 
+TEST(Bfloat16, RoundsOnceToNearestEven) {
+  EXPECT_EQ(bfloat16(1.0).bits, 0x3f80);
+  EXPECT_EQ(bfloat16(-2.5).bits, 0xc020);
+  EXPECT_EQ(bfloat16(-0.0).bits, 0x8000);
+  EXPECT_EQ(bfloat16(1e300).bits, 0x7f80);
+  EXPECT_EQ(bfloat16(-1e-300).bits, 0x8000);
+  EXPECT_TRUE(std::isnan(bfloat16(std::nan("1"))));
+  // Between every two neighbours, from 0 to infinity. Rounding to float first would take the
+  // doubles next to the tie for the tie itself.
+  for (int bits = 0; bits < 0x7f80; ++bits) {
+    const auto valueOf = [](int at) {
+      return at < 128 ? std::ldexp(at, -133) : std::ldexp(128 + at % 128, at / 128 - 134);
+    };
+    const double tie = (valueOf(bits) + valueOf(bits + 1)) / 2;
+    ASSERT_EQ(bfloat16(valueOf(bits)).bits, bits);
+    ASSERT_EQ(static_cast<float>(bfloat16(valueOf(bits))), valueOf(bits));
+    ASSERT_EQ(bfloat16(tie).bits, bits + bits % 2);
+    ASSERT_EQ(bfloat16(std::nextafter(tie, 0.0)).bits, bits);
+    ASSERT_EQ(bfloat16(-std::nextafter(tie, 1e300)).bits, 0x8000 + bits + 1);
+  }
+}
+
+TEST(Bfloat16, ConvertsManyAsItConvertsOne) {
+  std::vector<float> floats;
+  for (uint32_t upper = 0; upper <= UINT16_MAX; ++upper) {
+    for (const uint32_t lower : {0, 0x7fff, 0x8000, 0x8001, 0xffff}) {
+      const uint32_t bits = upper << 16 | lower;
+      std::memcpy(&floats.emplace_back(), &bits, sizeof(bits));
+    }
+  }
+  std::vector<bfloat16> halves(floats.size());
+  std::vector<float> back(floats.size());
+  convertNumbers(halves.data(), floats.data(), floats.size());
+  convertNumbers(back.data(), halves.data(), halves.size());
+  for (size_t i = 0; i < floats.size(); ++i)
+    ASSERT_TRUE(std::isnan(floats[i]) ? std::isnan(back[i]) : back[i] == bfloat16(floats[i])) << i;
+}
+
+TEST(Random, KeepsIntegersWithinTheirType) {
+  const auto range = [](ValueType type, double low, double high) {
+    const auto values =
+        Random(1).array(type, {9999}, low, high).convert(VALUE_TYPE_DOUBLE).toVector<double>();
+    const auto [least, most] = std::minmax_element(values.begin(), values.end());
+    const auto atMost = std::count(values.begin(), values.end(), *most);
+    // The largest value takes no more than its share.
+    EXPECT_LT(atMost, 1.5 * 9999 / (*most - *least + 1));
+    return std::pair<int, int>(*least, *most);
+  };
+  EXPECT_EQ(range(VALUE_TYPE_BOOL, -100, 100), std::pair(0, 1));
+  EXPECT_EQ(range(VALUE_TYPE_INT8, -1000, 1000), std::pair(-128, 127));
+  EXPECT_EQ(range(VALUE_TYPE_INT16, 32760, 1e9), std::pair(32760, 32767));
+  EXPECT_EQ(range(VALUE_TYPE_BYTE, -9, -2), std::pair(0, 0));
+}
+
 TEST(Float16, ConvertsManyAsItConvertsOne) {
   std::vector<float16> halves(0x7c00 + 3);
   for (size_t i = 0; i < halves.size(); ++i)
@@ -111,7 +165,7 @@ TEST(Array, TransposesEveryTypeAcrossTheEdgesOfTiles) {
   Random random(testSeed());
   for (const ValueType type : kValueTypes) {
     for (const int64_t step : {1, -1, 2, -2}) {
-      const Array source = random.array(type, {150, 2, 134}, 1, 100);
+      const Array source = random.array(type, {150, 2, 134}, 0, 100);
       const Array from = source.slice(2, 0, 134, step).permute({2, 1, 0});
       const Array to(type, from.shape());
       to.copyFrom(from);
@@ -183,8 +237,8 @@ TEST_P(ArrayCopy, MovesAnyViewInAnyDirectionAndNothingElse) {
     const ValueType type = kValueTypes[round % kValueTypes.size()];
     const size_t direction = round / kValueTypes.size() % 3;
     const TensorShape shape{1 + random.below(4), 1 + random.below(4), 1 + random.below(4)};
-    const Array source = random.array(type, {7, 8, 9}, 1, 100);
-    const Array expected = random.array(type, {7, 8, 9}, 1, 100);
+    const Array source = random.array(type, {7, 8, 9}, 0, 100);
+    const Array expected = random.array(type, {7, 8, 9}, 0, 100);
     const Array fromCube = source.to(direction == 0 ? Place::cpu() : place());
     const Array toCube = expected.to(direction == 1 ? Place::cpu() : place());
     const Array from = randomView(fromCube, shape, random);

@@ -104,6 +104,7 @@ std::string elementText(const Array& array, size_t flat) {
 
 double machineEpsilon(ValueType type) {
   if (isIntegerType(type)) return 0;
+  if (type == VALUE_TYPE_BFLOAT16) return 0x1p-7;
   const size_t partBytes = alignOfValueType(type);
   return partBytes == 2 ? 0x1p-10 : partBytes == 4 ? 0x1p-23 : 0x1p-52;
 }
@@ -116,6 +117,7 @@ Tolerance Tolerance::of(ValueType type) {
 Tolerance Tolerance::of(ValueType type, double epsilons) {
   if (isIntegerType(type)) return exact();
   const double norm = epsilons * machineEpsilon(type);
+  if (type == VALUE_TYPE_BFLOAT16) return {8e-2, 8e-2, norm};
   switch (alignOfValueType(type)) {
     case 2:
       return {1e-2, 1e-2, norm};
@@ -133,8 +135,10 @@ Comparison compareArrays(const Array& expected, const Array& actual, const Toler
   const Array e = expected.hostContiguous();
   const Array a = actual.hostContiguous();
   return visitType(e.valueType(), [&](auto zero) {
-    using T = decltype(zero);
-    return compareAs(e.data<T>(), a.data<T>(), e.shape(), tolerance);
+    // A bool that was never written may hold any byte, and must not pass for true.
+    using T = std::conditional_t<std::is_same_v<decltype(zero), bool>, uint8_t, decltype(zero)>;
+    return compareAs(static_cast<const T*>(e.data()), static_cast<const T*>(a.data()), e.shape(),
+                     tolerance);
   });
 }
 

@@ -18,8 +18,18 @@ TEST(Compare, AcceptsRoundingOfItsOwnTypeOnly) {
   EXPECT_FALSE(compared<double>({1, -2}, {1.000001, -2}).passed);
   EXPECT_TRUE(compared<float16>({float16(1)}, {float16(1.001)}).passed);
   EXPECT_FALSE(compared<float16>({float16(1)}, {float16(1.02)}).passed);
+  EXPECT_TRUE(compared<bfloat16>({bfloat16(1)}, {bfloat16(1.016)}).passed);
+  EXPECT_FALSE(compared<bfloat16>({bfloat16(1)}, {bfloat16(1.05)}).passed);
+  EXPECT_TRUE(mentions(compared<int8_t>({-128}, {127}).report, {"is 127 instead of -128"}));
   EXPECT_FALSE(compared<int64_t>({INT64_MAX}, {INT64_MAX - 1}).passed);
   EXPECT_FALSE(compared<complex64>({{1, 1}}, {{1, -1}}).passed);
+}
+
+TEST(Compare, DoesNotTakeAnUnwrittenBoolForTrue) {
+  std::array<uint8_t, 3> bytes = {1, 1, 0xff};
+  const auto at = [&](size_t i) { return Array::view(&bytes.at(i), VALUE_TYPE_BOOL, {1}); };
+  EXPECT_TRUE(compareArrays(at(0), at(1), Tolerance::of(VALUE_TYPE_BOOL)).passed);
+  EXPECT_FALSE(compareArrays(at(0), at(2), Tolerance::of(VALUE_TYPE_BOOL)).passed);
 }
 
 TEST(Compare, DoesNotTakeZerosForAUniformState) {

@@ -6,8 +6,11 @@
 
 namespace paddle {
 
-/// float16's conversions for contiguous numbers, with vector instructions where there are some.
+/// The 16-bit types' conversions for contiguous numbers, with vector instructions where there are
+/// some.
 void convertNumbers(float* to, const float16* from, size_t count);
 void convertNumbers(float16* to, const float* from, size_t count);
+void convertNumbers(float* to, const bfloat16* from, size_t count);
+void convertNumbers(bfloat16* to, const float* from, size_t count);
 
 }  // namespace paddle

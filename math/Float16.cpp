@@ -54,6 +54,12 @@ __attribute__((target("avx,f16c"))) size_t convertVectors(float16* to, const flo
 }
 #endif
 
+// The upper half of a float's bits, rounded to the nearest and ties to even.
+uint16_t roundedUpperHalf(uint32_t bits) {
+  const bool isNan = (bits & 0x7fffffff) > 0x7f800000;
+  return static_cast<uint16_t>((isNan ? bits | 0x400000 : bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+}
+
 template <class To, class From>
 void convertAll(To* to, const From* from, size_t count) {
   size_t done = 0;
@@ -82,14 +88,21 @@ bfloat16::bfloat16(double value) {
   // Rounding to odd on the way through float keeps the second rounding from seeing a false tie.
   const auto near = static_cast<float>(value);
   auto odd = bitCast<uint32_t>(near);
-  if (near != value) odd = (odd - (std::abs(near) > std::abs(value) ? 1 : 0)) | 1;
-  bits = static_cast<uint16_t>(std::isnan(value) ? odd >> 16 | 0x40
-                                                 : (odd + 0x7fff + (odd >> 16 & 1)) >> 16);
+  if (std::islessgreater(near, value)) odd = (odd - (std::abs(near) > std::abs(value) ? 1 : 0)) | 1;
+  bits = roundedUpperHalf(odd);
 }
 
 bfloat16::operator float() const { return bitCast<float>(uint32_t{bits} << 16); }
 
 void convertNumbers(float* to, const float16* from, size_t count) { convertAll(to, from, count); }
 void convertNumbers(float16* to, const float* from, size_t count) { convertAll(to, from, count); }
+
+void convertNumbers(float* to, const bfloat16* from, size_t count) {
+  for (size_t i = 0; i < count; ++i) to[i] = bitCast<float>(uint32_t{from[i].bits} << 16);
+}
+
+void convertNumbers(bfloat16* to, const float* from, size_t count) {
+  for (size_t i = 0; i < count; ++i) to[i].bits = roundedUpperHalf(bitCast<uint32_t>(from[i]));
+}
 
 }  // namespace paddle

@@ -13,8 +13,11 @@ namespace {
 template <class Part>
 Part draw(Random& random, double low, double high) {
   if constexpr (std::is_integral_v<Part>) {
-    const double least = std::max<double>(low, std::numeric_limits<Part>::lowest());
-    return static_cast<Part>(std::floor(random.uniform(least, high)));
+    // The part of the range that the type holds, or else the type's nearest value.
+    const double least = std::numeric_limits<Part>::lowest();
+    const double end = std::ldexp(1, std::numeric_limits<Part>::digits);
+    const double value = random.uniform(std::clamp(low, least, end), std::clamp(high, least, end));
+    return value < end ? static_cast<Part>(std::floor(value)) : std::numeric_limits<Part>::max();
   } else {
     // Rounding to a narrower type can land on `high`.
     const auto value = static_cast<Part>(random.uniform(low, high));

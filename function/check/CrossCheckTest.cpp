@@ -297,6 +297,18 @@ TEST_P(Judged, ANanInOneRowDoesNotExcuseAnother) {
   EXPECT_TRUE(mentions(fault("MulOp", {}, {a, b}, scaling(0, NAN)), {"1 of 12", "(2, 3)"}));
 }
 
+TEST_P(Judged, Bfloat16HasItsOwnPrecisionAndRange) {
+  for (const size_t terms : {8, 300}) {
+    for (const double size : {1e-12, 1e12}) {
+      const Array a = Random(testSeed()).array(VALUE_TYPE_BFLOAT16, {3, terms}, size / 2, size);
+      const Array b = Random(testSeed()).array(VALUE_TYPE_BFLOAT16, {terms, 4}, 0.5, 1);
+      EXPECT_EQ(fault("MulOp", {}, {a, b}, scaling(0, 1.007)), "");
+      EXPECT_TRUE(mentions(fault("MulOp", {}, {a, b}, scaling(0, 1.25)), {"1 of 12"}));
+      EXPECT_TRUE(mentions(fault("MulOp", {}, {a, b}, scaling(0, INFINITY)), {"1 of 12"}));
+    }
+  }
+}
+
 TEST_P(Judged, WeightsMayCancel) {
   // Z0 and Z1 have one value in this state, whatever its two amplitudes are.
   const Array state = Array::of<complex128>({4}, {{0.3, 0.1}, 0, 0, {0.7, -0.2}});

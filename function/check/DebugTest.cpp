@@ -73,6 +73,8 @@ TEST_P(Watched, TheTrapReadsEveryTypeAndLayout) {
   setNanTrap();
   const Array large = placed<float16>({1, 1}, {float16(300)});
   EXPECT_REFUSED(call("MulOp", {}, {large, large}, large.to(place())), "is inf");
+  const Array huge = placed<bfloat16>({1, 1}, {bfloat16(1e20)});
+  EXPECT_REFUSED(call("MulOp", {}, {huge, huge}, huge.to(place())), "is inf");
   const Array all = placed<complex128>({4}, {1, NAN, {1, 1e300}, NAN});
   const FuncConfig config = FuncConfig().set("targets", {0});
   call("ApplyZ", config, {}, all.slice(0, 0, 3, 2));

@@ -58,9 +58,11 @@ Doubts::Doubts(Array expected, Array actual, const Allowance& allowance,
       allowance_(isIntegerType(expected_.valueType()) ? Allowance() : allowance),
       termSizes_(std::move(termSizes)),
       open_(expected_.size(), true) {
-  const size_t partBytes = alignOfValueType(expected_.valueType());
-  floor_ = partBytes == 2 ? 0x1p-23 : allowance_.gain * (partBytes == 4 ? FLT_MIN : DBL_MIN);
-  ceiling_ = partBytes == 2 ? 60000 : (partBytes == 4 ? FLT_MAX : DBL_MAX) / 64;
+  const bool isHalf = expected_.valueType() == VALUE_TYPE_FLOAT16;
+  // bfloat16 has the range of float32.
+  const bool isWide = alignOfValueType(expected_.valueType()) == sizeof(double);
+  floor_ = isHalf ? 0x1p-23 : allowance_.gain * (isWide ? DBL_MIN : FLT_MIN);
+  ceiling_ = isHalf ? 60000 : (isWide ? DBL_MAX : FLT_MAX) / 64;
   forEachOpen(expected_, [&](size_t, double size, double, double) {
     floor_ = std::max(floor_, allowance_.ofLargest * size);
   });

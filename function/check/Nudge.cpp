@@ -74,6 +74,11 @@ class Walk {
   std::vector<size_t> index_;
 };
 
+template <class Visit>
+void visitFloatingType(ValueType type, const Visit& visit) {
+  visitTypeAmong<float16, bfloat16, float, double, complex64, complex128>(type, visit);
+}
+
 // The call with `change(x, sign)` for each real or imaginary part x of these arrays.
 template <class Change>
 CallRecord changed(const CallRecord& call, const std::vector<Part>& parts, Pattern pattern,
@@ -83,7 +88,7 @@ CallRecord changed(const CallRecord& call, const std::vector<Part>& parts, Patte
     const Array& before = call.blocks[*part.block].bytes;
     Array& after = result.blocks[*part.block].bytes;
     if (after.data() == before.data()) after = before.to(Place::cpu());
-    visitTypeAmong<float16, float, double, complex64, complex128>(part.type, [&](auto zero) {
+    visitFloatingType(part.type, [&](auto zero) {
       using T = decltype(zero);
       const auto* from = reinterpret_cast<const T*>(before.data<uint8_t>() + part.offset);
       auto* to = reinterpret_cast<T*>(after.data<uint8_t>() + part.offset);

@@ -63,7 +63,7 @@ std::optional<CallRecord> widened(const CallRecord& call, const FunctionSchema& 
     CallRecord::Block& block = wide.blocks[i];
     const size_t count = block.bytes.size() / sizeOfValuType(type);
     const Array bytes(VALUE_TYPE_BYTE, {count * sizeof(double)});
-    visitTypeAmong<float16, float>(type, [&](auto zero) {
+    visitTypeAmong<float16, bfloat16, float>(type, [&](auto zero) {
       const auto* from = static_cast<const decltype(zero)*>(block.bytes.data());
       std::transform(from, from + count, static_cast<double*>(bytes.data()),
                      [](auto x) { return static_cast<double>(x); });

@@ -6,7 +6,7 @@
 
 namespace paddle {
 
-/// Whether the type is float16, float32 or complex64.
+/// Whether the type is float16, bfloat16, float32 or complex64.
 bool isNarrowType(ValueType type);
 
 /// Whether an output may have both a narrow type and its wide one.

@@ -38,7 +38,9 @@ struct Combination {
                                            [&](auto fromZero) { visit(toZero, fromZero); });
       });
     };
-    isComplexType(toType) ? among(complex64(), complex128()) : among(0.0F, 0.0, float16());
+    if (isComplexType(toType)) return among(complex64(), complex128());
+    const bool hasBfloat = toType == VALUE_TYPE_BFLOAT16 || fromType == VALUE_TYPE_BFLOAT16;
+    hasBfloat ? among(0.0F, 0.0, bfloat16()) : among(0.0F, 0.0, float16());
   }
 };
 

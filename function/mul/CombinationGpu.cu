@@ -1,3 +1,4 @@
+#include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
 #include "paddle/function/mul/Combination.h"
@@ -9,7 +10,9 @@ namespace {
 constexpr int kThreads = 256;
 
 template <class T>
-using Stored = std::conditional_t<std::is_same_v<T, float16>, __half, Loose<T>>;
+using Stored =
+    std::conditional_t<std::is_same_v<T, float16>, __half,
+                       std::conditional_t<std::is_same_v<T, bfloat16>, __nv_bfloat16, Loose<T>>>;
 
 template <class To, class From>
 struct Matrices {

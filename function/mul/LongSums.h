@@ -15,6 +15,11 @@ inline ValueType doubleTypeOf(ValueType type) {
   return isComplexType(type) ? VALUE_TYPE_COMPLEX128 : VALUE_TYPE_DOUBLE;
 }
 
+/// Whether it is one of the types of 16 bits, whose sums are taken in float32.
+inline bool isHalfType(ValueType type) {
+  return type == VALUE_TYPE_FLOAT16 || type == VALUE_TYPE_BFLOAT16;
+}
+
 /// The most products that may be added one by one. In single precision they stay within 1e-4.
 inline size_t longestSerialSum(ValueType type) {
   switch (type) {
@@ -24,7 +29,7 @@ inline size_t longestSerialSum(ValueType type) {
       return 2048;
     case VALUE_TYPE_FLOAT16:  // Its float32 sum then errs less than its one rounding does.
       return 16384;
-    default:
+    default:  // So does that of bfloat16, whose rounding is eight times as coarse.
       return size_t{1} << 17;
   }
 }

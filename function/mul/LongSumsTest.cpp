@@ -78,6 +78,19 @@ TEST_P(LongSums, InFloat16AreRoundedOnce) {
   expectAll(c, 1000 + 0.01 * kLong * float16(0.1) * float16(1.1), 0x1p-11);
 }
 
+TEST_P(LongSums, InBfloat16AreRoundedOnce) {
+  for (const size_t terms : {size_t{5000}, kLong}) {
+    const Array c = filled(VALUE_TYPE_BFLOAT16, {2, 2}, 512);
+    // These products are far beyond the range of float16.
+    call("MulOp", FuncConfig().set("scaleAB", 0x1p-40),
+         {filled(VALUE_TYPE_BFLOAT16, {2, terms}, 1e5),
+          filled(VALUE_TYPE_BFLOAT16, {terms, 2}, 3e6)},
+         c, ADD_TO);
+    expectAll(c, 512 + 0x1p-40 * static_cast<double>(terms) * bfloat16(1e5) * bfloat16(3e6),
+              0x1p-8);
+  }
+}
+
 TEST_P(LongSums, OfSparseProducts) {
   for (const ValueType type : kSingle) {
     const SparseArray row = full(type, 1, kLong, SPARSE_CSR);

@@ -87,7 +87,7 @@ void multiplyInParts(const MulProblem& problem, size_t parts, const GemmLibrary&
   MulProblem partial = problem;
   partial.scaleAB = 1;
   partial.scaleT = 0;
-  partial.wideC = problem.type == VALUE_TYPE_FLOAT16;
+  partial.wideC = isHalfType(problem.type);
   const ValueType type = partial.typeOf(kSlotC);
   Combination total{problem.type,    problem.c().data, type, nullptr, {}, parts, 0,
                     problem.scaleAB, problem.scaleT};
@@ -131,7 +131,7 @@ void multiplyLongSums(const MulProblem& problem, const GemmLibrary& library, Wor
   const size_t parts = std::max(std::min({kEnoughSums / outputs, kMaxParts, blocks}),
                                 (blocks + kMaxRounds - 1) / kMaxRounds);
   CALL_LOG(1) << "  long sums, in " << parts << " parts";
-  if (parts > 1 || problem.type == VALUE_TYPE_FLOAT16)
+  if (parts > 1 || isHalfType(problem.type))
     return multiplyInParts(problem, parts, library, workspace);
   const size_t length = serialLimit(problem);
   for (size_t begin = 0; begin < problem.k(); begin += length) {

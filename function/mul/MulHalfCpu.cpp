@@ -13,11 +13,12 @@ namespace paddle {
 namespace {
 
 // An operand's two copies, as runs that are contiguous in both.
+template <class Half>
 struct Copies {
   Copies(Loops all, void* wideData, void* narrowData)
       : loops(std::move(all)),
         wide(static_cast<float*>(wideData)),
-        narrow(static_cast<float16*>(narrowData)) {
+        narrow(static_cast<Half*>(narrowData)) {
     for (; !loops.empty() && loops.back().strides[1] == static_cast<int64_t>(run); loops.pop_back())
       run *= loops.back().extent;
   }
@@ -31,7 +32,7 @@ struct Copies {
       const size_t skipped = std::max(begin, first) - first;
       const size_t count = std::min(run, end - first) - skipped;
       float* floats = wide + at[0] + skipped;
-      float16* halves = narrow + at[1] + skipped;
+      Half* halves = narrow + at[1] + skipped;
       widen ? convertNumbers(floats, halves, count) : convertNumbers(halves, floats, count);
       first += run;
     });
@@ -40,15 +41,16 @@ struct Copies {
   Loops loops;
   size_t run = 1;
   float* wide;
-  float16* narrow;
+  Half* narrow;
 };
 
-void convert(const std::vector<Copies>& operands, bool widen) {
+template <class Half>
+void convert(const std::vector<Copies<Half>>& operands, bool widen) {
   size_t work = 0;
-  for (const Copies& copies : operands) work += copies.size();
+  for (const Copies<Half>& copies : operands) work += copies.size();
   const size_t shares = omp_get_max_threads();
   const auto body = [&](size_t begin, size_t end) {
-    for (const Copies& copies : operands)
+    for (const Copies<Half>& copies : operands)
       copies.convert(widen, copies.size() * begin / shares, copies.size() * end / shares);
   };
   if (openblas_get_parallel() != OPENBLAS_THREAD) return parallelRanges(shares, work, body);
@@ -62,19 +64,25 @@ void convert(const std::vector<Copies>& operands, bool widen) {
   for (std::future<void>& other : others) other.get();
 }
 
-}  // namespace
-
-void multiplyHalves(const MulProblem& problem, Workspace& workspace) {
+template <class Half>
+void multiplyAs(const MulProblem& problem, Workspace& workspace) {
   MulProblem wide = problem;
   wide.type = VALUE_TYPE_FLOAT;
-  std::vector<Copies> operands;
+  std::vector<Copies<Half>> operands;
   for (const MulSlot slot : {kSlotA, kSlotB, kSlotC}) {
     const Loops loops = redirect(wide, slot, wide.type, workspace);
     operands.emplace_back(loops, wide.operands[slot].data, problem.operands[slot].data);
   }
-  convert({operands.begin(), operands.end() - (problem.scaleT == 0.0 ? 1 : 0)}, true);
+  convert<Half>({operands.begin(), operands.end() - (problem.scaleT == 0.0 ? 1 : 0)}, true);
   MulOp::cpu(wide, workspace);
-  convert({operands.back()}, false);
+  convert<Half>({operands.back()}, false);
+}
+
+}  // namespace
+
+void multiplyHalves(const MulProblem& problem, Workspace& workspace) {
+  (problem.type == VALUE_TYPE_FLOAT16 ? multiplyAs<float16> : multiplyAs<bfloat16>)(problem,
+                                                                                    workspace);
 }
 
 }  // namespace paddle

@@ -4,7 +4,7 @@
 
 namespace paddle {
 
-/// A dense product in float16: it runs in float32 copies, and rounds once at the end.
+/// A dense product in float16 or bfloat16: it runs in float32 copies, and rounds once at the end.
 void multiplyHalves(const MulProblem& problem, Workspace& workspace);
 
 }  // namespace paddle

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "paddle/function/Twins.h"
+#include "paddle/function/mul/LongSums.h"
 #include "paddle/math/base/Fail.h"
 #include "paddle/math/base/LockFree.h"
 
@@ -80,9 +81,8 @@ void checkKinds(const BufferArg& a, const BufferArg& b, const BufferArg& c) {
       (hasValues(b) && b.valueType() != c.valueType())) {
     refuse("the value types must be equal");
   }
-  if (c.valueType() == VALUE_TYPE_FLOAT16 &&
-      (a.isSparseArg() || b.isSparseArg() || c.isSparseArg()))
-    refuse("a product in float16 must be dense");
+  if (isHalfType(c.valueType()) && (a.isSparseArg() || b.isSparseArg() || c.isSparseArg()))
+    refuse("a product in float16 or bfloat16 must be dense");
   if (c.isSparseArg() && (a.shape().ndims() != 2 || b.shape().ndims() != 2)) {
     refuse("a sparse C needs A and B of rank 2");
   }
@@ -141,7 +141,8 @@ double longestSum(const FuncConfig& config, const BufferArgs& inputs, const Buff
 }
 
 FunctionSchema makeSchema() {
-  const std::vector<ValueType> types = {VALUE_TYPE_FLOAT16, VALUE_TYPE_FLOAT, VALUE_TYPE_DOUBLE,
+  const std::vector<ValueType> types = {VALUE_TYPE_FLOAT16,   VALUE_TYPE_BFLOAT16,
+                                        VALUE_TYPE_FLOAT,     VALUE_TYPE_DOUBLE,
                                         VALUE_TYPE_COMPLEX64, VALUE_TYPE_COMPLEX128};
   FunctionSchema schema;
   schema.help =
@@ -203,10 +204,11 @@ TensorShape MulOp::productShape(const BufferArg& a, const BufferArg& b) const {
 }
 
 MulProblem MulOp::validate(const BufferArgs& inputs, const BufferArgs& outputs) const {
-  const BufferArg& a = inputs[0];
-  const BufferArg& b = inputs[1];
-  const BufferArg& c = outputs[0];
-  checkKinds(a, b, c);
+  checkKinds(inputs[0], inputs[1], outputs[0]);
+  return describe(inputs[0], inputs[1], outputs[0]);
+}
+
+MulProblem MulOp::describe(const BufferArg& a, const BufferArg& b, const BufferArg& c) const {
   const MulOperand left = factor(a, kSlotA);
   const MulOperand right = factor(b, kSlotB);
   // Building the shape would allocate, which shows in a tiny product.

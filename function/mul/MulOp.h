@@ -43,7 +43,7 @@ struct MulProblem {
   complex128 scaleT;
   /// Of the sparse operand, if there is one.
   std::shared_ptr<const SparsePattern> pattern;
-  /// Whether C is float32 beside factors in float16, as the sums of blocks are.
+  /// Whether C is float32 beside factors of 16 bits, as the sums of blocks are.
   bool wideC = false;
   /// The most dense products that are added one by one, or 0 for the usual number of the type.
   size_t longestSum = 0;
@@ -62,6 +62,8 @@ class MulOp {
   static const FunctionSchema& schema();
   void configure(const FuncConfig& config);
   MulProblem validate(const BufferArgs& inputs, const BufferArgs& outputs) const;
+  /// The same without the rules for types and sparsity.
+  MulProblem describe(const BufferArg& a, const BufferArg& b, const BufferArg& c) const;
   /// The shape of a dense C.
   TensorShape productShape(const BufferArg& a, const BufferArg& b) const;
 

@@ -115,9 +115,8 @@ class CaseList {
         {argument(p, kSlotC, p.m, p.n)}};
     item.outputs[0].isRead = p.scaleT != 0;
     // The rounding of a sum in order grows as the root of its length, and so does the sum.
-    // Sums of float16 are taken in float32, and rounded once.
-    item.tolerance =
-        Tolerance::of(p.type, p.type == VALUE_TYPE_FLOAT16 ? 1.5 : 16 + 2 * std::sqrt(p.k));
+    // Sums of 16-bit numbers are taken in float32, and rounded once.
+    item.tolerance = Tolerance::of(p.type, isHalfType(p.type) ? 1.5 : 16 + 2 * std::sqrt(p.k));
     item.tolerance->absolute *= std::max(1.0, static_cast<double>(p.k) / 1000);
     cases_.push_back(std::move(item));
     return cases_.back();
@@ -323,13 +322,15 @@ std::vector<Case> MulOp::cases() {
     addShapes(list, type);
   }
   Product half;
-  half.type = VALUE_TYPE_FLOAT16;
-  addOperations(list, half);
-  addTraps(list, half);
-  addLayouts(list, half);
-  addLarge(list, half);
-  addBlocks(list, half);
-  addShapes(list, half.type);
+  for (const ValueType type : {VALUE_TYPE_BFLOAT16, VALUE_TYPE_FLOAT16}) {
+    half.type = type;
+    addOperations(list, half);
+    addTraps(list, half);
+    addLayouts(list, half);
+    addLarge(list, half);
+    addBlocks(list, half);
+    addShapes(list, type);
+  }
   // Threads convert parts of one contiguous run.
   list.add("threads", accumulating(sized(half, 1501, 1499, 3)));
   addWide(list);

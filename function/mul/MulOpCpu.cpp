@@ -1,3 +1,4 @@
+#include "paddle/function/mul/LongSums.h"
 #include "paddle/function/mul/MulDense.h"
 #include "paddle/function/mul/MulHalfCpu.h"
 #include "paddle/function/mul/MulLayout.h"
@@ -128,7 +129,7 @@ void denseOnCpu(const MulProblem& problem, Workspace& workspace) {
 GemmLibrary openBlasLibrary() { return {openBlasGemm, combineOnCpu, true}; }
 
 void MulOp::cpu(const MulProblem& problem, Workspace& workspace) {
-  if (problem.type == VALUE_TYPE_FLOAT16) return multiplyHalves(problem, workspace);
+  if (isHalfType(problem.type)) return multiplyHalves(problem, workspace);
   routeProduct(problem, {combineOnCpu, denseOnCpu, sparseTimesDenseOnCpu, sampledOnCpu}, workspace);
 }
 

@@ -179,6 +179,7 @@ Measurement timeSampled(const std::string& kind, size_t width) {
 [[maybe_unused]] const bool kRegistered = [] {
   addBenchmark("gemm/f32/8192", [] { return timeDense(kFloat, 8192); });
   addBenchmark("gemm/f16/8192", [] { return timeDense(VALUE_TYPE_FLOAT16, 8192); });
+  addBenchmark("gemm/bf16/8192", [] { return timeDense(VALUE_TYPE_BFLOAT16, 8192); });
   for (const std::string kind : {"uniform", "powerlaw", "stencil", "heavy", "tiny"}) {
     for (const size_t width : {7, 32, 64, 128, 500}) {
       const bool other = kind == "heavy" || kind == "tiny" || (width != 32 && width != 128);

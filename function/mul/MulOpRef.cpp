@@ -100,11 +100,12 @@ class Reference {
 }  // namespace
 
 void MulOp::reference(const MulProblem& problem) {
-  visitTypeAmong<float, double, complex64, complex128, float16>(problem.type, [&](auto zero) {
+  const auto run = [&](auto zero) {
     for (size_t step = 0; step < loopCount(problem.batch); ++step) {
       Reference<decltype(zero)>(problem, loopOffsets(problem.batch, step)).run();
     }
-  });
+  };
+  visitTypeAmong<float, double, complex64, complex128, float16, bfloat16>(problem.type, run);
 }
 
 }  // namespace paddle

@@ -1,5 +1,5 @@
 // The inner loops of the 8-bit product on the CPU. Each works on 32-bit words that hold
-// neighbouring terms: A's bytes as they are, and B's less 128.
+// neighbouring terms: A's from 0 to 255, and B's from -128 to 127.
 #pragma once
 
 #include <cstddef>

@@ -5,6 +5,44 @@
 #include "paddle/function/quantized/QuantizedMulOp.h"
 
 namespace paddle {
+namespace {
+
+// A layer of a model: weights that are stored N x K, with a scale and a zero point for each column.
+// The bits of `variant` choose the rest.
+Case layerCase(size_t batch, size_t m, size_t n, size_t k, unsigned variant, Layout layout) {
+  const auto has = [&](int bit) { return (variant >> bit & 1) != 0; };
+  const auto bytes = [&](ValueType type, const TensorShape& shape) {
+    return CaseArg{[=](Random& random) { return random.array(type, shape, -128, 256); }, layout};
+  };
+  const auto typeOf = [](bool isSigned) { return isSigned ? VALUE_TYPE_INT8 : VALUE_TYPE_BYTE; };
+  const auto middleOf = [](bool isSigned) { return isSigned ? 0 : 128; };
+  const bool symmetric = has(3);
+  const bool aTrans = variant % 3 == 2;
+  const bool bTrans = variant % 5 != 4;
+  const ValueType out = has(4) ? VALUE_TYPE_INT32 : typeOf(has(2));
+  std::vector<int64_t> zeroPoints(n, middleOf(has(1)));
+  std::vector<double> scales(n);
+  for (size_t j = 0; j < n; ++j) {
+    zeroPoints[j] += symmetric ? 0 : static_cast<int64_t>(j * 7 % 23) - 11;
+    scales[j] = 0.25 + 0.125 * static_cast<double>(j * 5 % 17);
+  }
+  Case item;
+  item.name = fmt::format("layer{}_{}x{}x{}x{}_{}", variant, batch, m, n, k, layoutName(layout));
+  item.config.set("aZeroPoint", middleOf(has(0)) - (symmetric ? 0 : 9))
+      .set("bZeroPoint", zeroPoints)
+      .set("bScale", scales)
+      .set("cZeroPoint", middleOf(has(2)) + 3)
+      .set("cScale", 170 * std::sqrt(k))
+      .set("aTrans", aTrans)
+      .set("bTrans", bTrans);
+  item.inputs = {bytes(typeOf(has(0)), {batch, aTrans ? k : m, aTrans ? m : k}),
+                 bytes(typeOf(has(1)), {bTrans ? n : k, bTrans ? k : n}),
+                 CaseArg::random(VALUE_TYPE_INT32, {n})};
+  item.outputs = {bytes(out, {batch, m, n})};
+  return item;
+}
+
+}  // namespace
 
 std::vector<Case> QuantizedMulOp::cases() {
   std::vector<Case> cases;
@@ -50,6 +88,12 @@ std::vector<Case> QuantizedMulOp::cases() {
   add({6, 5, 9}, {9, 7}, Layout::kRowMajor);
   add({9}, {4, 9, 7}, Layout::kRowMajor);
   add({5, 9}, {9}, Layout::kRowMajor);
+  for (unsigned variant = 0; variant < 32; ++variant) {
+    // The GPU reads signed factors of these sizes where they lie.
+    cases.push_back(layerCase(2, 16, 80, 144, variant, Layout::kRowMajor));
+    cases.push_back(
+        layerCase(3, 7, 67, 37, variant, variant % 2 == 0 ? Layout::kPadded : Layout::kReversed));
+  }
   return cases;
 }
 

@@ -19,8 +19,9 @@ struct Panels {
         data(workspace.take<int32_t>(count * words * width)),
         sums(workspace.take<int32_t>(count * width)) {}
 
+  // A byte becomes the term (byte ^ flip) - centre.
   template <class Term>
-  void pack(size_t panel, int64_t start, int centre) const {
+  void pack(size_t panel, int64_t start, uint8_t flip, int centre) const {
     constexpr int64_t kTerms = sizeof(int32_t) / sizeof(Term);
     const auto valid = static_cast<int64_t>(std::min(width, lines.rows - panel * width));
     const auto length = static_cast<int64_t>(lines.cols);
@@ -35,7 +36,7 @@ struct Panels {
         for (int64_t line = 0; line < valid; ++line) {
           uint32_t word = 0;
           for (int64_t t = 0; t < terms; ++t) {
-            const int value = first[line * step + (k + t) * along] - centre;
+            const int value = (first[line * step + (k + t) * along] ^ flip) - centre;
             totals[line] += value;
             word |= uint32_t{static_cast<Term>(value)} << t * 8 * sizeof(Term);
           }
@@ -53,11 +54,12 @@ struct Panels {
     std::copy_n(totals, width, sums + panel * width);
   }
 
-  void packAll(size_t termsOfWord, int64_t start, int centre) const {
+  void packAll(size_t termsOfWord, int64_t start, bool isSigned, int centre) const {
+    const uint8_t flip = isSigned ? 0x80 : 0;
     parallelRanges(count, lines.rows * lines.cols, [&](size_t begin, size_t end) {
       for (size_t panel = begin; panel < end; ++panel)
-        termsOfWord == 4 ? pack<uint8_t>(panel, start, centre)
-                         : pack<uint16_t>(panel, start, centre);
+        termsOfWord == 4 ? pack<uint8_t>(panel, start, flip, centre)
+                         : pack<uint16_t>(panel, start, flip, centre);
     });
   }
 
@@ -71,20 +73,22 @@ template <class Out>
 void writeTile(const QuantizedProblem& problem, const Panels& a, const Panels& b, size_t top,
                size_t left, const int32_t* dots, int64_t start) {
   const MulOperand c = problem.layout.c();
-  const Correction correct(problem, 0, 128);
+  const Correction correct(problem, problem.middleOf(kSlotA) - 128, problem.middleOf(kSlotB));
   const Requantizer requantize = problem.requantizer;
   const size_t cols = std::min(b.width, c.cols - left);
   int32_t bias[DotKernel::kMaxCols] = {};
   for (size_t j = 0; j < cols && problem.bias != nullptr; ++j)
     bias[j] = problem.bias[static_cast<int64_t>(left + j) * problem.biasStride];
+  QuantizedColumn columns[DotKernel::kMaxCols];
+  for (size_t j = 0; j < cols; ++j) columns[j] = problem.column(left + j);
   for (size_t i = top; i < std::min(top + kRows, c.rows); ++i, dots += b.width) {
     Out* row = static_cast<Out*>(c.data) + start + static_cast<int64_t>(i) * c.rowStride +
                static_cast<int64_t>(left) * c.colStride;
     const int32_t rowSum = a.sums[i];
     const int32_t* colSums = b.sums + left;
     for (size_t j = 0; j < cols; ++j, row += c.colStride) {
-      const int64_t sum = correct(dots[j], rowSum, colSums[j], bias[j]);
-      *row = sizeof(Out) == 1 ? requantize(sum) : Requantizer::saturated(sum);
+      const int64_t sum = correct(dots[j], rowSum, colSums[j], columns[j], bias[j]);
+      *row = sizeof(Out) == 1 ? requantize(sum, columns[j]) : Requantizer::saturated(sum);
     }
   }
 }
@@ -103,9 +107,9 @@ void multiplyQuantized(const QuantizedProblem& problem, const DotKernel& kernel,
   std::optional<LoopOffsets> packed;
   forEachStep(p.batch, 0, loopCount(p.batch), [&](const LoopOffsets& item) {
     if (!packed || (*packed)[kSlotA] != item[kSlotA])
-      a.packAll(kernel.termsOfWord, item[kSlotA], 0);
+      a.packAll(kernel.termsOfWord, item[kSlotA], problem.isSigned[kSlotA], 0);
     if (!packed || (*packed)[kSlotB] != item[kSlotB])
-      b.packAll(kernel.termsOfWord, item[kSlotB], 128);
+      b.packAll(kernel.termsOfWord, item[kSlotB], problem.isSigned[kSlotB], 128);
     packed = item;
     parallelRanges(tasks, p.m() * p.n() * (1 + p.k() / 32), [&](size_t begin, size_t end) {
       for (size_t task = begin; task < end; ++task) {
@@ -115,8 +119,8 @@ void multiplyQuantized(const QuantizedProblem& problem, const DotKernel& kernel,
              top += kRows) {
           int32_t dots[kRows * DotKernel::kMaxCols];
           kernel.multiply(a.data + top * a.words, b.data + left * b.words, a.words, dots);
-          (problem.raw ? writeTile<int32_t> : writeTile<uint8_t>)(problem, a, b, top, left, dots,
-                                                                  item[kSlotC]);
+          (problem.raw() ? writeTile<int32_t> : writeTile<uint8_t>)(problem, a, b, top, left, dots,
+                                                                    item[kSlotC]);
         }
       }
     });

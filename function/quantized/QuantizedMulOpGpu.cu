@@ -1,5 +1,5 @@
 // cuBLAS is fast only for signed bytes that run along K, in padded sizes. One kernel packs each
-// factor so, and another corrects the sums and turns them into bytes.
+// factor so, unless it already is, and another corrects the sums and turns them into bytes.
 #include "paddle/function/mul/MulLayout.h"
 #include "paddle/function/quantized/QuantizedMulOp.h"
 #include "paddle/math/base/Log.h"
@@ -23,10 +23,18 @@ struct Factor {
   int64_t lines, terms, paddedLines, paddedTerms;
   /// Whether a thread's bytes can be read as words: along the terms, or across the lines.
   bool wordsAlong, wordsAcross;
+  /// What a byte is xor-ed with. This byte itself then stands for 0.
+  unsigned flip;
+  /// Null if cuBLAS reads the source.
   int8_t* packed;
   int32_t* sums;
 
   __host__ __device__ int64_t itemOf(int64_t item) const { return itemStride != 0 ? item : 0; }
+  const void* data() const { return packed != nullptr ? static_cast<const void*>(packed) : source; }
+  int64_t leading() const { return packed != nullptr ? paddedTerms : lineStride; }
+  int64_t step() const {
+    return packed != nullptr ? itemOf(paddedLines * paddedTerms) : itemStride;
+  }
 };
 
 // A thread takes 4 lines by 16 terms, and a warp 32 by 64.
@@ -57,7 +65,7 @@ __global__ void packFactor(const Factor f, unsigned termTiles) {
       const int t = at % 16;
       const unsigned byte = line + i < f.lines && term + t < f.terms
                                 ? from[i * f.lineStride + t * f.termStride]
-                                : 128;
+                                : f.flip;
       words[i][t / 4] |= byte << t % 4 * 8;
     }
   }
@@ -65,19 +73,22 @@ __global__ void packFactor(const Factor f, unsigned termTiles) {
   for (int i = 0; i < 4; ++i) {
     int sum = 0;
     for (unsigned& word : words[i])
-      sum = __dp4a(static_cast<int>(word ^= 0x80808080), 0x01010101, sum);
+      sum = __dp4a(static_cast<int>(word ^= f.flip * 0x01010101), 0x01010101, sum);
     sum += shuffleXor(sum, 8);
     sum += shuffleXor(sum, 16);
     if (line >= f.paddedLines || term >= f.paddedTerms) continue;
     const int64_t own = item * f.paddedLines + line + i;
-    *reinterpret_cast<uint4*>(f.packed + own * f.paddedTerms + term) = {words[i][0], words[i][1],
-                                                                        words[i][2], words[i][3]};
+    if (f.packed != nullptr) {
+      *reinterpret_cast<uint4*>(f.packed + own * f.paddedTerms + term) = {words[i][0], words[i][1],
+                                                                          words[i][2], words[i][3]};
+    }
     if (threadIdx.x % kWarpSize < 8) atomicAdd(f.sums + own, sum);
   }
 }
 
-Factor pack(const MulOperand& lines, int64_t start, int64_t itemStride, size_t items,
-            Workspace& workspace) {
+// Without `needsSums`, the lines' sums may be left at 0.
+Factor pack(const MulOperand& lines, uint8_t flip, bool needsSums, int64_t start,
+            int64_t itemStride, size_t items, Workspace& workspace) {
   Factor f{static_cast<const uint8_t*>(lines.data) + start,
            itemStride,
            lines.rowStride,
@@ -91,10 +102,15 @@ Factor pack(const MulOperand& lines, int64_t start, int64_t itemStride, size_t i
   f.wordsAcross =
       f.lineStride == 1 && isAligned(f.source, 4) && (f.termStride | itemStride) % 4 == 0;
   const size_t count = itemStride != 0 ? items : 1;
-  f.packed = workspace.take<int8_t>(count * f.paddedLines * f.paddedTerms);
+  f.flip = flip;
+  const bool isPacked = flip == 0 && f.wordsAlong && f.lines == f.paddedLines &&
+                        f.terms == f.paddedTerms && f.lineStride >= f.terms &&
+                        f.lineStride <= 2 * f.terms && itemStride >= 0;
+  if (!isPacked) f.packed = workspace.take<int8_t>(count * f.paddedLines * f.paddedTerms);
   f.sums = workspace.take<int32_t>(count * f.paddedLines);
   checkCuda(cudaMemsetAsync(f.sums, 0, count * f.paddedLines * sizeof(int32_t), Stream().handle()),
             "clearing scratch memory");
+  if (isPacked && !needsSums) return f;
   const unsigned termTiles = blocksFor(f.paddedTerms, kTile);
   launch(packFactor, dim3(termTiles * blocksFor(f.paddedLines, kTile), count), kThreads, f,
          termTiles);
@@ -106,6 +122,9 @@ struct Finish {
   Factor a, b;
   const int32_t* bias;
   int64_t biasStride;
+  /// One for each column, or null if they are all `common`.
+  const QuantizedColumn* columns;
+  QuantizedColumn common;
   Correction correct;
   Requantizer requantize;
   void* c;
@@ -126,11 +145,14 @@ __global__ void finishSums(const __grid_constant__ Finish f, uint64_t quads) {
   };
   int4 dots[4];
   int32_t bias[4];
+  QuantizedColumn columns[4];
 #pragma unroll
   for (int i = 0; i < 4; ++i) {
     dots[i] = *reinterpret_cast<const int4*>(
         f.dots + (item * f.a.paddedLines + top + i) * f.b.paddedLines + left);
     bias[i] = f.bias != nullptr && left + i < f.b.lines ? f.bias[(left + i) * f.biasStride] : 0;
+    columns[i] = f.common;
+    if (f.columns != nullptr && left + i < f.b.lines) columns[i] = f.columns[left + i];
   }
   const int4 rowSums =
       *reinterpret_cast<const int4*>(f.a.sums + f.a.itemOf(item) * f.a.paddedLines + top);
@@ -142,8 +164,10 @@ __global__ void finishSums(const __grid_constant__ Finish f, uint64_t quads) {
     } four;
 #pragma unroll
     for (int j = 0; j < 4; ++j) {
-      const int64_t sum = f.correct(part(dots[i], j), part(rowSums, i), part(colSums, j), bias[j]);
-      four.values[j] = sizeof(Out) == 1 ? f.requantize(sum) : Requantizer::saturated(sum);
+      const int64_t sum =
+          f.correct(part(dots[i], j), part(rowSums, i), part(colSums, j), columns[j], bias[j]);
+      four.values[j] =
+          sizeof(Out) == 1 ? f.requantize(sum, columns[j]) : Requantizer::saturated(sum);
     }
     Out* to =
         static_cast<Out*>(f.c) + item * f.itemStride + (top + i) * f.rowStride + left * f.colStride;
@@ -168,14 +192,20 @@ void multiplyPacked(const Factor& a, const Factor& b, int32_t* dots, size_t item
   cublasHandle_t handle = cublasHandle();
   checkCuda(cublasSetWorkspace(handle, workspace.take(kWorkspaceBytes), kWorkspaceBytes),
             "giving cuBLAS a workspace");
-  const int64_t k = a.paddedTerms;
   checkCuda(cublasGemmStridedBatchedEx_64(
-                handle, CUBLAS_OP_T, CUBLAS_OP_N, b.paddedLines, a.paddedLines, k, &kOne, b.packed,
-                CUDA_R_8I, k, b.itemOf(b.paddedLines * k), a.packed, CUDA_R_8I, k,
-                a.itemOf(a.paddedLines * k), &kZero, dots, CUDA_R_32I, b.paddedLines,
-                a.paddedLines * b.paddedLines, static_cast<int64_t>(items), CUBLAS_COMPUTE_32I,
-                CUBLAS_GEMM_DEFAULT),
+                handle, CUBLAS_OP_T, CUBLAS_OP_N, b.paddedLines, a.paddedLines, a.paddedTerms,
+                &kOne, b.data(), CUDA_R_8I, b.leading(), b.step(), a.data(), CUDA_R_8I, a.leading(),
+                a.step(), &kZero, dots, CUDA_R_32I, b.paddedLines, a.paddedLines * b.paddedLines,
+                static_cast<int64_t>(items), CUBLAS_COMPUTE_32I, CUBLAS_GEMM_DEFAULT),
             "cuBLAS's int8 GEMM");
+}
+
+const QuantizedColumn* columnsOnGpu(const QuantizedProblem& problem, Workspace& workspace) {
+  if (problem.columns->each.size() == 1) return nullptr;
+  Array& copy = problem.columns->onGpus[Place::gpu().id];
+  if (copy.data() == nullptr) copy = uploadRecords(problem.columns->each);
+  workspace.keepForGraph(problem.columns);
+  return static_cast<const QuantizedColumn*>(copy.data());
 }
 
 }  // namespace
@@ -187,34 +217,41 @@ void QuantizedMulOp::gpu(const QuantizedProblem& problem, Workspace& workspace) 
   foldBatchIntoRows(p);
   if (p.m() == 0 || p.n() == 0) return;
   CALL_LOG(1) << "  cuBLAS: int8, between our kernels that pack and requantise";
+  const QuantizedColumn* columns = columnsOnGpu(problem, workspace);
+  const int32_t bMiddle = problem.middleOf(kSlotB);
+  const Correction correction(problem, problem.middleOf(kSlotA), bMiddle);
+  const bool bIsShifted =
+      problem.columns->leastZeroPoint != bMiddle || problem.columns->mostZeroPoint != bMiddle;
   // The packed factors and the sums of one item, with room for padding.
   const size_t itemBytes = (p.m() + p.n() + 32) * (p.k() + 16) + 4 * (p.m() + 16) * (p.n() + 16);
-  forEachRun(
-      p.batch, std::clamp<size_t>(kScratchBytes / itemBytes, 1, kMaxItems),
-      [&](const Loop& items, const LoopOffsets& start) {
-        const Workspace::Reuse reuse(workspace);
-        const Factor a = pack(p.a(), start[kSlotA], items.strides[kSlotA], items.extent, workspace);
-        const Factor b =
-            pack(p.b().transposed(), start[kSlotB], items.strides[kSlotB], items.extent, workspace);
-        auto* dots = workspace.take<int32_t>(items.extent * a.paddedLines * b.paddedLines);
-        multiplyPacked(a, b, dots, items.extent, workspace);
-        const Finish finish{
-            dots,
-            a,
-            b,
-            problem.bias,
-            problem.biasStride,
-            {problem, 128, 128},
-            problem.requantizer,
-            advanced(p.c().data, start[kSlotC], problem.raw ? VALUE_TYPE_INT32 : VALUE_TYPE_BYTE),
-            items.strides[kSlotC],
-            p.c().rowStride,
-            p.c().colStride};
-        const uint64_t quads = (p.n() + 3) / 4;
-        launch(problem.raw ? finishSums<int32_t> : finishSums<uint8_t>,
-               dim3(blocksFor((p.m() + 3) / 4 * quads, kThreads), items.extent), kThreads, finish,
-               quads);
-      });
+  forEachRun(p.batch, std::clamp<size_t>(kScratchBytes / itemBytes, 1, kMaxItems),
+             [&](const Loop& items, const LoopOffsets& start) {
+               const Workspace::Reuse reuse(workspace);
+               const Factor a = pack(p.a(), problem.flipOf(kSlotA), bIsShifted, start[kSlotA],
+                                     items.strides[kSlotA], items.extent, workspace);
+               const Factor b =
+                   pack(p.b().transposed(), problem.flipOf(kSlotB), correction.aShift != 0,
+                        start[kSlotB], items.strides[kSlotB], items.extent, workspace);
+               auto* dots = workspace.take<int32_t>(items.extent * a.paddedLines * b.paddedLines);
+               multiplyPacked(a, b, dots, items.extent, workspace);
+               const Finish finish{dots,
+                                   a,
+                                   b,
+                                   problem.bias,
+                                   problem.biasStride,
+                                   columns,
+                                   problem.column(0),
+                                   correction,
+                                   problem.requantizer,
+                                   advanced(p.c().data, start[kSlotC], p.type),
+                                   items.strides[kSlotC],
+                                   p.c().rowStride,
+                                   p.c().colStride};
+               const uint64_t quads = (p.n() + 3) / 4;
+               launch(problem.raw() ? finishSums<int32_t> : finishSums<uint8_t>,
+                      dim3(blocksFor((p.m() + 3) / 4 * quads, kThreads), items.extent), kThreads,
+                      finish, quads);
+             });
 }
 
 }  // namespace paddle

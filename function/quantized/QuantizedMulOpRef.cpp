@@ -8,12 +8,11 @@ namespace {
 
 int64_t within32Bits(int64_t value) { return std::clamp<int64_t>(value, INT32_MIN, INT32_MAX); }
 
-uint8_t byteOf(int64_t sum, const Requantizer& by) {
+int64_t stepsOf(int64_t sum, const QuantizedColumn& by) {
   const int64_t scaled = by.shift < 0 ? within32Bits(sum * (int64_t{1} << -by.shift)) : sum;
   const int64_t high = (scaled * by.fraction + (int64_t{1} << 30)) >> 31;
   const int64_t divisor = int64_t{1} << std::max(by.shift, 0);
-  const int64_t rounded = (high + (high < 0 ? -divisor : divisor) / 2) / divisor;
-  return static_cast<uint8_t>(std::clamp<int64_t>(rounded + by.zeroPoint, 0, 255));
+  return (high + (high < 0 ? -divisor : divisor) / 2) / divisor;
 }
 
 }  // namespace
@@ -27,22 +26,25 @@ void QuantizedMulOp::reference(const QuantizedProblem& problem) {
              static_cast<int64_t>(col) * p.operands[slot].colStride;
     };
     const auto byte = [&](MulSlot slot, size_t row, size_t col) -> int64_t {
-      return static_cast<const uint8_t*>(p.operands[slot].data)[at(slot, row, col)];
+      const int64_t bits = static_cast<const uint8_t*>(p.operands[slot].data)[at(slot, row, col)];
+      return problem.isSigned[slot] && bits > 127 ? bits - 256 : bits;
     };
     for (size_t i = 0; i < p.m(); ++i) {
       for (size_t j = 0; j < p.n(); ++j) {
+        const QuantizedColumn& column = problem.column(j);
         int64_t sum = problem.bias != nullptr
                           ? problem.bias[static_cast<int64_t>(j) * problem.biasStride]
                           : 0;
         for (size_t k = 0; k < p.k(); ++k)
           sum +=
-              (byte(kSlotA, i, k) - problem.aZeroPoint) * (byte(kSlotB, k, j) - problem.bZeroPoint);
-        if (problem.raw) {
-          static_cast<int32_t*>(p.c().data)[at(kSlotC, i, j)] =
-              static_cast<int32_t>(within32Bits(sum));
-        } else {
-          static_cast<uint8_t*>(p.c().data)[at(kSlotC, i, j)] = byteOf(sum, problem.requantizer);
-        }
+              (byte(kSlotA, i, k) - problem.aZeroPoint) * (byte(kSlotB, k, j) - column.bZeroPoint);
+        const int64_t value =
+            problem.raw() ? sum : stepsOf(sum, column) + problem.requantizer.zeroPoint;
+        visitTypeAmong<uint8_t, int8_t, int32_t>(p.type, [&](auto zero) {
+          using Limits = std::numeric_limits<decltype(zero)>;
+          static_cast<decltype(zero)*>(p.c().data)[at(kSlotC, i, j)] =
+              static_cast<decltype(zero)>(std::clamp<int64_t>(value, Limits::min(), Limits::max()));
+        });
       }
     }
   }

@@ -69,6 +69,48 @@ TEST_P(QuantizedMul, AnInt32OutputGetsTheNearestValue) {
   EXPECT_EQ(sums.toVector<int32_t>()[0], INT32_MAX);
 }
 
+TEST_P(QuantizedMul, SignedWeightsWithAScaleAndZeroPointForEachColumn) {
+  // Less their zero points, the rows are (-129, 126) and (1, 2), and the weights' rows (1, 1),
+  // (-130, 0) and (130, -2).
+  const Array x = placed<int8_t>({2, 2}, {-128, 127, 2, 3});
+  const Array weights = placed<int8_t>({3, 2}, {1, 1, -128, 2, 127, -5});
+  const auto withScales = [](const std::vector<double>& scales) {
+    return FuncConfig()
+        .set("bTrans", true)
+        .set("aZeroPoint", 1)
+        .set("bZeroPoint", {0, 2, -3})
+        .set("bScale", scales)
+        .set("cZeroPoint", -10);
+  };
+  const FuncConfig config = withScales({2, 0.125, 1.0 / 256});
+  const Array sums(VALUE_TYPE_INT32, {2, 3}, place());
+  call("QuantizedMulOp", config, {x, weights}, sums);
+  EXPECT_EQ(sums.toVector<int32_t>(), std::vector<int32_t>({-3, 16770, -17022, 3, -130, 126}));
+  const Array c(VALUE_TYPE_INT8, {2, 3}, place());
+  const auto function = makeFunction("QuantizedMulOp-" + GetParam(), config);
+  function->calc(argsOf({x, weights}), argsOf({c}));
+  EXPECT_EQ(c.toVector<int8_t>(), std::vector<int8_t>({-16, 127, -76, -4, -26, -10}));
+  function->init(withScales({1, 1, 1}).set("aTrans", true));
+  function->calc(argsOf({x.transposed(), weights}), argsOf({c}));
+  EXPECT_EQ(c.toVector<int8_t>(), std::vector<int8_t>({-13, 127, -128, -7, -128, 116}));
+}
+
+TEST_P(QuantizedMul, RefusesListsThatDoNotFit) {
+  const Array row(VALUE_TYPE_INT8, {1, 2}, place());
+  const Array square(VALUE_TYPE_INT8, {2, 2}, place());
+  const auto with = [&](const FuncConfig& config) {
+    call("QuantizedMulOp", config, {row, square}, row.to(place()));
+  };
+  using Scales = std::vector<double>;
+  EXPECT_REFUSED(with(FuncConfig().set("bScale", Scales{1, 2, 3})), "has 3 values", "N is 2");
+  EXPECT_REFUSED(with(FuncConfig().set("bScale", Scales{1, 2}).set("bZeroPoint", {1, 2, 3})),
+                 "bZeroPoint has 3", "bScale has 2");
+  EXPECT_REFUSED(with(FuncConfig().set("bScale", Scales{1, 1e-12})), "in column 1");
+  EXPECT_REFUSED(with(FuncConfig().set("bScale", Scales())), "bScale", "empty");
+  EXPECT_REFUSED(with(FuncConfig().set("bScale", "small")), "bScale", "small");
+  EXPECT_REFUSED(with(FuncConfig().set("bZeroPoint", {0, -(1 << 23)})), "K is 2", "-8388608");
+}
+
 TEST_P(QuantizedMul, NamesItsLimits) {
   const auto bytes = [](const TensorShape& shape) {
     return Array(VALUE_TYPE_BYTE, shape, place());

@@ -78,6 +78,7 @@ int gpuAttribute(cudaDeviceAttr attribute) {
 
 cudaDataType cudaTypeOf(ValueType type) {
   if (type == VALUE_TYPE_FLOAT16) return CUDA_R_16F;
+  if (type == VALUE_TYPE_BFLOAT16) return CUDA_R_16BF;
   if (type == VALUE_TYPE_FLOAT) return CUDA_R_32F;
   if (type == VALUE_TYPE_DOUBLE) return CUDA_R_64F;
   CHECK(isComplexType(type)) << valueTypeName(type);

@@ -183,6 +183,10 @@ Array readArray(std::istream& stream) {
     const size_t part = alignOfValueType(header.type);
     for (size_t at = 0; at < held; at += part) std::reverse(bytes + at, bytes + at + part);
   }
+  // NumPy takes any byte but 0 as true, and C++ only 1.
+  if (header.type == VALUE_TYPE_BOOL)
+    std::replace_if(
+        bytes, bytes + held, [](char byte) { return byte != 0; }, 1);
   return stored.permute(order);
 }
 

@@ -41,6 +41,13 @@ TEST_F(Npy, ReadsOtherWritersHeaders) {
   EXPECT_EQ(readNpy(file(terse, "\7\0\0\0"s)).toVector<int>(), std::vector<int>{7});
 }
 
+TEST_F(Npy, ReadsBfloat16AndBoolAsNumPySavesThem) {
+  for (const char* descr : {"'<V2'", "'|V2'"})
+    EXPECT_EQ(readNpy(file(header(descr, "(1,)"), "\x20\xc0")).toVector<bfloat16>()[0], -2.5F);
+  const Array flags = readNpy(file(header("'|b1'", "(3,)"), "\0\1\6"s));
+  EXPECT_EQ(flags.convert(VALUE_TYPE_FLOAT).toVector<float>(), std::vector<float>({0, 1, 1}));
+}
+
 TEST_F(Npy, WritesTheBytesThatNumPyDoes) {
   writeNpy(path("a.npy"), Array::of<uint8_t>({2}, {7, 9}));
   const std::string dictionary = "{'descr': '|u1', 'fortran_order': False, 'shape': (2,), }";

@@ -25,10 +25,14 @@ bool isNpy(const std::string& path) { return formatOf(path) == Format::kNpy; }
 
 bool isSparse(const AnyArray& array) { return std::holds_alternative<SparseArray>(array); }
 
-ValueType floatType(size_t partBytes, bool complex) {
-  if (partBytes == sizeof(double)) return complex ? VALUE_TYPE_COMPLEX128 : VALUE_TYPE_DOUBLE;
-  if (complex) return VALUE_TYPE_COMPLEX64;
-  return partBytes == sizeof(float) ? VALUE_TYPE_FLOAT : VALUE_TYPE_FLOAT16;
+ValueType complexTypeFor(ValueType type) {
+  return partTypeOf(type) == VALUE_TYPE_DOUBLE ? VALUE_TYPE_COMPLEX128 : VALUE_TYPE_COMPLEX64;
+}
+
+// The narrowest that holds the values of two real floating-point types.
+ValueType widerType(ValueType a, ValueType b) {
+  if (a == b) return a;
+  return a == VALUE_TYPE_DOUBLE || b == VALUE_TYPE_DOUBLE ? VALUE_TYPE_DOUBLE : VALUE_TYPE_FLOAT;
 }
 
 struct Extremes {
@@ -68,13 +72,15 @@ AnyArray converted(const std::string& path, const AnyArray& array, ValueType typ
 // Empty unless T holds every value. From 2^53 on, reading may have rounded.
 template <class T>
 std::optional<Array> exactly(const Array& values) {
-  std::vector<T> integers;
+  const Array integers(DataType<T>::value, values.shape());
+  T* next = integers.data<T>();
   for (const double value : values.toVector<double>()) {
     if (value != std::trunc(value) || std::abs(value) >= 0x1p53) return std::nullopt;
     const auto integer = static_cast<int64_t>(value);
-    if (integers.emplace_back(static_cast<T>(integer)) != integer) return std::nullopt;
+    *next = static_cast<T>(integer);
+    if (static_cast<int64_t>(*next++) != integer) return std::nullopt;
   }
-  return Array::of(values.shape(), integers);
+  return integers;
 }
 
 // In the first of the input's types that holds every value.
@@ -82,8 +88,9 @@ AnyArray asIntegers(const std::string& path, const AnyArray& array, const ArgSch
   const Array& values = valuesOf(array);
   for (const ValueType type : input.types) {
     if (isComplexType(values.valueType())) break;
-    const std::optional<Array> integers = visitTypeAmong<uint8_t, int32_t, int64_t>(
-        type, [&](auto zero) { return exactly<decltype(zero)>(values); });
+    const std::optional<Array> integers =
+        visitTypeAmong<bool, uint8_t, int8_t, int16_t, int32_t, int64_t>(
+            type, [&](auto zero) { return exactly<decltype(zero)>(values); });
     if (integers) return withValues(array, *integers);
   }
   fail("{} has values that the input {} cannot hold, since it is {}", path, input.name,
@@ -99,16 +106,15 @@ bool takesOnlyIntegers(const ArgSchema& input) {
 std::vector<AnyArray> readArrays(const Paths& paths, const std::vector<ArgSchema>& inputs,
                                  size_t inputCount) {
   std::vector<AnyArray> arrays;
-  size_t npyPartBytes = 0;
+  std::optional<ValueType> npyPartType;
   bool npyComplex = false;
   bool mtxComplex = false;
   for (const std::string& path : paths) {
     arrays.push_back(isNpy(path) ? AnyArray(readNpy(path)) : readMatrixMarket(path));
     const ValueType type = valuesOf(arrays.back()).valueType();
     (isNpy(path) ? npyComplex : mtxComplex) |= isComplexType(type);
-    if (isNpy(path) && !isIntegerType(type)) {
-      npyPartBytes = std::max(npyPartBytes, alignOfValueType(type));
-    }
+    if (isNpy(path) && !isIntegerType(type))
+      npyPartType = widerType(partTypeOf(type), npyPartType.value_or(partTypeOf(type)));
   }
   for (size_t i = 0; i < paths.size(); ++i) {
     const ValueType type = valuesOf(arrays[i]).valueType();
@@ -117,10 +123,11 @@ std::vector<AnyArray> readArrays(const Paths& paths, const std::vector<ArgSchema
     if (!isNpy(paths[i]) && input != nullptr && takesOnlyIntegers(*input)) {
       arrays[i] = asIntegers(paths[i], arrays[i], *input);
     } else if (!isNpy(paths[i])) {
-      const size_t partBytes = npyPartBytes > 0 ? npyPartBytes : sizeof(double);
-      arrays[i] = converted(paths[i], arrays[i], floatType(partBytes, npyComplex || mtxComplex));
+      const ValueType part = npyPartType.value_or(VALUE_TYPE_DOUBLE);
+      arrays[i] =
+          converted(paths[i], arrays[i], npyComplex || mtxComplex ? complexTypeFor(part) : part);
     } else if (mtxComplex && !isIntegerType(type)) {
-      arrays[i] = converted(paths[i], arrays[i], floatType(alignOfValueType(type), true));
+      arrays[i] = converted(paths[i], arrays[i], complexTypeFor(type));
     }
   }
   return arrays;

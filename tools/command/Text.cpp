@@ -44,10 +44,11 @@ std::optional<bool> parseBool(const std::string& text) {
   return std::nullopt;
 }
 
-std::optional<std::vector<int64_t>> parseIntegers(const std::string& text) {
-  std::vector<int64_t> list;
+template <class T>
+std::optional<std::vector<T>> parseList(const std::string& text) {
+  std::vector<T> list;
   for (const std::string& item : splitList(text)) {
-    const std::optional<int64_t> value = parseNumber<int64_t>(item);
+    const std::optional<T> value = parseNumber<T>(item);
     if (!value) return std::nullopt;
     list.push_back(*value);
   }
@@ -69,11 +70,12 @@ void setKey(FuncConfig& config, const KeySchema& key, const std::string& text) {
     case KeyType::kComplex:
       return set(parseComplex(text));
     case KeyType::kIntegerList:
-      return set(parseIntegers(text));
+      return set(parseList<int64_t>(text));
     case KeyType::kText:
       return set(std::optional(text));
     case KeyType::kObject:
-      return set(std::optional<bool>());
+      // The only such value that can be typed. The function says whether it takes one.
+      return set(parseList<double>(text));
   }
 }
 

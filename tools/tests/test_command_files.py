@@ -132,9 +132,25 @@ def test_an_input_of_integers_takes_matrix_market():
     line = "pl run QuantizedMulOp-CPU --in=bytes.npy,d.mtx --init=sums.npy --out=y.npy"
     succeeds(line)
     assert np.load("y.npy").tolist() == [[11]]
-    for value in ("256", "-1", "0.5", "nan"):
+    for value in ("256", "-129", "0.5", "nan"):
         Path("d.mtx").write_text(MTX + f"array real general\n2 1\n3\n{value}\n")
         assert_refused(line, "the input B cannot hold")
+
+
+def test_signed_weights_with_a_scale_for_each_column():
+    np.save("row.npy", np.array([[1, -2]], np.int8))
+    Path("w.mtx").write_text(MTX + "array integer general\n2 2\n3\n-4\n5\n6\n")
+    keys = "bTrans=true bScale=0.5,2 bZeroPoint=0,1"
+    succeeds(f"pl run QuantizedMulOp-CPU --in=row.npy,w.mtx --out=y.npy {keys}")
+    np.testing.assert_array_equal(np.load("y.npy"), np.int8([[-3, -30]]), strict=True)
+
+
+def test_bfloat16_as_ml_dtypes_saves_it():
+    bfloat16 = pytest.importorskip("ml_dtypes").bfloat16
+    np.save("row.npy", np.array([[2.0**40, 2.0**33]], bfloat16))
+    Path("w.mtx").write_text(MTX + "array real general\n2 1\n1\n2\n")
+    succeeds("pl run MulOp-CPU --in=row.npy,w.mtx --out=y.npy")
+    assert np.load("y.npy").view(bfloat16).tolist() == [[2.0**40 + 2.0**34]]
 
 
 def test_narrowing_drops_no_value():

@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 import numpy
 
 from . import _core
+from ._bfloat16 import BFLOAT16, Exported, from_dlpack, named_type
 
 Shape = tuple[int, ...]
 DType: TypeAlias = numpy.dtype[Any]
@@ -26,7 +27,14 @@ def _numpy_type(dtype: Any) -> DType:
     name = str(dtype).removeprefix("torch.")
     if name.startswith(("bfloat", "float8_")):
         return numpy.dtype("float32")
+    if isinstance(dtype, numpy.dtype):
+        return dtype
     return numpy.dtype("complex64" if name == "complex32" else name)
+
+
+@cache
+def _is_bfloat16(dtype: Any) -> bool:
+    return str(dtype).removeprefix("torch.") == BFLOAT16
 
 
 class Library:
@@ -55,18 +63,27 @@ class Library:
 
     def export(self, array: Any, writable: bool) -> Any:
         """Something that DLPack reads."""
-        if type(array) is numpy.ndarray:
-            return array
-        if isinstance(array, numpy.ma.MaskedArray):
-            raise TypeError("a masked array would lose its mask; pass its filled() form")
-        return array if writable else numpy.asarray(array)
+        if type(array) is not numpy.ndarray:
+            if isinstance(array, numpy.ma.MaskedArray):
+                raise TypeError("a masked array would lose its mask; pass its filled() form")
+            if writable and not isinstance(array, numpy.ndarray):
+                return array
+            array = numpy.asarray(array)
+        return Exported(array) if _is_bfloat16(array.dtype) else array
+
+    def _own_type(self, array: Any) -> Any:
+        return numpy.asarray(array).dtype
 
     def dtype(self, array: Any) -> DType:
-        return numpy.asarray(array).dtype
+        """The type that it counts as beside others: float32 for bfloat16 and the 8-bit floats."""
+        return _numpy_type(self._own_type(array))
+
+    def is_bfloat16(self, array: Any) -> bool:
+        return _is_bfloat16(self._own_type(array))
 
     def converted(self, array: Any, dtype: DType) -> Any:
         """The array in that type, for `export`. It is copied only if it must be."""
-        array = self.export(array, False)
+        array = numpy.asarray(self.export(array, False))
         readable = array.flags.aligned and not any(step % array.itemsize for step in array.strides)
         return array.astype(dtype, copy=not readable)
 
@@ -75,10 +92,16 @@ class Library:
 
     def allocator(self, shape: Shape, dtype: str, gpu: int, zeros: bool) -> Callable[[], Any]:
         """What makes such a row-major array, whichever GPU is current. It is kept."""
-        return partial(numpy.zeros if zeros else numpy.empty, shape, numpy.dtype(dtype))
+        make: Callable[[], Any] = partial(
+            numpy.zeros if zeros else numpy.empty, shape, named_type(dtype)
+        )
+        return (lambda: Exported(make())) if dtype == BFLOAT16 else make
 
     def finish(self, like: Any, results: list[Any]) -> list[Any]:
         """Turns what `allocator` made into the library's arrays, once the call is made."""
+        for at, result in enumerate(results):
+            if type(result) is Exported:
+                results[at] = numpy.asarray(result)
         return results
 
     # The rest is for the vectors of a sparse matrix.
@@ -86,7 +109,7 @@ class Library:
     def memory_key(self, vector: Any) -> int | None:
         """What tells its memory from other live memory, or None if the values need a copy."""
         plain = vector.flags.c_contiguous and vector.flags.aligned and vector.dtype.isnative
-        return id(vector) if plain else None
+        return id(vector) if plain and vector.dtype == self.dtype(vector) else None
 
     def copy(self, vector: Any, dtype: DType) -> Any:
         return numpy.array(vector, dtype.name)
@@ -131,8 +154,8 @@ class Torch(Library):
             raise ValueError("a tensor requires a gradient, which would be lost; detach() it")
         return array.detach()
 
-    def dtype(self, array: Any) -> DType:
-        return _numpy_type(array.dtype)
+    def _own_type(self, array: Any) -> Any:
+        return array.dtype
 
     def converted(self, array: Any, dtype: DType) -> Any:
         return array.to(getattr(self._torch, dtype.name))
@@ -185,8 +208,8 @@ class CuPy(Library):
     def export(self, array: Any, writable: bool) -> Any:
         return array.__dlpack__(stream=-1)
 
-    def dtype(self, array: Any) -> DType:
-        return _numpy_type(array.dtype)
+    def _own_type(self, array: Any) -> Any:
+        return array.dtype
 
     def converted(self, array: Any, dtype: DType) -> Any:
         with array.device:
@@ -194,7 +217,7 @@ class CuPy(Library):
 
     def allocator(self, shape: Shape, dtype: str, gpu: int, zeros: bool) -> Callable[[], Any]:
         make: Callable[[], Any] = partial(
-            self._cupy.zeros if zeros else self._cupy.ndarray, shape, numpy.dtype(dtype)
+            self._cupy.zeros if zeros else self._cupy.ndarray, shape, named_type(dtype)
         )
 
         def make_there() -> Any:
@@ -204,7 +227,8 @@ class CuPy(Library):
         return make if _core.gpu_count() == 1 else make_there
 
     def memory_key(self, vector: Any) -> int | None:
-        return vector.data.ptr if vector.flags.c_contiguous else None
+        plain = vector.flags.c_contiguous and vector.dtype == self.dtype(vector)
+        return vector.data.ptr if plain else None
 
     def copy(self, vector: Any, dtype: DType) -> Any:
         with vector.device:
@@ -236,13 +260,13 @@ class Standard(Library):
     def _on_host(self, array: Any) -> Any:
         if self.gpu(array) != HOST:
             array = _core.transfer(self.export(array, False), self.gpu(array), True)
-        return numpy.from_dlpack(array)
+        return from_dlpack(array)
 
-    def dtype(self, array: Any) -> DType:
-        return super().dtype(self._on_host(array))
+    def _own_type(self, array: Any) -> Any:
+        return self._on_host(array).dtype
 
     def converted(self, array: Any, dtype: DType) -> Any:
-        copy = self._on_host(array).astype(dtype, copy=False)
+        copy = NUMPY.export(self._on_host(array).astype(dtype, copy=False), False)
         return copy if self.gpu(array) == HOST else _core.transfer(copy, self.gpu(array), False)
 
     def transposed(self, array: Any, axes: Shape | None) -> Any:
@@ -287,14 +311,14 @@ class Jax(Standard):
             numpy.asarray(array) if isinstance(array, self._jax.Array) else super()._on_host(array)
         )
 
-    def dtype(self, array: Any) -> DType:
-        return _numpy_type(array.dtype)
+    def _own_type(self, array: Any) -> Any:
+        return array.dtype
 
     def converted(self, array: Any, dtype: DType) -> Any:
         return array.astype(dtype) if self._holds(dtype) else super().converted(array, dtype)
 
     def _adopted(self, like: Any, result: Any) -> Any:
-        if self._holds(numpy.dtype(_core.type_of(result))):
+        if self._holds(named_type(_core.type_of(result))):
             return super()._adopted(like, result)
         return self._on_host(result)
 

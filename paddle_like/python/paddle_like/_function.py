@@ -12,9 +12,10 @@ from numpy import ndarray
 
 from . import _core
 from ._arrays import HOST, NUMPY, DType, Library, library_of
+from ._bfloat16 import BFLOAT16
 from ._circuits import EVERY_QUBIT, convert, program_of
 from ._observables import list_of, observables_of
-from ._promotion import promoted_types
+from ._promotion import Given, promoted_types
 from ._sparse import SparseOperand
 
 _PLAIN = (str, int, float, bool, complex)
@@ -44,9 +45,11 @@ def _plain(config: dict[str, Any]) -> dict[str, Any]:
     return plain
 
 
-def _dtype(operand: Any) -> DType:
-    array = operand.values if type(operand) is SparseOperand else operand
-    return library_of(type(array)).dtype(array)
+def _dtype(operand: Any) -> Given:
+    if type(operand) is SparseOperand:
+        return library_of(type(operand.values)).dtype(operand.values)
+    library = library_of(type(operand))
+    return BFLOAT16 if library.is_bfloat16(operand) else library.dtype(operand)
 
 
 @contextlib.contextmanager
@@ -97,7 +100,8 @@ class _Twins:
         sparse: dict[int, SparseOperand] = {}
         for at in places:
             array = arrays[at]
-            if type(array) is ndarray and types is None:
+            # Of the kind V, bfloat16 needs `export`.
+            if type(array) is ndarray and types is None and array.dtype.kind != "V":
                 continue
             if sparse and at in sparse:
                 array = sparse[at].values

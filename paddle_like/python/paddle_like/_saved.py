@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy
 
 from . import _core
+from ._bfloat16 import from_dlpack
 
 
 class Replayed(NamedTuple):
@@ -24,7 +25,7 @@ class Replayed(NamedTuple):
 
 
 def _array(parts: list[Any], form: str, shape: list[int], dtype: str) -> Any:
-    arrays = [numpy.from_dlpack(part) for part in parts]
+    arrays = [from_dlpack(part) for part in parts]
     if not form:
         return arrays[0]
     import scipy.sparse

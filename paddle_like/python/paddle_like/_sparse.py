@@ -7,19 +7,9 @@ import numpy
 from . import _core
 from ._arrays import HOST, DType, library_of
 
-_READABLE = {
-    numpy.dtype(name)
-    for name in (
-        "float16",
-        "float32",
-        "float64",
-        "complex64",
-        "complex128",
-        "int32",
-        "int64",
-        "uint8",
-    )
-}
+_FLOATS = "float16", "float32", "float64", "complex64", "complex128"
+_INTEGERS = "bool", "uint8", "int8", "int16", "int32", "int64"
+_READABLE = {numpy.dtype(name) for name in _FLOATS + _INTEGERS}
 
 
 class _Parts(NamedTuple):

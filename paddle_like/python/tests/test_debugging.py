@@ -47,6 +47,17 @@ def test_a_saved_call_runs_again_from_its_parts(saved, random):
     np.testing.assert_array_equal(again(call), c)
 
 
+def test_a_saved_call_in_bfloat16_runs_again(saved):
+    a = np.array([[1, 2], [3, 2.0**40]], pytest.importorskip("ml_dtypes").bfloat16)
+    a.flags.writeable = False
+    pl.save_call("MulOp")
+    product = pl.matmul(a, a[::-1])
+    call = saved()
+    np.testing.assert_array_equal(call.inputs[1], a[::-1], strict=True)
+    np.testing.assert_array_equal(again(call), product, strict=True)
+    assert call.replay().agrees
+
+
 def test_a_saved_circuit_runs_again(saved):
     qiskit = pytest.importorskip("qiskit")
     circuit = qiskit.QuantumCircuit(2)

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import paddle_like as pl
 
 FLOATS = ["float16", "float32", "float64", "complex64", "complex128"]
-INTEGERS = ["bool", "int8", "uint8", "int32", "int64"]
+INTEGERS = ["bool", "int8", "uint8", "int16", "int32", "int64"]
 A = np.array([[1.0, 2], [3, 5]])
 
 
@@ -49,6 +49,52 @@ def test_a_wider_out_sets_the_type_and_a_narrower_one_is_refused(library):
         with pytest.raises(pl.Error, match="never narrowed"):
             pl.matmul(a, library.array(single.astype(wide)), out=out)
         assert library.host(out) == 7
+
+
+def as_bfloat16(library, values):
+    if library.name == "torch":
+        return library.array(np.float32(values)).bfloat16()
+    return library.array(np.array(values, pytest.importorskip("ml_dtypes").bfloat16))
+
+
+def test_bfloat16_stays_unless_it_meets_another_type(library):
+    # The sums need more range than float16 has, and 257 more digits than bfloat16.
+    a, ones = as_bfloat16(library, [[2.0**40, 2.0**41], [256, 1]]), as_bfloat16(library, [1, 1])
+    product = pl.matmul(a, ones)
+    assert type(product) is type(a) and product.dtype == a.dtype
+    assert [float(x) for x in product] == [3 * 2.0**40, 256]
+    assert [float(x) for x in pl.matmul(a.T, ones)] == [2.0**40, 2.0**41]
+    expected = np.float32([3 * 2.0**40, 257])
+    for dtype in ("bool", "int8", "int16", "float16", "float32"):
+        mixed = pl.matmul(a, library.array(np.ones(2, dtype)))
+        assert_array_equal(library.host(mixed), expected, strict=True)
+    assert_array_equal(library.host(pl.einsum("ij,j", a, ones)), expected, strict=True)
+    if library.name == "jax":
+        return
+    out = library.array(np.zeros(2, np.float32))
+    assert_array_equal(library.host(pl.matmul(a, ones, out=out)), expected)
+    assert pl.call("MulOp", a, ones, out=product, add_to=True) is product
+    assert [float(x) for x in product] == [6 * 2.0**40, 512]
+    with pytest.raises(pl.Error, match="out is bfloat16.*never narrowed"):
+        pl.matmul(a, out, out=product)
+
+
+def test_bfloat16_beside_a_sparse_matrix():
+    a = A.astype(pytest.importorskip("ml_dtypes").bfloat16)
+    swap = pytest.importorskip("scipy.sparse").csr_array(np.int8([[0, 1], [1, 0]]))
+    assert_array_equal(pl.matmul(swap, a), np.float32(A[::-1]), strict=True)
+
+
+def test_a_quantized_layer(library, random):
+    x = random.integers(0, 256, (5, 32), dtype=np.uint8)
+    weights = random.integers(-128, 128, (16, 32), dtype=np.int8)
+    zeros = random.integers(-9, 9, 16)
+    sums = (x - np.int32(100)) @ (weights - zeros[:, None]).T
+    keys = {"aZeroPoint": 100, "bZeroPoint": zeros, "bScale": range(1, 17), "bTrans": True}
+    layer = pl.Function("QuantizedMulOp", cScale=4096, cZeroPoint=128, **keys)
+    result = library.host(layer(library.array(x), library.array(weights)))
+    assert result.dtype == "uint8"
+    assert_allclose(result, np.clip(sums * np.arange(1, 17) / 4096 + 128, 0, 255), atol=0.51)
 
 
 def test_a_gate_takes_the_type_of_its_state():
