@@ -18,6 +18,7 @@ set(tool_headers
   function/circuit/StandardGates.h
   function/circuit/writer/AerNoise.h
   function/circuit/writer/ProgramBuilder.h
+  function/map/MapByName.h
   math/SparsePattern.h
   math/io/File.h
 )

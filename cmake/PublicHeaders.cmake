@@ -36,6 +36,7 @@ set(public_headers
   math/AnyArray.h
   math/Array.h
   math/Compare.h
+  math/CudaGraph.h
   math/base/Exception.h
   math/Float16.h
   math/base/HostDevice.h

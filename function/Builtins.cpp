@@ -12,9 +12,11 @@ void addGradientOps(FunctionTable& table);
 void addIndexedOps(FunctionTable& table);
 void addInverseOps(FunctionTable& table);
 void addMeasureOps(FunctionTable& table);
+void addMapOp(FunctionTable& table);
 void addMulOp(FunctionTable& table);
 void addQrOps(FunctionTable& table);
 void addQuantizedMulOp(FunctionTable& table);
+void addRandomOp(FunctionTable& table);
 void addReducedDensityOp(FunctionTable& table);
 void addShotsOp(FunctionTable& table);
 SavedType savedCircuit();
@@ -32,9 +34,11 @@ std::map<std::string, FunctionTable> builtinFamilies() {
   addInverseOps(families["inverse"]);
   addMeasureOps(families["measure"]);
   addReducedDensityOp(families["measure"]);
+  addMapOp(families["map"]);
   addMulOp(families["mul"]);
   addQrOps(families["qr"]);
   addQuantizedMulOp(families["quantized"]);
+  addRandomOp(families["random"]);
   return families;
 }
 

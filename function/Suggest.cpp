@@ -27,10 +27,13 @@ size_t editDistance(const std::string& a, const std::string& b) {
 
 std::string suggest(const std::string& unknown, const std::vector<std::string>& known) {
   const std::string start = unknown.substr(0, 100);
-  const auto nearest = std::min_element(known.begin(), known.end(), [&](auto& a, auto& b) {
-    return std::pair(editDistance(start, a), a[0] != start[0]) <
-           std::pair(editDistance(start, b), b[0] != start[0]);
-  });
+  // Of two that are as near, the one that shares the longer beginning wins.
+  const auto distance = [&](const std::string& name) {
+    const auto shared = std::mismatch(start.begin(), start.end(), name.begin(), name.end()).first;
+    return std::pair(editDistance(start, name), start.end() - shared);
+  };
+  const auto nearest = std::min_element(
+      known.begin(), known.end(), [&](auto& a, auto& b) { return distance(a) < distance(b); });
   return nearest == known.end() ? "" : "; did you mean " + *nearest + "?";
 }
 

@@ -11,6 +11,7 @@
 #include "paddle/function/circuit/qasm/Qasm.h"
 #include "paddle/function/kernel/Kernel.h"
 #include "paddle/math/Compare.h"
+#include "paddle/math/CudaGraph.h"
 #include "paddle/math/Random.h"
 #include "paddle/math/Workspace.h"
 #include "paddle/math/base/Machine.h"

@@ -20,6 +20,8 @@ add_executable(example_sum_matrices examples/SumMatrices.cpp)
 target_link_libraries(example_sum_matrices PRIVATE paddle_like::paddle_like)
 add_executable(example_mass_operator examples/MassOperator.cpp)
 target_link_libraries(example_mass_operator PRIVATE paddle_like::paddle_like)
+add_executable(example_conjugate_gradients examples/ConjugateGradients.cpp)
+target_link_libraries(example_conjugate_gradients PRIVATE paddle_like::paddle_like)
 add_executable(example_wave_functions examples/WaveFunctions.cpp)
 target_link_libraries(example_wave_functions PRIVATE paddle_like::paddle_like OpenMP::OpenMP_CXX PkgConfig::OpenBLAS)
 

@@ -1,13 +1,17 @@
 // The registry's functions.
 #include <nanobind/stl/complex.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/set.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "paddle/function/Function.h"
 #include "paddle/function/ProgressScope.h"
 #include "paddle/function/circuit/Program.h"
+#include "paddle/function/map/MapByName.h"
 #include "paddle/function/measure/ObservableList.h"
 #include "paddle/math/Runtime.h"
 #include "paddle/math/base/Fail.h"
@@ -73,6 +77,17 @@ bool typesAgree(const FunctionSchema& schema, const BufferArgs& inputs, const Bu
   return true;
 }
 
+// The inputs, and then the outputs, with null for those that are not given.
+std::vector<const BufferArg*> argumentsOf(const BufferArgs& inputs, const BufferArgs& outputs,
+                                          const std::vector<bool>& given) {
+  std::vector<const BufferArg*> all;
+  all.reserve(inputs.size() + given.size());
+  for (size_t i = 0; i < inputs.size(); ++i) all.push_back(&inputs[i]);
+  size_t next = 0;
+  for (const bool isGiven : given) all.push_back(isGiven ? &outputs[next++] : nullptr);
+  return all;
+}
+
 // A function of the registry, for any number of calls at once: from other threads, from a signal's
 // handler, or in the child of a fork. Each call brings its keys, and borrows an instance that no
 // other is using. So none waits for another, and the GIL is the only lock.
@@ -84,17 +99,21 @@ class Function {
 
   void configure(const nb::dict& keys) { const Loan loan(*this, configOf(keys)); }
 
-  // `arrays` has the inputs, and then the outputs. If there are none, `library` makes them. Unless
-  // the inputs are `promoted`, it returns None, having done nothing, if their types do not fit.
+  // `arrays` has the inputs, and then the outputs. If there are none, `library` makes them, as it
+  // does those of Map that are None. Unless the inputs are `promoted`, it returns None, having done
+  // nothing, if their types do not fit.
   nb::object call(const nb::dict& keys, const nb::list& arrays, size_t inputCount, bool promoted,
                   nb::handle library, bool addTo, int gpu, uintptr_t stream) {
     const Loan loan(*this, configOf(keys));
     const ArgType argType = addTo ? ADD_TO : ASSIGN_TO;
     Arguments inputs;
     Arguments outputs;
+    // For each output, whether the caller has brought it.
+    std::vector<bool> given;
     for (const nb::handle item : arrays) {
       if (inputs.list.size() == inputCount) {
-        outputs.add(item, argType);
+        given.push_back(!item.is_none() || typeOfFunction(name_) != "Map");
+        if (given.back()) outputs.add(item, argType);
       } else if (!inputs.add(item, UNSPECIFIED, promoted)) {
         return nb::none();
       }
@@ -103,10 +122,18 @@ class Function {
         !typesAgree(*loan.schema(), inputs.list, outputs.list))
       return nb::none();
     nb::list results;
-    if (outputs.list.size() == 0) {
-      const std::shared_ptr<const NewOutputs> fresh =
-          newOutputs(loan, inputs.list, library, addTo, gpu);
-      for (const auto& [spec, allocate] : fresh->each) {
+    if (outputs.list.size() < std::max<size_t>(given.size(), 1)) {
+      const BufferArgs brought = std::exchange(outputs.list, {});
+      const std::shared_ptr<const NewOutputs> fresh = newOutputs(
+          loan, argumentsOf(inputs.list, brought, given), inputs.list, library, addTo, gpu);
+      given.resize(brought.size() + fresh->each.size());
+      auto next = fresh->each.begin();
+      for (const bool isGiven : given) {
+        if (isGiven) {
+          outputs.list.addArg(brought[outputs.list.size() - results.size()]);
+          continue;
+        }
+        const auto& [spec, allocate] = *next++;
         const nb::object result = allocate();
         results.append(result);
         if (fresh->address.is_none()) {
@@ -246,22 +273,25 @@ class Function {
     return lastConfig_ = std::make_shared<Config>(Config{keys, std::move(values)});
   }
 
-  std::shared_ptr<const NewOutputs> newOutputs(const Loan& loan, const BufferArgs& inputs,
-                                               nb::handle library, bool addTo, int gpu) const {
+  std::shared_ptr<const NewOutputs> newOutputs(const Loan& loan,
+                                               const std::vector<const BufferArg*>& all,
+                                               const BufferArgs& inputs, nb::handle library,
+                                               bool addTo, int gpu) const {
     std::vector<size_t> signature;
-    signature.reserve(8 * (1 + inputs.size()));
+    signature.reserve(8 * (1 + all.size()));
     signature = {reinterpret_cast<size_t>(library.ptr()), addTo ? 1U : 0U,
                  static_cast<size_t>(gpu)};
-    for (size_t i = 0; i < inputs.size(); ++i) {
-      const std::vector<size_t>& dims = inputs[i].shape().dims();
-      signature.insert(signature.end(),
-                       {inputs[i].bufferType(), inputs[i].valueType(), dims.size()});
+    for (const BufferArg* arg : all) {
+      signature.push_back(arg != nullptr ? arg->bufferType() : TENSOR_UNKNOWN);
+      if (arg == nullptr) continue;
+      const std::vector<size_t>& dims = arg->shape().dims();
+      signature.insert(signature.end(), {arg->valueType(), dims.size()});
       signature.insert(signature.end(), dims.begin(), dims.end());
     }
     std::shared_ptr<const NewOutputs>& last = loan.config().newOutputs;
     if (last && signature == last->signature) return last;
     NewOutputs fresh{std::move(signature), library.attr("address")};
-    for (const OutputSpec& spec : askSchema(loan, inputs)) {
+    for (const OutputSpec& spec : askSchema(loan, all, inputs)) {
       fresh.each.emplace_back(
           spec, library.attr("allocator")(nb::tuple(nb::cast(spec.shape.dims())),
                                           valueTypeName(spec.type), gpu, addTo || spec.isRead));
@@ -271,7 +301,8 @@ class Function {
     return made;
   }
 
-  std::vector<OutputSpec> askSchema(const Loan& loan, const BufferArgs& inputs) const {
+  std::vector<OutputSpec> askSchema(const Loan& loan, const std::vector<const BufferArg*>& all,
+                                    const BufferArgs& inputs) const {
     if (loan.schema() == nullptr) fail("{} has no schema, so the call needs out=", name_);
     const FunctionSchema& schema = *loan.schema();
     if (!schema.makesOutputs()) {
@@ -281,7 +312,11 @@ class Function {
     }
     try {
       schema.checkInputs(inputs);
-      return schema.outputSpecs(loan.config().values, inputs);
+      if (all.size() == inputs.size()) return schema.outputSpecs(loan.config().values, inputs);
+      std::vector<const Array*> arrays;
+      arrays.reserve(all.size());
+      for (const BufferArg* arg : all) arrays.push_back(arg != nullptr ? &arg->array() : nullptr);
+      return mapOutputs(loan.config().values, inputs.size(), arrays);
     } catch (const Exception& error) {
       fail("{}: {}", name_, error.what());
     }
@@ -304,6 +339,11 @@ void bindFunctions(nb::module_& module) {
   module.def("functions", names);
   module.def("has_function",
              [](const std::string& name) { return FunctionBase::funcRegistrar_.hasType(name); });
+  module.def("map_names", [](const std::string& text, const std::set<std::string>& arrays,
+                             const std::set<std::string>& numbers) {
+    const MapNames found = mapNames(text, arrays, numbers);
+    return std::pair(found.inputs, found.outputs);
+  });
   nb::class_<Function>(module, "Function")
       .def(nb::init<std::string>())
       .def("configure", &Function::configure)

@@ -6,6 +6,7 @@ from ._core import Error, functions, gpu_count, version
 from ._debug import ProfileRow, label, nan_trap, profile, profile_rows, profile_text, save_call
 from ._einsum import einsum, tensordot, transpose
 from ._entropy import entropy
+from ._evaluate import evaluate
 from ._function import Function, call, matmul, qr, release_memory
 from ._noise import save_noise
 from ._plugins import SweepResult, load_plugin, sweep
@@ -31,6 +32,7 @@ __all__ = [
     "cross_check_summary",
     "einsum",
     "entropy",
+    "evaluate",
     "functions",
     "gpu_count",
     "label",

@@ -1,0 +1,40 @@
+// The loops from which the CPU puts a pass together. Each works on a tile: a few rows of a few
+// columns, whose values lie one after another in a register, which is a buffer in the first cache.
+#pragma once
+
+#include "paddle/function/map/plan/Code.h"
+
+namespace paddle::map {
+
+constexpr size_t kTileElements = 512;
+
+/// An instruction on `count` values. `out` is none of the operands.
+using Compute = void (*)(void* out, const void* a, const void* b, const void* c, size_t count);
+
+/// A tile in memory. Its strides count real numbers, of which a complex one has two.
+struct Patch {
+  void* data;
+  size_t rows, cols;
+  int64_t rowStride, colStride;
+};
+
+using Load = void (*)(void* out, Patch from);
+/// `im` is null, unless it writes whole complex numbers.
+using Save = void (*)(Patch to, const void* re, const void* im);
+
+/// Takes a tile's values into totals, of float64 or int64. The value at (row, col) goes to
+/// `totals[row * rowStride + col * colStride]`, where `colStride` is 0 or 1.
+using Accumulate = void (*)(Patch totals, const void* values);
+
+/// Each gives the loop for the processor's best instructions. `from` is the operands' type.
+///@{
+Compute computeKernel(const Instruction& instruction, ValueType from);
+Load loadKernel(ValueType stored);
+Save saveKernel(ValueType stored);
+Accumulate accumulateKernel(Op op, ValueType from);
+///@}
+
+/// A function of the mathematical library, in float32 or float64.
+Compute libraryKernel(Op op, ValueType type);
+
+}  // namespace paddle::map
