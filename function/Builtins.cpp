@@ -11,6 +11,7 @@ void addGateOps(FunctionTable& table);
 void addGradientOps(FunctionTable& table);
 void addIndexedOps(FunctionTable& table);
 void addInverseOps(FunctionTable& table);
+void addLuOps(FunctionTable& table);
 void addMeasureOps(FunctionTable& table);
 void addMapOp(FunctionTable& table);
 void addMulOp(FunctionTable& table);
@@ -32,6 +33,7 @@ std::map<std::string, FunctionTable> builtinFamilies() {
   addGateOps(families["gates"]);
   addIndexedOps(families["indexed"]);
   addInverseOps(families["inverse"]);
+  addLuOps(families["lu"]);
   addMeasureOps(families["measure"]);
   addReducedDensityOp(families["measure"]);
   addMapOp(families["map"]);

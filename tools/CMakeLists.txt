@@ -16,6 +16,8 @@ target_link_libraries(paddle_like_command PRIVATE paddle_like_command_main)
 
 add_executable(paddle_like_example examples/Twins.cpp)
 target_link_libraries(paddle_like_example PRIVATE paddle_like::paddle_like)
+add_executable(example_afqmc examples/Afqmc.cpp)
+target_link_libraries(example_afqmc PRIVATE paddle_like::paddle_like)
 add_executable(example_sum_matrices examples/SumMatrices.cpp)
 target_link_libraries(example_sum_matrices PRIVATE paddle_like::paddle_like)
 add_executable(example_mass_operator examples/MassOperator.cpp)

@@ -21,6 +21,7 @@ int __dp4a(int a, int b, int sum);
 int atomicAdd(int* address, int value);
 int atomicMax(int* address, int value);
 void __syncthreads();
+int __syncthreads_or(int vote);
 void __syncwarp(unsigned mask = ~0U);
 double __longlong_as_double(long long value);
 long long __double_as_longlong(double value);

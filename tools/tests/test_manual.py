@@ -184,7 +184,8 @@ def test_cpp(page, folder, cpp_examples):
 def test_each_section_of_the_reference_has_its_functions_keys_defaults_and_types():
     names = subprocess.check_output([COMMAND, "list"], text=True)
     reference = "".join(
-        PAGES[f"{x}.md"] for x in ("functions", "circuits", "training", "noise", "contractions")
+        PAGES[f"{x}.md"]
+        for x in ("functions", "circuits", "training", "noise", "contractions", "linear-systems")
     )
     sections = {text: set() for text in reference.split("\n## ")[1:]}
     for function in re.findall(r"^(\w+)-CPU", names, re.M):

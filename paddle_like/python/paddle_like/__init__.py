@@ -8,6 +8,7 @@ from ._einsum import einsum, tensordot, transpose
 from ._entropy import entropy
 from ._evaluate import evaluate
 from ._function import Function, call, matmul, qr, release_memory
+from ._linalg import inv, slogdet, solve
 from ._noise import save_noise
 from ._plugins import SweepResult, load_plugin, sweep
 from ._saved import Replayed, SavedCall, load
@@ -35,6 +36,7 @@ __all__ = [
     "evaluate",
     "functions",
     "gpu_count",
+    "inv",
     "label",
     "load",
     "load_plugin",
@@ -48,6 +50,8 @@ __all__ = [
     "save_call",
     "save_noise",
     "simulate",
+    "slogdet",
+    "solve",
     "sweep",
     "tensordot",
     "transpose",
