@@ -74,8 +74,9 @@ list(FILTER library_sources EXCLUDE REGEX "/paddle_like/(python/[^/]*|ranks/Mpi.
 set_source_files_properties(function/measure/MeasureOpsCpu.cpp function/measure/MeasureOpsRef.cpp
   PROPERTIES COMPILE_OPTIONS -ffp-contract=off SKIP_PRECOMPILE_HEADERS ON)
 # Without these, the compiler makes no vector code of a loop with a square root, a rounding or a choice.
-set_source_files_properties(function/map/cpu/Kernels.cpp function/random/RandomOpCpu.cpp
-  PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
+# Map also rounds each product by itself, as NumPy does.
+set_source_files_properties(function/map/cpu/Arithmetic.cpp function/map/cpu/Moves.cpp function/random/RandomOpCpu.cpp
+  PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;-ffp-contract=off" SKIP_PRECOMPILE_HEADERS ON)
 # Lists of cases and readers of saved calls are not worth optimising, and build in half the time this way.
 set(cold_sources ${library_sources})
 list(FILTER cold_sources INCLUDE REGEX "(Cases|/Saved[A-Za-z]*)\\.cpp$")

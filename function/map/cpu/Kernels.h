@@ -6,16 +6,27 @@
 
 namespace paddle::map {
 
-constexpr size_t kTileElements = 512;
+constexpr size_t kTileElements = 1024;
+/// A tile whose rows are shorter than this is quicker to walk down its columns.
+constexpr size_t kShortRow = 8;
 
-/// An instruction on `count` values. `out` is none of the operands.
-using Compute = void (*)(void* out, const void* a, const void* b, const void* c, size_t count);
+/// An instruction on `count` values. The sources that it does not need repeat the last, and `out`
+/// may be one of them.
+using Sources = std::array<const void*, 4>;
+using Compute = void (*)(void* out, const Sources& in, size_t count);
 
 /// A tile in memory. Its strides count real numbers, of which a complex one has two.
 struct Patch {
   void* data;
   size_t rows, cols;
   int64_t rowStride, colStride;
+
+  /// Makes one row of all, if each continues the last.
+  void joinRows() {
+    if (rowStride != colStride * static_cast<int64_t>(cols)) return;
+    cols *= rows;
+    rows = 1;
+  }
 };
 
 using Load = void (*)(void* out, Patch from);
@@ -28,7 +39,11 @@ using Accumulate = void (*)(Patch totals, const void* values);
 
 /// Each gives the loop for the processor's best instructions. `from` is the operands' type.
 ///@{
-Compute computeKernel(const Instruction& instruction, ValueType from);
+Compute computeKernel(Op op, ValueType from);
+/// To a narrow type, it rounds or wraps, and leaves the working type.
+Compute castKernel(ValueType to, ValueType from);
+/// A sum or a difference, of which one side or both are products of two sources. Each is rounded.
+Compute productsKernel(Op op, ValueType type, bool firstIsProduct, bool secondIsProduct);
 Load loadKernel(ValueType stored);
 Save saveKernel(ValueType stored);
 Accumulate accumulateKernel(Op op, ValueType from);

@@ -132,8 +132,9 @@ template <class T, size_t... kNumbers>
 Compute kernelOf(size_t number, std::index_sequence<kNumbers...>) {
   // Here, because a kernel must not throw.
   functions<T>();
-  const Compute kernels[] = {[](void* out, const void* a, const void* b, const void*, size_t n) {
-    run(kNumbers, static_cast<T*>(out), static_cast<const T*>(a), static_cast<const T*>(b), n);
+  const Compute kernels[] = {[](void* out, const Sources& in, size_t count) {
+    run(kNumbers, static_cast<T*>(out), static_cast<const T*>(in[0]), static_cast<const T*>(in[1]),
+        count);
   }...};
   return kernels[number];
 }

@@ -5,89 +5,13 @@
 #include <cstring>
 
 #include "paddle/function/map/MapOp.h"
-#include "paddle/function/map/cpu/TileProgram.h"
+#include "paddle/function/map/cpu/Tiling.h"
 #include "paddle/math/base/Log.h"
 #include "paddle/math/base/Parallel.h"
 
 namespace paddle {
 namespace map {
 namespace {
-
-size_t partsOf(size_t count, size_t each) { return (count + each - 1) / each; }
-
-// What all calls of one signature share.
-struct Tiling {
-  explicit Tiling(Pass own) : pass(std::move(own)), program(makeTileProgram(pass)) {
-    if (pass.extents.size() == 1) {
-      pass.extents.insert(pass.extents.begin(), 1);
-      pass.reduced.insert(pass.reduced.begin(), false);
-      for (Operand& operand : pass.operands) operand.strides.insert(operand.strides.begin(), 0);
-    }
-    const std::vector<size_t>& extents = pass.extents;
-    colDim = extents.size() - 1;
-    rowDim = colDim - 1;
-    const size_t cols = std::min(extents[colDim], pass.crossesRows() ? 32 : kTileElements);
-    if (cols * extents[rowDim] < kTileElements / 8)
-      rowDim = std::max_element(extents.begin(), extents.end() - 1) - extents.begin();
-    sides.assign(extents.size(), 1);
-    sides[colDim] = cols;
-    sides[rowDim] = std::min(extents[rowDim], kTileElements / cols);
-    for (size_t dim = 0; dim < extents.size(); ++dim) {
-      counts.push_back(partsOf(extents[dim], sides[dim]));
-      (pass.reduced[dim] ? tilesOfPatch : patches) *= counts.back();
-    }
-    parts = std::max<size_t>(1, std::min(256 / patches, tilesOfPatch / 16));
-    for (const Operand& operand : pass.operands) {
-      partBytes.push_back(static_cast<int64_t>(alignOfValueType(operand.type)));
-      saves.push_back(saveKernel(operand.type));
-    }
-    for (const Total& total : pass.totals) {
-      const ValueType from = pass.code[total.value].type;
-      const ValueType wide = isIntegerType(from) ? VALUE_TYPE_INT64 : VALUE_TYPE_DOUBLE;
-      const ValueType to = workingTypeOf(pass.operands[total.operand].type);
-      reducers.push_back({accumulateKernel(total.op, from), accumulateKernel(total.op, wide),
-                          computeKernel({Op::kCast, to}, wide), startOf(total.op, wide)});
-    }
-  }
-
-  static int64_t startOf(Op op, ValueType wide) {
-    if (op == Op::kSum) return 0;
-    if (wide == VALUE_TYPE_INT64) return op == Op::kMax ? INT64_MIN : INT64_MAX;
-    Instruction start{Op::kConstant, wide};
-    start.constant = op == Op::kMax ? -INFINITY : INFINITY;
-    return bitsOf(start, {});
-  }
-
-  /// The most totals in a patch.
-  size_t patchSize() const {
-    return (pass.reduced[rowDim] ? 1 : sides[rowDim]) * (pass.reduced[colDim] ? 1 : sides[colDim]);
-  }
-
-  /// A thread's registers, one more to convert totals in, its totals and its tables.
-  size_t workerBytes() const {
-    const size_t words = program.steps.size() + pass.operands.size() + counts.size();
-    return (program.registers + 1 + reducers.size()) * kRegisterBytes + partsOf(words, 16) * 128;
-  }
-
-  struct Reducer {
-    Accumulate accumulate, merge;
-    Compute convert;
-    int64_t start;
-  };
-
-  Pass pass;
-  TileProgram program;
-  size_t rowDim, colDim;
-  /// For each dimension, a tile's extent and the number of tiles.
-  std::vector<size_t> sides, counts;
-  size_t patches = 1;
-  size_t tilesOfPatch = 1;
-  size_t parts = 1;
-  /// For each operand.
-  std::vector<int64_t> partBytes;
-  std::vector<Save> saves;
-  std::vector<Reducer> reducers;
-};
 
 // One thread's share of a call.
 class Worker {
@@ -178,30 +102,54 @@ class Worker {
             operand.strides[tiling_.colDim] * parts};
   }
 
+  static bool isContiguous(const Patch& patch) {
+    return patch.colStride == 1 &&
+           (patch.rows == 1 || patch.rowStride == static_cast<int64_t>(patch.cols));
+  }
+
   void run(size_t at) {
     const Step& step = tiling_.program.steps[at];
     const size_t rows = step.span == Span::kNothing ? 1 : rows_;
     const size_t cols = step.span == Span::kElements ? cols_ : 1;
     void* out = registerOf(step.home);
-    values_[at] = out;
-    const auto [a, b, c] = step.args;
-    if (step.compute != nullptr)
-      return step.compute(out, values_[a], values_[b], values_[c], rows * cols);
-    if (!step.instruction) {
-      const int64_t rowStride = step.span == Span::kRows ? 1 : 0;
-      return step.load(out, {const_cast<void*>(values_[a]), rows_, cols_, rowStride, 0});
-    }
-    const Patch from = patchOf(step.instruction->source, step.instruction->part, rows, cols);
-    if (step.mayView && step.span == Span::kElements && from.colStride == 1 &&
-        (rows == 1 || from.rowStride == static_cast<int64_t>(cols))) {
-      values_[at] = from.data;
+    const auto [a, b, c, d] = step.args;
+    if (step.compute != nullptr) {
+      if (step.target >= 0) {
+        const Patch to = patchOf(step.target, 0, rows, cols);
+        if (isContiguous(to)) out = to.data;
+      }
+      step.compute(out, {values_[a], values_[b], values_[c], values_[d]}, rows * cols);
+    } else if (step.instruction) {
+      const Patch from = patchOf(step.instruction->source, step.instruction->part, rows, cols);
+      step.mayView&& isContiguous(from) ? void(out = from.data) : step.load(out, from);
     } else {
-      step.load(out, from);
+      const int64_t rowStride = step.span == Span::kRows ? 1 : 0;
+      step.load(out, {const_cast<void*>(values_[a]), rows_, cols_, rowStride, 0});
+    }
+    values_[at] = out;
+  }
+
+  // Asks for one share of the next tile's memory, so that it arrives while this tile is computed.
+  // Unless it is inlined, GCC drops the call for having no effect.
+  [[gnu::always_inline]] void prefetch(size_t share, size_t shares) const {
+    for (const Tiling::Stream& stream : tiling_.streams) {
+      const auto next =
+          reinterpret_cast<uintptr_t>(buffers_[pass_.operands[stream.operand].buffer]) +
+          offsets_[stream.operand] * stream.elementBytes + stream.aheadBytes;
+      const size_t each = (stream.lines + shares - 1) / shares;
+      for (size_t line = share * each; line < std::min(stream.lines, (share + 1) * each); ++line)
+        __builtin_prefetch(reinterpret_cast<const void*>(next + 64 * line), 0,
+                           2);  // NOLINT(performance-no-int-to-ptr)
     }
   }
 
   void runTile() {
-    for (size_t at = tiling_.program.once; at < tiling_.program.steps.size(); ++at) run(at);
+    const auto& [steps, once, registers, wholeSteps] = tiling_.program;
+    for (size_t at = once; at < steps.size(); ++at) {
+      prefetch(at - once, steps.size() - once + 1);
+      run(at);
+    }
+    prefetch(steps.size() - once, steps.size() - once + 1);
     const int64_t colStride = pass_.reduced[tiling_.colDim] ? 0 : 1;
     const auto rowStride = static_cast<int64_t>(pass_.reduced[tiling_.rowDim] ? 0 : keptCols());
     for (size_t i = 0; i < pass_.totals.size(); ++i) {
@@ -230,7 +178,7 @@ class Worker {
     void* rounded = registerOf(tiling_.program.registers);
     for (size_t i = 0; i < pass_.totals.size(); ++i) {
       const Total& total = pass_.totals[i];
-      tiling_.reducers[i].convert(rounded, totalsOf(i), nullptr, nullptr, rows * keptCols());
+      tiling_.reducers[i].convert(rounded, {totalsOf(i)}, rows * keptCols());
       tiling_.saves[total.operand](patchOf(total.operand, total.part, rows, keptCols()), rounded,
                                    nullptr);
     }

@@ -6,7 +6,9 @@
 
 namespace paddle::map {
 
-constexpr size_t kRegisterBytes = kTileElements * sizeof(double);
+/// The gap keeps registers from sharing sets of the cache, and their loads from seeming to depend
+/// on each other's stores.
+constexpr size_t kRegisterBytes = kTileElements * sizeof(double) + 320;
 
 /// Makes the value of its own number: it is an instruction, or it repeats a value of a smaller
 /// span.
@@ -15,7 +17,7 @@ struct Step {
   /// Its result's register.
   int home = 0;
   /// Earlier steps. Those that it does not need repeat the last.
-  std::array<int, 3> args{};
+  std::array<int, 4> args{};
   Compute compute = nullptr;
   /// With `instruction` it reads an operand, and without it repeats `args[0]`.
   Load load = nullptr;
@@ -23,6 +25,8 @@ struct Step {
   std::optional<Instruction> instruction;
   /// Whether a load may leave contiguous values where they are.
   bool mayView = false;
+  /// The operand that it may write its result to at once, where that is contiguous, or -1.
+  int target = -1;
 };
 
 struct TileProgram {

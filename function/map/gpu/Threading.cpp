@@ -5,8 +5,6 @@
 namespace paddle::map {
 namespace {
 
-size_t partsOf(size_t count, size_t each) { return (count + each - 1) / each; }
-
 size_t powerOfTwoFrom(size_t least, size_t most) {
   size_t power = 1;
   while (power < least && power < most) power *= 2;

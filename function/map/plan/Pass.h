@@ -5,6 +5,9 @@
 
 namespace paddle::map {
 
+/// How many parts of at most `each` hold `count`.
+inline size_t partsOf(size_t count, size_t each) { return (count + each - 1) / each; }
+
 /// A buffer as a pass walks it.
 struct Operand {
   int buffer;

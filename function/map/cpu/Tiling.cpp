@@ -1,0 +1,91 @@
+#include "paddle/function/map/cpu/Tiling.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace paddle::map {
+namespace {
+
+void chooseTile(Tiling& tiling) {
+  const Pass& pass = tiling.pass;
+  const std::vector<size_t>& extents = pass.extents;
+  const auto isWide = [](const Instruction& own) { return sizeOfValuType(own.type) == 8; };
+  const size_t most =
+      kTileElements / (std::any_of(pass.code.begin(), pass.code.end(), isWide) ? 2 : 1);
+  const size_t cols = std::min(extents.back(), pass.crossesRows() ? 32 : most);
+  tiling.colDim = extents.size() - 1;
+  tiling.rowDim = extents.size() - 2;
+  if (cols * extents[tiling.rowDim] < most / 8)
+    tiling.rowDim = std::max_element(extents.begin(), extents.end() - 1) - extents.begin();
+  tiling.sides.assign(extents.size(), 1);
+  tiling.sides[tiling.colDim] = cols;
+  tiling.sides[tiling.rowDim] = std::min(extents[tiling.rowDim], most / cols);
+}
+
+std::vector<Tiling::Stream> streamsOf(const Tiling& tiling) {
+  const Pass& pass = tiling.pass;
+  // The dimension along which one tile mostly follows another.
+  size_t moving = tiling.colDim;
+  while (moving > 0 &&
+         (tiling.counts[moving] == 1 || (tiling.tilesOfPatch > 1 && !pass.reduced[moving])))
+    --moving;
+  const size_t rows = tiling.sides[tiling.rowDim];
+  const size_t cols = tiling.sides[tiling.colDim];
+  std::vector<Tiling::Stream> streams;
+  std::set<int> seen;
+  for (size_t i = 0; i < pass.operands.size(); ++i) {
+    const auto& [buffer, type, strides] = pass.operands[i];
+    const int64_t bytes = sizeOfValuType(type);
+    const bool joins = rows == 1 || strides[tiling.rowDim] == static_cast<int64_t>(cols);
+    if (strides.back() != 1 || !joins || strides[moving] == 0 || !seen.insert(buffer).second)
+      continue;
+    streams.push_back({i, bytes,
+                       strides[moving] * static_cast<int64_t>(tiling.sides[moving]) * bytes,
+                       partsOf(rows * cols * bytes, 64)});
+  }
+  return streams;
+}
+
+int64_t startOf(Op op, ValueType wide) {
+  if (op == Op::kSum) return 0;
+  if (wide == VALUE_TYPE_INT64) return op == Op::kMax ? INT64_MIN : INT64_MAX;
+  Instruction start{Op::kConstant, wide};
+  start.constant = op == Op::kMax ? -INFINITY : INFINITY;
+  return bitsOf(start, {});
+}
+
+}  // namespace
+
+Tiling::Tiling(Pass own) : pass(std::move(own)), program(makeTileProgram(pass)) {
+  if (pass.extents.size() == 1) {
+    pass.extents.insert(pass.extents.begin(), 1);
+    pass.reduced.insert(pass.reduced.begin(), false);
+    for (Operand& operand : pass.operands) operand.strides.insert(operand.strides.begin(), 0);
+  }
+  chooseTile(*this);
+  for (size_t dim = 0; dim < sides.size(); ++dim) {
+    counts.push_back(partsOf(pass.extents[dim], sides[dim]));
+    (pass.reduced[dim] ? tilesOfPatch : patches) *= counts.back();
+  }
+  parts = std::max<size_t>(1, std::min(256 / patches, tilesOfPatch / 16));
+  // Arrays that fit the caches need no help.
+  if (pass.elements() >= 1 << 17) streams = streamsOf(*this);
+  for (const Operand& operand : pass.operands) {
+    partBytes.push_back(static_cast<int64_t>(alignOfValueType(operand.type)));
+    saves.push_back(saveKernel(operand.type));
+  }
+  for (const Total& total : pass.totals) {
+    const ValueType from = pass.code[total.value].type;
+    const ValueType wide = isIntegerType(from) ? VALUE_TYPE_INT64 : VALUE_TYPE_DOUBLE;
+    const ValueType to = workingTypeOf(pass.operands[total.operand].type);
+    reducers.push_back({accumulateKernel(total.op, from), accumulateKernel(total.op, wide),
+                        castKernel(to, wide), startOf(total.op, wide)});
+  }
+}
+
+size_t Tiling::workerBytes() const {
+  const size_t words = program.steps.size() + pass.operands.size() + counts.size();
+  return (program.registers + 1 + reducers.size()) * kRegisterBytes + partsOf(words, 16) * 128;
+}
+
+}  // namespace paddle::map
