@@ -189,10 +189,18 @@ struct Totals {
 
   __device__ void gather(const Args& args, const Place& place, int number) {
     *this = Totals();
-#pragma unroll 4
-    for (Unsigned part = sharer(); part < (Unsigned)args.parts; part += kSharers) {
+    constexpr int kTogether = kOwn > 2 ? 2 : 4;
+#pragma unroll 1
+    for (Unsigned first = sharer(); first < (Unsigned)args.parts; first += kTogether * kSharers) {
+      Totals others[kTogether];
 #pragma unroll
-      for (int i = 0; i < kOwn; ++i) take(i, __ldcg(partials(args, place, number, part) + i));
+      for (int i = 0; i < kTogether * kOwn; ++i) {
+        const Unsigned part = first + i / kOwn * kSharers;
+        if (part < (Unsigned)args.parts)
+          others[i / kOwn].at[i % kOwn] = __ldcg(partials(args, place, number, part) + i % kOwn);
+      }
+#pragma unroll
+      for (int i = 0; i < kTogether * kOwn; ++i) take(i % kOwn, others[i / kOwn].at[i % kOwn]);
     }
   }
 };
@@ -200,13 +208,13 @@ struct Totals {
 // Whether the other blocks of the group have all left their totals. The counter returns to 0.
 __device__ bool isLast(const Args& args, const Place& place) {
   __syncthreads();
-  bool last = false;
+  const unsigned others = args.parts - 1;
+  unsigned before = 0;
   if (threadIdx.x == 0) {
-    __threadfence();
-    last = atomicInc(args.counters + place.group, (unsigned)args.parts - 1) == args.parts - 1;
-    if (last) __threadfence();
+    asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
+                 : "=r"(before) : "l"(args.counters + place.group), "r"(others) : "memory");
   }
-  return __syncthreads_or(last);
+  return __syncthreads_or(before == others);
 }
 
 // A kernel may start while the one before it ends, and then waits here for that one's results.

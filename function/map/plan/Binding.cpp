@@ -139,7 +139,7 @@ class Binder {
   int converted(int term, ValueType type) {
     if (const std::optional<Number>& number = numbers_[term]) {
       if (kindOf(type) == Kind::kInteger && !number->fits(type)) {
-        refuse(syntax_.terms[term].place, "the integer {:.0f} does not fit {}", number->real,
+        refuse(syntax_.terms[term].place, "the integer {:.20g} does not fit {}", number->real,
                valueTypeName(type));
       }
       return add({Op::kNumber, type, TensorShape::scalar(), {}, term});

@@ -1,6 +1,7 @@
 #include "paddle/function/map/text/Number.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <charconv>
 #include <cmath>
 
@@ -12,6 +13,11 @@ namespace {
 Number truth(bool value) { return {Kind::kBool, value ? 1.0L : 0.0L}; }
 Number realNumber(double value) { return {Kind::kReal, value}; }
 Number complexNumber(complex128 value) { return {Kind::kComplex, value.real(), value.imag()}; }
+
+Number checkedInteger(long double value) {
+  if (!(std::abs(value) <= DBL_MAX)) fail("an integer is too large for any type");
+  return {Kind::kInteger, value};
+}
 
 // Removes a number from the front of `text`.
 template <class T>
@@ -131,7 +137,7 @@ Number applyOperator(const Operation& operation, const Number& a, const Number& 
   if (isComparison(op)) return truth(compare(op, a, b));
   if (op == Op::kInvert && kind == Kind::kBool) return truth(a.real == 0);
   if (operation.most == Kind::kInteger)
-    return {op <= Op::kXor ? kind : Kind::kInteger, onBits(op, a, b)};
+    return op <= Op::kXor ? Number{kind, onBits(op, a, b)} : checkedInteger(onBits(op, a, b));
 
   const bool divides = op == Op::kDivide || op == Op::kFloorDivide || op == Op::kRemainder;
   if ((divides && b.value() == 0.0) || (op == Op::kPower && a.value() == 0.0 && b.real < 0))
@@ -151,7 +157,7 @@ Number applyOperator(const Operation& operation, const Number& a, const Number& 
   if (needsDigits && std::max(std::abs(a.real), std::abs(b.real)) > 0x1p64L)
     fail("{} needs integers of at most 2^64; write a real number, such as 1e30", operation.name);
   // Adding 0 drops the sign of a zero, which an integer does not have.
-  return {Kind::kInteger, arithmetic(op, a.real, b.real) + 0};
+  return checkedInteger(arithmetic(op, a.real, b.real) + 0);
 }
 
 }  // namespace paddle::map

@@ -3,11 +3,15 @@
 from functools import lru_cache
 from typing import Any
 
+import numpy
+
 from . import _core
+from ._arrays import DType
 from ._function import kept
 
 # NumPy's scalars derive from some of these, but have types of their own.
 _NUMBERS = (bool, int, float, complex)
+_COPIED = (numpy.generic, list, tuple)
 
 
 @lru_cache(maxsize=256)
@@ -17,6 +21,13 @@ def _names(text: str, given: tuple[str, ...], numbers: tuple[str, ...]) -> tuple
 
 def _spelled(number: complex) -> str:
     return f"{number.real}{number.imag:+}j" if type(number) is complex else repr(number)
+
+
+def _readable_type(array: Any) -> DType | None:
+    """None, unless NumPy must copy the array first: it is byte-swapped, or a field of records."""
+    if type(array) is not numpy.ndarray or (array.flags.carray and array.dtype.isnative):
+        return None
+    return array.dtype.newbyteorder("=")
 
 
 def evaluate(text: str, /, **given: Any) -> Any:
@@ -35,9 +46,12 @@ def evaluate(text: str, /, **given: Any) -> Any:
     config = {"expr": text}
     if numbers:
         config["numbers"] = ",".join(f"{name}={_spelled(given[name])}" for name in numbers)
-    out = [given.get(name) for name in outputs]
-    unchanged = (None,) * (len(inputs) + len(out))
-    made = kept.functions["Map"].run(
-        config, [given[name] for name in inputs], out, False, unchanged
-    )
+    operands, out = [given[name] for name in inputs], [given.get(name) for name in outputs]
+    for name, array in zip(outputs, out, strict=True):
+        if isinstance(array, _COPIED):
+            raise TypeError(
+                f"{name} is assigned, so it must be an array, and not {type(array).__name__}"
+            )
+    types = [_readable_type(operand) for operand in operands] + [None] * len(out)
+    made = kept.functions["Map"].run(config, operands, out, False, types)
     return made if any(array is None for array in out) else None

@@ -212,6 +212,13 @@ def test_given_names_are_written_and_the_others_returned(library):
     assert [library.host(a).tolist() for a in (old, x, rr)] == [[1, 2], [6, 12], 180]
 
 
+def test_inputs_may_be_swapped_or_fields_but_outputs_must_be_arrays():
+    records = np.array([(1, 2.5), (3, 4.5)], "u1,f8")
+    assert pl.evaluate("a + b", a=records["f1"], b=np.array([1, 2], ">i4")).tolist() == [3.5, 6.5]
+    with pytest.raises(TypeError, match="s is assigned, so it must be an array"):
+        pl.evaluate("s += 1", s=np.float64(1))
+
+
 def test_bfloat16_rounds_after_each_step(random):
     bfloat16 = pytest.importorskip("ml_dtypes").bfloat16
     a, b = random.normal(size=(2, 500)).astype(bfloat16)
@@ -219,7 +226,7 @@ def test_bfloat16_rounds_after_each_step(random):
         pl.evaluate("a * b + a / b", a=a, b=b), a * b + a / b, strict=True
     )
     assert pl.evaluate("a + b", a=a, b=np.ones(1, "float16")).dtype == "float32"
-    assert pl.evaluate("a * 0.1", a=a).dtype == bfloat16
+    assert pl.evaluate("a * 0.1", a=a[::2]).dtype == bfloat16
 
 
 @pytest.mark.parametrize(
