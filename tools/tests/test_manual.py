@@ -185,7 +185,15 @@ def test_each_section_of_the_reference_has_its_functions_keys_defaults_and_types
     names = subprocess.check_output([COMMAND, "list"], text=True)
     reference = "".join(
         PAGES[f"{x}.md"]
-        for x in ("functions", "circuits", "training", "noise", "contractions", "linear-systems")
+        for x in (
+            "functions",
+            "circuits",
+            "training",
+            "noise",
+            "contractions",
+            "linear-systems",
+            "solvers",
+        )
     )
     sections = {text: set() for text in reference.split("\n## ")[1:]}
     for function in re.findall(r"^(\w+)-CPU", names, re.M):
