@@ -9,7 +9,7 @@ bin=$build/bin
 python=$build/venv/bin/python
 [[ -x $python ]] || python3 -m venv "$build/venv"
 # PYTHON_EXTRAS names the optional libraries to test with. A test skips one that is missing.
-read -ra extras <<<"${PYTHON_EXTRAS-scipy jax qiskit qiskit-aer cirq-core qibo}"
+read -ra extras <<<"${PYTHON_EXTRAS-scipy jax qiskit qiskit-aer cirq-core qibo pennylane}"
 "$python" -m pip install -q --no-compile --disable-pip-version-check 'nanobind>=3.1,<4' numpy pytest "${extras[@]}"
 CMAKE_ARGS="-DPADDLE_LIKE_PYTHON=ON ${CMAKE_ARGS:-}" VIRTUAL_ENV=$build/venv "$root/tools/build.sh"
 

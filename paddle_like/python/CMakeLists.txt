@@ -26,3 +26,10 @@ foreach(module ${modules})
   file(MAKE_DIRECTORY "${package}/${folder}")
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/paddle_like/${module}" "${package}/${module}" SYMBOLIC)
 endforeach()
+
+# There too, PennyLane finds the device by the entry point that pyproject.toml gives a wheel.
+set(metadata "${PROJECT_BINARY_DIR}/python/paddle_like.dist-info")
+file(STRINGS "${PROJECT_SOURCE_DIR}/pyproject.toml" device REGEX "^\"paddle_like\\.qubit\" = ")
+string(REPLACE "\"" "" device "${device}")
+file(WRITE "${metadata}/METADATA" "Metadata-Version: 2.1\nName: paddle_like\nVersion: ${PROJECT_VERSION}\n")
+file(WRITE "${metadata}/entry_points.txt" "[pennylane.plugins]\n${device}\n")

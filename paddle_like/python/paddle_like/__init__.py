@@ -56,3 +56,12 @@ __all__ = [
     "tensordot",
     "transpose",
 ]
+
+
+def __getattr__(name: str) -> object:
+    # Qibo asks for it by this name. It is imported only then, since it imports Qibo.
+    if name == "MetaBackend":
+        from .qibo import MetaBackend
+
+        return MetaBackend
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -8,6 +8,7 @@ from typing import Any
 import numpy
 
 from . import _core
+from ._importers import drafts
 from ._importers.writer import real
 
 #: As a number of qubits to keep.
@@ -21,6 +22,8 @@ def kinds_of(value: Any) -> set[str]:
 
 
 def importer_of(circuit: Any) -> Any:
+    if isinstance(circuit, drafts.Draft):
+        return drafts
     for kind in kinds_of(circuit) & {
         "qiskit.QuantumCircuit",
         "cirq.AbstractCircuit",

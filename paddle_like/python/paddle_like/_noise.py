@@ -47,8 +47,8 @@ def _json_of(model: Any) -> str:
 
 
 def model_of(noise: Any) -> _core.NoiseModel | None:
-    if noise is None:
-        return None
+    if noise is None or isinstance(noise, _core.NoiseModel):
+        return noise
     if isinstance(noise, str | os.PathLike):
         return _core.NoiseModel.read(os.fsencode(noise))
     return _core.NoiseModel.from_json(_json_of(noise))

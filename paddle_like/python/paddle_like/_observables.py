@@ -117,6 +117,11 @@ def _text(terms: Iterable[tuple[str, float]]) -> str:
     return " ".join(f"{weight:+} {string}" for string, weight in terms) or "0"
 
 
+def from_strings(terms: Iterable[tuple[str, float]]) -> Observable:
+    """Each Pauli string is text such as "X0 Z2"."""
+    return Observable([(_text(terms), 1)])
+
+
 def _from_terms(terms: Iterable[Term], qubits: int | None = None) -> Observable:
     expanded: list[Term] = []
     for string, weight in terms:
@@ -173,6 +178,8 @@ def _cirq_terms(given: Any, circuit: Any) -> Iterator[Term]:
 
 
 def _one(given: Any, circuit: Any) -> Observable | None:
+    if isinstance(given, Observable):
+        return given
     kinds = kinds_of(given)
     if "qiskit.Pauli" in kinds:
         letters = given.to_label().lstrip("-i")

@@ -12,6 +12,8 @@ from . import _core
 from ._circuits import EVERY_QUBIT, bind, program_of
 from ._noise import model_of
 from ._observables import observables_of
+from ._progress import Listener, Watch
+from ._tables import html_of
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,9 @@ class Result:
     errors: list[float] = field(default_factory=list)
     #: Each shot's bits as `counts` spells them, in a random order.
     memory: list[str] = field(default_factory=list)
+
+    def _repr_html_(self) -> str:
+        return html_of(self)
 
 
 def choice(name: str, value: str, choices: tuple[str, ...]) -> int:
@@ -66,6 +71,7 @@ def simulate(
     memory: bool = False,
     plan_only: bool = False,
     ranks: int = 1,
+    progress: Listener = None,
 ) -> Result:
     """Runs OpenQASM text, the file at a path, or a circuit of Qiskit, Cirq or Qibo.
 
@@ -73,6 +79,9 @@ def simulate(
     state goes to a .npy file, which the result maps. `plan_only` fills in only `plan`.
 
     `noise` is a NoiseModel of Qiskit Aer, its dictionary, or the path of a file from `save_noise`.
+
+    A long run shows a bar in a notebook. `progress` is True for a bar anywhere, False for none, or
+    a function that is called with the share of the work that is done.
     """
     sums = observables_of(() if observables is None else observables, circuit)
     circuit, values = bind(circuit, parameters or {})
@@ -102,7 +111,9 @@ def simulate(
         each.check_qubits(program.qubits)
     if plan_only:
         return Result(plan=_core.describe_plan(program, options, ranks))
-    fields = _core.simulate(program, options)
+    with Watch(listener=progress) as watch:
+        fields = _core.simulate(program, options)
+        watch.advance()
     fields["top"] = dict(fields["top"])
     if path:
         fields["state"] = numpy.load(os.fsdecode(path), mmap_mode="r")

@@ -98,8 +98,7 @@ class _Reader:
             self.out.matrix(gate.matrix(self.backend), targets[::-1])
 
     def feed_forward(self, gate: Any) -> None:
-        formulas = gate.symbolic_parameters
-        symbols = sorted({s for each in formulas.values() for s in each.free_symbols}, key=str)
+        symbols = symbols_of(gate)
         name = type(gate).__name__
         for symbol in symbols:
             if (
@@ -111,17 +110,29 @@ class _Reader:
             raise ValueError(f"{name} depends on more than {_MAX_SYMBOLS} measured bits")
         bits = [self.first_bits[id(symbol.result)] + symbol.index for symbol in symbols]
         for value in range(2 ** len(bits)):
-            given = {symbol: value >> at & 1 for at, symbol in enumerate(symbols)}
-            bound = copy.copy(gate)
-            bound.init_kwargs, bound.device_gates = dict(gate.init_kwargs), set()
-            bound.parameters = tuple(
-                float(formulas[at].subs(given)) if at in formulas else each
-                for at, each in enumerate(gate.parameters)
-            )
+            bound = with_bits(gate, {symbol: value >> at & 1 for at, symbol in enumerate(symbols)})
             if not bits:
                 return self.unitary(bound)
             with self.out.only_if(conditions.equals(bits, value)):
                 self.unitary(bound)
+
+
+def symbols_of(gate: Any) -> list[Any]:
+    formulas = gate.symbolic_parameters.values()
+    return sorted({symbol for each in formulas for symbol in each.free_symbols}, key=str)
+
+
+def with_bits(gate: Any, given: dict[Any, int]) -> Any:
+    """A copy whose angles have these values for their symbols."""
+    formulas = gate.symbolic_parameters
+    bound = copy.copy(gate)
+    bound.init_kwargs, bound.device_gates = dict(gate.init_kwargs), set()
+    bound.symbolic_parameters = {}
+    bound.parameters = tuple(
+        float(formulas[at].subs(given)) if at in formulas else each
+        for at, each in enumerate(gate.parameters)
+    )
+    return bound
 
 
 def parameter_names(circuit: Any) -> list[str]:

@@ -5,7 +5,7 @@ import functools
 import math
 import operator
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy
@@ -23,7 +23,7 @@ _SAME_NAMES = """id x y z h s sdg t tdg sx sxdg p r rx ry rz u u1 u2 u3 cx cy cz
     crx cry crz cu cu1 cu3 swap iswap dcx ecr rxx ryy rzz rzx xx_plus_yy xx_minus_yy ccx ccz cswap
     rccx"""
 #: Our name for each gate that Qiskit, by its type, counts as standard.
-_NAMES = {name: name for name in _SAME_NAMES.split()} | {
+NAMES = {name: name for name in _SAME_NAMES.split()} | {
     "c3sx": "c3sqrtx",
     "rcccx": "rc3x",
     "global_phase": "gphase",
@@ -58,7 +58,7 @@ def _register_sizes(circuit: Any) -> Iterator[int]:
             start = at
 
 
-class _Reader:
+class Reader:
     def __init__(self, circuit: Any, run: _core.Options | None) -> None:
         for variable in (*circuit.iter_input_vars(), *circuit.iter_captured_vars()):
             raise ValueError(f"the circuit's input variable {variable.name} has no value")
@@ -68,21 +68,31 @@ class _Reader:
         self.classical = Classical(self.out)
         #: Whether the instructions are as the user wrote them, and so get the model's errors.
         self.attaches = self.out.has_model()
+        #: The qubit and the classical bit of each measurement, in order.
+        self.measured: list[tuple[int, int]] = []
+        #: Whether there is control flow or a store.
+        self.computes = False
 
     def circuit(self, circuit: Any, qubits: Sequence[int], clbits: Sequence[int]) -> None:
-        places = dict(zip(circuit.qubits, qubits, strict=True))
-        bits = dict(zip(circuit.clbits, clbits, strict=False))
         if circuit.global_phase != 0:
             self.out.add("gphase", [], self.angle(circuit.global_phase))
+        self.part(circuit, circuit.data, qubits, clbits)
+
+    def part(
+        self, circuit: Any, data: Iterable[Any], qubits: Sequence[int], clbits: Sequence[int]
+    ) -> None:
+        """`data` has some of the circuit's instructions."""
+        places = dict(zip(circuit.qubits, qubits, strict=True))
+        bits = dict(zip(circuit.clbits, clbits, strict=False))
         if self.attaches:
-            for each in circuit.data:
+            for each in data:
                 self.with_errors(each, [places[qubit] for qubit in each.qubits], bits)
             return
         # Hashing the qubits would take half the time, and most know their place in a sole register.
         in_order = all(getattr(each, "_index", None) == at for at, each in enumerate(places))
         table: dict[Any, int] | list[int] = list(qubits) if in_order else places
-        rest = iter(circuit.data)
-        while (other := self.out.add_qiskit_gates(rest, _NAMES, table)) is not None:
+        rest = iter(data)
+        while (other := self.out.add_qiskit_gates(rest, NAMES, table)) is not None:
             self.instruction(other, [places[qubit] for qubit in other.qubits], bits)
 
     def with_errors(self, each: Any, on: list[int], bits: dict[Any, int]) -> None:
@@ -96,7 +106,7 @@ class _Reader:
         if not self.out.has_errors_for(name) and not each.label:
             name = re.sub(r"_o\d+$", "", name)  # Open controls have the gate's own errors.
         if isinstance(op, qc.Measure):
-            return self.out.measure(on[0], bits[each.clbits[0]], False, name)
+            return self.measure(on[0], bits[each.clbits[0]], name)
         is_composite = type(op) in (qc.Gate, qc.Instruction) and not self.out.has_errors_for(name)
         self.attaches = is_composite or each.is_control_flow()
         self.instruction(each, on, bits)
@@ -106,9 +116,10 @@ class _Reader:
         return None
 
     def instruction(self, each: Any, on: list[int], bits: dict[Any, int]) -> None:
-        if each.name in _NAMES and each.is_standard_gate():
-            return self.out.add(_NAMES[each.name], on, *map(self.angle, each.params))
+        if each.name in NAMES and each.is_standard_gate():
+            return self.out.add(NAMES[each.name], on, *map(self.angle, each.params))
         op, clbits = each.operation, [bits[bit] for bit in each.clbits]
+        self.computes |= each.is_control_flow() or isinstance(op, qc.Store)
         if each.is_control_flow():
             self.classical.control_flow(op, bits, lambda block: self.circuit(block, on, clbits))
         elif isinstance(op, qc.BreakLoopOp | qc.ContinueLoopOp):
@@ -118,6 +129,10 @@ class _Reader:
         else:
             self.operation(op, on, clbits)
         return None
+
+    def measure(self, qubit: int, clbit: int, name: str) -> None:
+        self.measured.append((qubit, clbit))
+        self.out.measure(qubit, clbit, False, name)
 
     def delay(self, op: Any, qubit: int) -> None:
         is_known = op.unit in (*_SECONDS, "dt") and not _is_symbolic(op)
@@ -158,7 +173,7 @@ class _Reader:
     def operation(self, op: Any, qubits: list[int], clbits: Sequence[int] = ()) -> None:
         out, kind = self.out, getattr(op, "base_class", type(op))
         if isinstance(op, qc.Measure):
-            out.measure(qubits[0], clbits[0], False, "measure")
+            self.measure(qubits[0], clbits[0], "measure")
         elif isinstance(op, qc.Reset):
             out.reset(qubits[0])
         elif isinstance(op, qc.Barrier):
@@ -169,6 +184,8 @@ class _Reader:
             self.noise(op, qubits, clbits)
         elif isinstance(op, library.Initialize):
             self.initialize(op, qubits)
+        elif op.name == "set_statevector" and not isinstance(op, qc.Gate):
+            out.initialize(op.params[0], qubits)
         elif isinstance(op, qc.AnnotatedOperation):
             self.annotated(op.base_op, op.modifiers, qubits)
         elif isinstance(op, Clifford):
@@ -196,8 +213,8 @@ class _Reader:
         if isinstance(op, library.HamiltonianGate):
             require_matrix_width(op.name, len(qubits))
             return self.out.spectrum(op.params[0], qubits, self.angle(op.params[1]))
-        if op.name in _NAMES and qc.CircuitInstruction(op).is_standard_gate():
-            return self.out.add(_NAMES[op.name], qubits, *map(self.angle, op.params))
+        if op.name in NAMES and qc.CircuitInstruction(op).is_standard_gate():
+            return self.out.add(NAMES[op.name], qubits, *map(self.angle, op.params))
         definition = getattr(op, "definition", None)
         if definition is None:
             raise ValueError(
@@ -273,6 +290,6 @@ def bind(circuit: Any, values: dict[str, float]) -> Any:
 
 
 def write(circuit: Any, run: _core.Options | None = None) -> Writer:
-    reader = _Reader(circuit, run)
+    reader = Reader(circuit, run)
     reader.circuit(circuit, range(circuit.num_qubits), range(circuit.num_clbits))
     return reader.out
