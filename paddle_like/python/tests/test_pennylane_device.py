@@ -156,8 +156,28 @@ def test_jax_differentiates_under_jit(device_vjp):
         return qml.expval(qml.Z(1)), qml.probs(0)
 
     ours, theirs = both(circuit, 2, diff_method="adjoint", device_vjp=device_vjp)
-    x = jax.numpy.array([0.3, 0.8])
+    x = jax.numpy.array([[0.3, 0.5], [0.8, 0.1]])
     assert_close(jax.jit(jax.jacobian(ours))(x), jax.jacobian(theirs)(x))
+
+
+@pytest.mark.parametrize("device_vjp", [False, True])
+def test_a_torch_layer_learns_from_a_batch(device_vjp):
+    torch = pytest.importorskip("torch")
+
+    def circuit(inputs, weights):
+        qml.AngleEmbedding(inputs, range(2))
+        qml.BasicEntanglerLayers(weights, range(2))
+        return [qml.expval(qml.Z(wire)) for wire in range(2)]
+
+    gradients = []
+    for node in both(circuit, 2, device_vjp=device_vjp):
+        torch.manual_seed(1)
+        model = torch.nn.Sequential(
+            torch.nn.Linear(3, 2), qml.qnn.TorchLayer(node, {"weights": (2, 2)})
+        )
+        model(torch.rand(4, 3)).square().sum().backward()
+        gradients.append([each.grad.numpy() for each in model.parameters()])
+    assert_close(*gradients, 1e-5)
 
 
 def test_best_takes_another_method_where_the_adjoint_one_fails():

@@ -92,14 +92,15 @@ class Device(qml.devices.Device):
         adjoint = config.gradient_method in _ADJOINT
         checked, self._checked = self._checked, None
         pipeline = qml.CompilePipeline()
-        if config.interface == qml.math.Interface.JAX_JIT:
+        # Under jit, PennyLane asks for Jacobians whatever device_vjp says.
+        if is_jitted := config.interface == qml.math.Interface.JAX_JIT:
             pipeline.add_transform(no_counts)
         pipeline.add_transform(
             prepare,
             wires=self.wires,
             defers=config.mcm_config.mcm_method == "deferred",
             adjoint=adjoint,
-            needs_jacobian=adjoint and not config.use_device_jacobian_product,
+            needs_jacobian=adjoint and (is_jitted or not config.use_device_jacobian_product),
             checked=checked,
         )
         return pipeline
@@ -154,14 +155,15 @@ class Device(qml.devices.Device):
     def compute_vjp(
         self, circuits: Sequence[Any], cotangents: Sequence[Any], execution_config: Any = None
     ) -> Any:
-        return tuple(_gradients.products(self._plans, circuits, cotangents))
+        return tuple(_gradients.products(self._plans, circuits, cotangents, execution_config))
 
     def execute_and_compute_vjp(
         self, circuits: Sequence[Any], cotangents: Sequence[Any], execution_config: Any = None
     ) -> Any:
         with Watch(len(circuits)) as watch:
             values = _exact.execute(self._plans, circuits, watch)
-        return tuple(values), tuple(_gradients.products(self._plans, circuits, cotangents))
+        products = _gradients.products(self._plans, circuits, cotangents, execution_config)
+        return tuple(values), tuple(products)
 
 
 def _postselects(tape: Any) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy
 from pennylane.exceptions import DeviceError
+from pennylane.math import Interface
 from pennylane.measurements import ExpectationMP, VarianceMP
 
 from .._progress import Watch
@@ -80,10 +81,10 @@ class _Tape:
             whole[..., span] = part
         return whole
 
-    def product(self, given: Sequence[Any], gradients: Any) -> tuple[Any, ...]:
+    def product(self, given: Sequence[Any], gradients: Any, sums: bool) -> tuple[Any, ...]:
         rows = [*numpy.moveaxis(gradients[..., self.columns], -1, 0)]
         rows += [given[at] * slope for at, slope in self.by_weights()]
-        if not self.circuit.batch:
+        if not (sums and self.circuit.batch):
             return tuple(rows)
         # A parameter without a batch of its own takes part in every item.
         pairs = zip(rows, self.tape.get_parameters(), strict=True)
@@ -109,8 +110,12 @@ def values_and_jacobians(plans: Plans, tapes: Sequence[Any]) -> list[tuple[Any, 
     return results
 
 
-def products(plans: Plans, tapes: Sequence[Any], cotangents: Sequence[Any]) -> list[Any]:
+def products(
+    plans: Plans, tapes: Sequence[Any], cotangents: Sequence[Any], config: Any
+) -> list[Any]:
     """Each takes one sweep, however many measurements it has."""
+    # PennyLane hands PyTorch only products of one shape, and that sums over a batch by itself.
+    sums = config is None or config.interface != Interface.TORCH
     read = [_Tape(plans, tape) for tape in tapes]
     given = [
         [numpy.asarray(x, float) for x in (own if len(each.readings) > 1 else [own])]
@@ -129,6 +134,6 @@ def products(plans: Plans, tapes: Sequence[Any], cotangents: Sequence[Any]) -> l
             compiled = plans.get(circuit, observables)
             gradients = compiled.backward(circuit.theta, circuit.initial, stacked)
             for at, row in zip(numbers, gradients, strict=True):
-                results[at] = read[at].product(given[at], row)
+                results[at] = read[at].product(given[at], row, sums)
             watch.advance(len(numbers))
     return results
