@@ -172,7 +172,7 @@ Scalar elementOf(const Node& node, ValueType from, Scalar a, Scalar b, Scalar c)
     default: break;
   }
   if (node.op == Op::kWholePower) b = static_cast<long double>(node.detail);
-  if (isComplexType(from)) return Scalar(onComplex(node.op, complex128(a), complex128(b)));
+  if (isComplexType(from)) return loaded(onComplex(node.op, complex128(a), complex128(b)));
   if (!isIntegerType(from)) return onReals(node.op, stored<double>(a), stored<double>(b));
   return loaded(onIntegers(node.op, stored<int64_t>(a), stored<int64_t>(b), from == VALUE_TYPE_BOOL));
 }

@@ -86,7 +86,7 @@ void compute(void* out, const Sources& in, size_t count) {
   auto* results = static_cast<decltype(valueOf<kOp>(T(), T()))*>(out);
   const T* a = sourceAt<T>(in, 0);
   const T* b = sourceAt<T>(in, 1);
-#pragma GCC ivdep
+#pragma omp simd
   for (size_t i = 0; i < count; ++i) results[i] = valueOf<kOp>(a[i], b[i]);
 }
 
@@ -96,7 +96,7 @@ void combine(void* out, const Sources& in, size_t count) {
   const T* b = sourceAt<T>(in, 1);
   const T* c = sourceAt<T>(in, kFirst ? 2 : 1);
   const T* d = sourceAt<T>(in, 3);
-#pragma GCC ivdep
+#pragma omp simd
   for (size_t i = 0; i < count; ++i)
     static_cast<T*>(out)[i] =
         valueOf<kOp, T>(kFirst ? a[i] * b[i] : a[i], kSecond ? c[i] * d[i] : c[i]);
@@ -107,7 +107,7 @@ void choose(void* out, const Sources& in, size_t count) {
   const auto* truths = sourceAt<int32_t>(in, 0);
   const T* a = sourceAt<T>(in, 1);
   const T* b = sourceAt<T>(in, 2);
-#pragma GCC ivdep
+#pragma omp simd
   for (size_t i = 0; i < count; ++i) {
     const T first = a[i];
     const T second = b[i];
@@ -143,7 +143,7 @@ void accumulate(Patch totals, const void* values) {
   using Total = std::conditional_t<std::is_integral_v<T>, int64_t, double>;
   totals.joinRows();
   const auto [data, rows, cols, rowStride, colStride] = totals;
-  Total* HWY_RESTRICT line = static_cast<Total*>(data);
+  auto* HWY_RESTRICT line = static_cast<Total*>(data);
   const T* own = static_cast<const T*>(values);
   if (colStride == 0 && rowStride == 1 && cols < kShortRow) {
     for (size_t col = 0; col < cols; ++col) {

@@ -137,9 +137,10 @@ class Worker {
           reinterpret_cast<uintptr_t>(buffers_[pass_.operands[stream.operand].buffer]) +
           offsets_[stream.operand] * stream.elementBytes + stream.aheadBytes;
       const size_t each = (stream.lines + shares - 1) / shares;
-      for (size_t line = share * each; line < std::min(stream.lines, (share + 1) * each); ++line)
-        __builtin_prefetch(reinterpret_cast<const void*>(next + 64 * line), 0,
-                           2);  // NOLINT(performance-no-int-to-ptr)
+      for (size_t line = share * each; line < std::min(stream.lines, (share + 1) * each); ++line) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the array
+        __builtin_prefetch(reinterpret_cast<const void*>(next + 64 * line), 0, 2);
+      }
     }
   }
 

@@ -73,6 +73,7 @@ void addTarget(Pass& pass, const Graph& graph, const std::vector<Buffer>& buffer
 
 void dropUnusedCode(Pass& pass) {
   std::vector<int*> roots;
+  roots.reserve(pass.totals.size() + 2 * pass.stores.size());
   for (Total& total : pass.totals) roots.push_back(&total.value);
   for (Store& store : pass.stores) {
     for (int& part : store.parts) roots.push_back(&part);

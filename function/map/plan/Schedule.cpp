@@ -24,6 +24,7 @@ class Scheduler {
   explicit Scheduler(const Graph& graph)
       : graph_(graph), schedule_{graph.buffers}, homes_(graph.nodes.size(), -1) {
     std::vector<Target> stores;
+    stores.reserve(graph.results.size());
     for (size_t i = 0; i < graph.results.size(); ++i)
       stores.push_back({graph.results[i], static_cast<int>(graph.inputCount() + i), false});
     const std::vector<bool> needed = reachedFrom(stores, homes_);
