@@ -42,6 +42,7 @@ def test_a_whole_circuit_is_one_call(monkeypatch):
     monkeypatch.setattr(qibo.backends._Global, "_backend", None)
     qibo.set_backend("paddle_like")
     assert qibo.get_backend().name == "paddle_like"
+    assert qibo.backends.CliffordBackend().platform == "numpy"
     pl.profile()
     try:
         qibo.models.QFT(5)()

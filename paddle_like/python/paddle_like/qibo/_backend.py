@@ -33,16 +33,18 @@ class Backend(NumpyBackend):
 
     def __init__(self, platform: str | None = None, dtype: Any = "complex128") -> None:
         super().__init__()
-        self.name, self.platform = "paddle_like", platform
+        # To Qibo's other simulators, such as Clifford's, this names the library of the arrays.
+        self.name, self.platform = "paddle_like", "numpy"
         self.versions[self.name] = _core.version
         self.nthreads = thread_count()
-        if platform not in (None, *DEVICES):
+        platform = "auto" if platform in (None, self.platform) else platform
+        if platform not in DEVICES:
             raise_error(ValueError, f"platform must be one of {DEVICES}, but is {platform!r}")
-        self._place(platform or "auto")
+        self._place(str(platform))
         self.set_dtype(dtype)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._device, self.dtype), {"platform": self.platform}
+        return type(self), (self._device, self.dtype)
 
     def _place(self, device: str) -> None:
         self._device = Placing(device).device
