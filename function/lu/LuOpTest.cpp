@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "paddle/function/lu/Lapack.h"
+#include "paddle/math/CudaGraph.h"
 #include "paddle/testing/LuCheck.h"
 #include "paddle/testing/Support.h"
 
@@ -125,8 +126,9 @@ TEST_P(Lu, AmongEqualPivotsTheFirstRowWins) {
 TEST_P(Lu, MeetsLapacksRatios) {
   for (const ValueType type : kTypes) {
     std::vector<size_t> all = sides();
-    // In complex128 on a GPU, its panels are in main memory.
-    if (GetParam() != "REF") all.push_back(GetParam() == "CPU" ? 150 : 900);
+    // On a GPU, these panels do not fit in shared memory.
+    if (GetParam() == "GPU" && type == VALUE_TYPE_COMPLEX128) all.push_back(900);
+    if (GetParam() == "CPU") all.push_back(150);
     for (const size_t n : all) {
       SCOPED_TRACE(std::string(valueTypeName(type)) + " " + std::to_string(n));
       // Random; nearly of rank one; and with graded rows or columns.
@@ -284,6 +286,22 @@ TEST_P(Lu, RefusesShapesAndTypesThatDoNotFit) {
                  "output inverse", "(2, 3, 3)");
   EXPECT_REFUSED(BackendTest::call("Inverse", {}, {a.to(place())}, a.to(place()), ADD_TO),
                  "ADD_TO");
+}
+
+TEST(LuOnAGpu, EachMethodCanBeCapturedInAGraph) {
+  PADDLE_NEEDS_GPU();
+  for (const size_t n : {20, 100, 700}) {
+    const Array host = Random(testSeed()).array(VALUE_TYPE_COMPLEX128, {n, n});
+    const Array a = identityMatrix(n).convert(host.valueType()).to(Place::gpu());
+    const Array x = a.to(Place::gpu());
+    const auto function = makeFunction("Inverse-GPU");
+    const auto invert = [&] { function->calc(argsOf({a}), argsOf({x})); };
+    invert();
+    const CudaGraph graph(invert);
+    a.copyFrom(host);
+    graph.launch();
+    TensorCheckEqual(run("Inverse-GPU", {host}, {})[0], x);
+  }
 }
 
 std::string faultIn(const std::string& type, const std::vector<Array>& inputs,

@@ -20,6 +20,16 @@ __device__ Pair addTimes(Pair sum, Pair x, GpuComplex<double> factor) {
   return multiplyAdd(x, factor, sum);
 }
 
+// A copy that nothing reads does this better than the instruction `prefetch`, and takes no
+// register.
+__device__ void bringToFirstCache([[maybe_unused]] const void* address) {
+#if __CUDA_ARCH__ >= 800
+  __shared__ int unread[kMostWarps * kWarpSize];
+  const auto to = static_cast<unsigned>(__cvta_generic_to_shared(unread + threadIdx.x));
+  asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(to), "l"(address));
+#endif
+}
+
 // One pass over one triangle. Its rows count in the triangle's own order.
 template <class V>
 class Pass {
@@ -102,9 +112,29 @@ class Pass {
     }
   }
 
+  // The block's warps each fetch one tile of a column that comes soon. Past the held rows' last
+  // column, those of the next rows follow, and then those of the next triangle.
+  __device__ void prefetch(int top, int col) const {
+    const W* triangle = entries_;
+    const int end = min(top + kHeldTiles, triangles_.side);
+    if (col >= end) {
+      col -= end;
+      top += kHeldTiles;
+      if (top >= triangles_.side) {
+        if (isBackward_) return;
+        top = 0;
+        triangle += triangles_.triangleSize();
+      }
+    }
+    const int row = top + static_cast<int>(threadIdx.x / kWarpSize % kHeldTiles);
+    if (row >= col && row < triangles_.side)
+      bringToFirstCache(triangle + triangles_.tileOffset(row, col) + 2 * lane());
+  }
+
   // Subtracts from the held tiles, from `first` on, what the tile `done` contributes.
   __device__ __forceinline__ void update(Tile (&held)[kHeldTiles], int top, int first, int done,
                                          const Pair (&solved)[2]) const {
+    prefetch(top, done + 2);
     const W* const from = entries_ + triangles_.tileOffset(top, done) + lane();
 #pragma unroll
     for (int group = 0; group < kHeldTiles; group += kGroup) {
@@ -122,7 +152,7 @@ class Pass {
   }
 
   __device__ __forceinline__ void solveDiagonal(Pair (&x)[2], int tile) const {
-    const W* const own = entries_ + triangles_.tileOffset(tile, tile) + lane() % 4 * 8;
+    const W* const own = entries_ + triangles_.tileOffset(tile, tile) + lane() % 4;
 #pragma unroll
     for (int j = 0; j < 7; ++j) {
       const int holder = lane() / 4 * 4 + j % 4;
@@ -130,7 +160,7 @@ class Pass {
                        __shfl_sync(~0U, x[j / 4].im, holder)};
 #pragma unroll
       for (int slot = j < 3 ? 0 : 1; slot < 2; ++slot)
-        x[slot] = addTimes(x[slot], negated(known), own[j / 4 * kWarpSize + 4 * slot + j % 4]);
+        x[slot] = addTimes(x[slot], negated(known), own[8 * j + 4 * slot]);
     }
     if (!isBackward_) return;
     const Divisor<double>* const by =
@@ -169,6 +199,9 @@ __global__ void __launch_bounds__(kMostWarps* kWarpSize, 2)
     for (int top = 0; top < triangles.side; top += kHeldTiles) pass.solveRows(top);
     __syncwarp();
   }
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;");
+#endif
 }
 
 template <class V>

@@ -7,9 +7,10 @@
 namespace paddle::lu {
 
 /// Each matrix has two lower triangles: L, and U with its rows and columns in reverse order. A
-/// triangle is stored in tiles of 8 x 8, one column of tiles after another. A tile is the
-/// right factors of two products, for its columns 0 to 3 and 4 to 7, in the order of the lanes. In
-/// U's diagonal tiles, each column is divided by its pivot.
+/// triangle is stored in tiles of 8 x 8, one column of tiles after another. A tile is the right
+/// factors of two products, for its columns 0 to 3 and 4 to 7, in the order of the lanes. But a
+/// diagonal tile is column-major, so that one step reads one cache line, and in U each of its
+/// columns is divided by its pivot.
 template <class W>
 struct Triangles {
   static constexpr int kTileSize = 64;
@@ -68,8 +69,9 @@ struct Triangles {
         W values[kGroup][2];
 #pragma unroll
         for (int at = 0; at < 2 * kGroup; ++at) {
-          const int i = 8 * (top + at / 2) + lane / 8 + lane / 4 % 2 * 4;
-          const int j = 8 * col + at % 2 * 4 + lane % 4;
+          const bool isDiagonal = at < 2 && top == col;
+          const int i = 8 * (top + at / 2) + (isDiagonal ? lane % 8 : lane / 8 + lane / 4 % 2 * 4);
+          const int j = 8 * col + at % 2 * 4 + (isDiagonal ? lane / 8 : lane % 4);
           values[at / 2][at % 2] =
               j < i && i < n ? converted<W>(entry(isUpper ? n - 1 - i : i, isUpper ? n - 1 - j : j))
                              : W{};
@@ -78,7 +80,7 @@ struct Triangles {
         for (int at = 0; at < 2 * kGroup; ++at) {
           W value = values[at / 2][at % 2];
           if (at < 2 && isUpper && top == col)
-            value = divided(value, by[8 * col + at * 4 + lane % 4]);
+            value = divided(value, by[8 * col + at * 4 + lane / 8]);
           if (top + at / 2 < side) to[top * kTileSize + at * kWarpSize] = value;
         }
       }
