@@ -39,7 +39,8 @@ void copyMatrix(const LuOperand& operand, int64_t item, int rows, int cols, T* c
   });
 }
 
-// LAPACK does not say what becomes of a NaN or of a pivot of zero, so it is given neither.
+// LAPACK does not say what becomes of a NaN, nor of a solution with a pivot of zero, so both are
+// settled here.
 template <class T>
 void solveWithLapack(const LuRun& run, int64_t item, void* scratch) {
   const int64_t n = run.n;
@@ -56,6 +57,11 @@ void solveWithLapack(const LuRun& run, int64_t item, void* scratch) {
   } else if (run.kind != LuKind::kGetrs) {
     const BlasTurn turn;
     lapack::getrf(run.n, lu, pivots);
+  }
+  // OpenBLAS takes each pivot's reciprocal, and that of a subnormal number overflows.
+  for (int64_t i = 0; i < n; ++i) {
+    if (std::fpclassify(std::abs(lu[i * n + i])) == FP_SUBNORMAL)
+      return solveInStrips(run.part(item, 1), scratch);
   }
   Determinant<kIsComplex<T>> product;
   for (int i = 0; i < n; ++i) {
@@ -111,7 +117,7 @@ void solve(const LuRun& run, Workspace& workspace) {
               << (shares > 1 ? ", threads across the batch" : "");
   // Whole pages keep the threads from fetching each other's memory.
   const size_t bytes =
-      ((inStrips ? stripScratchBytes(run) : lapackScratchBytes(run)) | 4095) + 4097;
+      (std::max(stripScratchBytes(run), inStrips ? 0 : lapackScratchBytes(run)) | 4095) + 4097;
   char* const scratch = workspace.take<char>(shares * parts * bytes);
   parallelTasks(shares * parts, [&](size_t task) {
     const auto share = static_cast<int64_t>(task) / parts;

@@ -217,14 +217,14 @@ TEST_P(Lu, DeterminantsNeitherUnderflowNorOverflow) {
 }
 
 TEST_P(Lu, APivotMayBeTooSmallToHaveAReciprocal) {
-  for (const size_t n : {2, 40}) {
+  for (const size_t n : {2, 40, GetParam() == "CPU" ? 513 : 70}) {
     const auto entry = [](size_t, size_t i, size_t j, complex128) {
       return i == j ? 0x1p-1060 : i == j + 1 ? 0x1p-1061 : 0;
     };
     const Array a = matricesOf(VALUE_TYPE_DOUBLE, 1, n, entry);
     const Results results = call("Solve", {a, a}, true);
     TensorCheckEqual(identityMatrix(n), itemOf(results[0], 0));
-    EXPECT_NEAR(results[2].toVector<double>()[0], n * std::log(0x1p-1060), 1e-10);
+    EXPECT_NEAR(results[2].toVector<double>()[0], n * std::log(0x1p-1060), 3e-12 * n);
   }
 }
 
