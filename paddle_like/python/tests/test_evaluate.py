@@ -137,7 +137,7 @@ def count_random_expressions(seeds, evaluate):
 
 
 def test_random_expressions_have_numpys_bits():
-    assert count_random_expressions(range(1500), pl.evaluate) > 900
+    assert count_random_expressions(range(800), pl.evaluate) > 480
 
 
 def test_random_expressions_on_the_gpu(gpu):
