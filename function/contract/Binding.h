@@ -3,7 +3,7 @@
 
 #include "paddle/function/Schema.h"
 #include "paddle/function/contract/Notation.h"
-#include "paddle/function/contract/Program.h"
+#include "paddle/function/product/plan/Program.h"
 
 namespace paddle::contract {
 

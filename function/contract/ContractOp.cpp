@@ -2,7 +2,8 @@
 
 #include "paddle/function/Twins.h"
 #include "paddle/function/contract/Binding.h"
-#include "paddle/function/contract/Order.h"
+#include "paddle/function/product/plan/Aliasing.h"
+#include "paddle/function/product/plan/Order.h"
 #include "paddle/math/base/Fail.h"
 #include "paddle/math/base/LockFree.h"
 

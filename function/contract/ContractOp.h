@@ -5,13 +5,10 @@
 
 #include "paddle/function/Schema.h"
 #include "paddle/function/contract/Notation.h"
-#include "paddle/function/contract/Schedule.h"
+#include "paddle/function/product/plan/Runner.h"
 
 namespace paddle {
 namespace contract {
-
-/// What a back end has prepared for calls of one signature.
-using Runner = std::function<void(const std::vector<void*>& addresses, Workspace&)>;
 
 struct Planned {
   Program statements;

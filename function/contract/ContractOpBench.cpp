@@ -1,4 +1,5 @@
-// The cases of contractions.json and others.json. On the CPU, a batch is cut to a tenth.
+// The cases of contractions.json and others.json in float64, and a few in complex128. On the CPU, a
+// batch is cut to a tenth.
 #include <chrono>
 
 #include "paddle/testing/ContractCases.h"
@@ -8,8 +9,8 @@
 namespace paddle {
 namespace {
 
-Array randomOn(Place place, const TensorShape& shape, size_t seed) {
-  Array array(VALUE_TYPE_DOUBLE, shape, place);
+Array randomOn(Place place, ValueType type, const TensorShape& shape, size_t seed) {
+  Array array(type, shape, place);
   fillRepeating(array, seed);
   return array;
 }
@@ -39,22 +40,22 @@ void checkSamples(const nlohmann::json& item, const ContractOperands& operands,
     for (const contract::Term& term : statement.inputs)
       inputs.emplace_back(part(valuesOf(operands.inputs[inputs.size()]), term));
     const Array actual = part(output, statement.output);
-    const Array expected(VALUE_TYPE_DOUBLE, actual.shape());
+    const Array expected(actual.valueType(), actual.shape());
     BoundCall("Contract-CPU", FuncConfig().set("expr", item.at("expr").get<std::string>()), inputs,
               expected)();
     requireAgreement(expected, actual, {1e-9, 1e-9, 1e-9});
   }
 }
 
-Measurement timeCase(const nlohmann::json& item, Place place) {
+Measurement timeCase(const nlohmann::json& item, Place place, ValueType type) {
   nlohmann::json extents = item.at("extents");
   for (nlohmann::json& extent : extents) {
     if (!place.isGpu() && extent >= 50000) extent = extent.get<size_t>() / 10;
   }
   const ContractOperands operands(item, extents, [&](const TensorShape& shape, size_t number) {
-    return randomOn(place, shape, number);
+    return randomOn(place, type, shape, number);
   });
-  const Array output(VALUE_TYPE_DOUBLE, operands.outputShape, place);
+  const Array output(type, operands.outputShape, place);
   const BoundCall call(place.isGpu() ? "Contract-GPU" : "Contract-CPU",
                        FuncConfig().set("expr", item.at("expr").get<std::string>()),
                        operands.inputs, output);
@@ -72,20 +73,35 @@ Measurement timeCase(const nlohmann::json& item, Place place) {
     bytes[valuesOf(input).data()] = valuesOf(input).bytes();
   size_t moved = 0;
   for (const auto& [address, count] : bytes) moved += count;
-  return {seconds, {{"first_call_ms", first.count()}, roofline(place.type, moved, call.ops())}};
+  return {seconds,
+          {{"first_call_ms", first.count()}, roofline(place.type, moved, call.ops(), type)}};
 }
 
 bool addCases(const std::string& file, const std::string& prefix) {
   for (const nlohmann::json& item : casesIn(file)) {
     const std::string name = prefix + item.at("name").get<std::string>();
-    addBenchmark(name, [item] { return timeCase(item, Place::gpu()); });
-    addBenchmark("cpu/" + name, [item] { return timeCase(item, Place::cpu()); });
+    addBenchmark(name, [item] { return timeCase(item, Place::gpu(), VALUE_TYPE_DOUBLE); });
+    addBenchmark("cpu/" + name, [item] { return timeCase(item, Place::cpu(), VALUE_TYPE_DOUBLE); });
   }
   return true;
 }
 
-[[maybe_unused]] const bool kRegistered =
-    addCases("contractions", "contract/") && addCases("others", "contract_other/");
+bool addComplexCases() {
+  const auto add = [](const nlohmann::json& item) {
+    addBenchmark("contract128/" + item.at("name").get<std::string>(),
+                 [item] { return timeCase(item, Place::gpu(), VALUE_TYPE_COMPLEX128); });
+  };
+  for (const nlohmann::json& item : casesIn("contractions")) {
+    if (item.at("family") == "ao2mo" || item.at("name") == "ccsd_abc_adec_ebd") add(item);
+  }
+  add(R"({"name": "gram_8", "expr": "ik,kj->ij", "operands": ["A", "B"],
+          "extents": {"i": 8, "j": 8, "k": 10000000}})"_json);
+  return true;
+}
+
+[[maybe_unused]] const bool kRegistered = addCases("contractions", "contract/") &&
+                                          addCases("others", "contract_other/") &&
+                                          addComplexCases();
 
 }  // namespace
 }  // namespace paddle

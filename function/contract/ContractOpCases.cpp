@@ -129,6 +129,12 @@ std::vector<Case> ContractOp::cases() {
   // Items that are neighbours in memory, with a scale and an old value.
   addNamed(
       {"batchLastTaken", "C_i_k_n -= A_i_j_n B_j_k_n", {{'n', 75}, {'i', 3}, {'j', 2}, {'k', 3}}});
+  // Few long rows and columns: in several patches with a batch, and with two loops of terms.
+  addNamed({"streamedBatch", "bik,bkj->bji", {{'b', 3}, {'i', 13}, {'j', 9}, {'k', 2309}}});
+  addNamed({"streamedTwoSums", "kil,jlk->ij", {{'i', 2}, {'j', 16}, {'k', 37}, {'l', 31}}});
+  // Long rows of a narrow product, and two orders of equal cost.
+  addNamed({"longRows", "ik,kj->ij", {{'i', 211}, {'j', 11}, {'k', 133}}});
+  addNamed({"twoFactors", "ijk,jr,kr->ir", {{'i', 7}, {'j', 33}, {'k', 33}, {'r', 5}}});
   return cases;
 }
 

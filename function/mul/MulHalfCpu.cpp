@@ -5,7 +5,7 @@
 #include <future>
 #include <utility>
 
-#include "paddle/function/mul/MulLayout.h"
+#include "paddle/function/product/blas/MulLayout.h"
 #include "paddle/math/ConvertNumbers.h"
 #include "paddle/math/base/Parallel.h"
 

@@ -1,6 +1,6 @@
 #include "paddle/function/mul/MulKernelsGpu.h"
-#include "paddle/function/mul/MulLayout.h"
-#include "paddle/function/mul/ScalesGpu.cuh"
+#include "paddle/function/product/blas/MulLayout.h"
+#include "paddle/function/product/blas/ScalesGpu.cuh"
 
 namespace paddle {
 namespace {

@@ -1,7 +1,7 @@
 // Our own GPU kernels for MulOp. All are deterministic: no two threads add to one element.
 #pragma once
 
-#include "paddle/function/mul/MulOp.h"
+#include "paddle/function/product/blas/MulProblem.h"
 
 namespace paddle {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "paddle/function/Twins.h"
-#include "paddle/function/mul/LongSums.h"
+#include "paddle/function/product/blas/LongSums.h"
 #include "paddle/math/base/Fail.h"
 #include "paddle/math/base/LockFree.h"
 
@@ -205,7 +205,9 @@ TensorShape MulOp::productShape(const BufferArg& a, const BufferArg& b) const {
 
 MulProblem MulOp::validate(const BufferArgs& inputs, const BufferArgs& outputs) const {
   checkKinds(inputs[0], inputs[1], outputs[0]);
-  return describe(inputs[0], inputs[1], outputs[0]);
+  MulProblem problem = describe(inputs[0], inputs[1], outputs[0]);
+  problem.plans = &plans_;
+  return problem;
 }
 
 MulProblem MulOp::describe(const BufferArg& a, const BufferArg& b, const BufferArg& c) const {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "paddle/function/mul/LongSums.h"
 #include "paddle/function/mul/MulOp.h"
+#include "paddle/function/product/blas/LongSums.h"
 
 namespace paddle {
 namespace {
@@ -36,6 +36,7 @@ struct Product {
   double scaleAB = 1.5;
   /// With 0 the sweep poisons C.
   double scaleT = 0;
+  bool realScales = false;
 };
 
 std::vector<int> lineOf(Pattern pattern, size_t line, size_t lines, size_t length, Random& random) {
@@ -99,8 +100,8 @@ class CaseList {
     const std::string sparse =
         p.sparse ? fmt::format("{}{}", sparseFormatName(p.format), "ABC"[*p.sparse]) : "dense";
     const auto letter = [&](MulSlot slot) { return "NTRC"[p.trans[slot] + 2 * p.conj[slot]]; };
-    // A complex scale has an imaginary part wherever the type allows one.
-    const complex128 phase = isComplexType(p.type) ? complex128(0.6, -0.8) : 1;
+    // A complex scale has an imaginary part wherever the case allows one.
+    const complex128 phase = isComplexType(p.type) && !p.realScales ? complex128(0.6, -0.8) : 1;
     Case item{
         fmt::format("{}_{}_{}_{}{}_{}x{}x{}{}", topic, sparse, valueTypeName(p.type),
                     letter(kSlotA), letter(kSlotB), p.m, p.n, p.k, p.scaleT != 0 ? "_add" : ""),
@@ -283,6 +284,37 @@ void addShapes(CaseList& list, ValueType type) {
   }
 }
 
+// Shapes that run as contractions: batches of tiny and of small products, and few long sums.
+void addContractions(CaseList& list, ValueType type) {
+  struct Shape {
+    size_t batch, m, n, k;
+  };
+  constexpr std::array<Layout, 4> kLayouts = {Layout::kRowMajor, Layout::kUnaligned,
+                                              Layout::kReversed, Layout::kPadded};
+  for (const Shape& shape :
+       {Shape{2051, 4, 3, 5}, Shape{2049, 16, 16, 35}, Shape{3, 9, 4, 44001}}) {
+    for (size_t variant = 0; variant < kLayouts.size(); ++variant) {
+      Product p = sized(Product(), shape.m, shape.n, shape.k);
+      p.type = type;
+      p.trans = {variant == 1, variant == 2};
+      p.conj = {variant == 1, variant == 3};
+      p.scaleAB = variant == 2 ? 1.5 : variant == 1 ? -1 : 1;
+      p.scaleT = variant == 2 ? -0.75 : variant == 1 ? 1 : 0;
+      p.realScales = variant != 2;
+      Case& item =
+          list.add(fmt::format("batchOf{}_{}", shape.batch, layoutName(kLayouts[variant])), p);
+      const auto matrices = [&](size_t batch, size_t rows, size_t cols, bool trans) {
+        return CaseArg::random(type, {batch, trans ? cols : rows, trans ? rows : cols},
+                               kLayouts[variant]);
+      };
+      item.inputs = {matrices(variant == 3 ? 1 : shape.batch, p.m, p.k, p.trans[0]),
+                     matrices(shape.batch, p.k, p.n, p.trans[1])};
+      item.outputs = {matrices(shape.batch, p.m, p.n, false)};
+      item.outputs[0].isRead = p.scaleT != 0;
+    }
+  }
+}
+
 void addSparseShapes(CaseList& list, const Product& p) {
   if (!p.sparse || p.sparse == kSlotC) return;
   const bool first = p.sparse == kSlotA;
@@ -320,6 +352,7 @@ std::vector<Case> MulOp::cases() {
       addSparseShapes(list, kind);
     }
     addShapes(list, type);
+    addContractions(list, type);
   }
   Product half;
   for (const ValueType type : {VALUE_TYPE_BFLOAT16, VALUE_TYPE_FLOAT16}) {

@@ -1,5 +1,6 @@
 // Values worked out by hand, which pin the reference, and refusals.
-#include "paddle/function/mul/MulDense.h"
+#include "paddle/function/mul/MulOp.h"
+#include "paddle/function/product/blas/MulDense.h"
 #include "paddle/testing/Support.h"
 
 namespace paddle {

@@ -2,8 +2,8 @@
 // row or a piece of a long one. A few neighbouring lanes take it, each with up to 16 bytes of a
 // dense row.
 #include "paddle/function/mul/MulKernelsGpu.h"
-#include "paddle/function/mul/MulLayout.h"
-#include "paddle/function/mul/ScalesGpu.cuh"
+#include "paddle/function/product/blas/MulLayout.h"
+#include "paddle/function/product/blas/ScalesGpu.cuh"
 
 namespace paddle {
 namespace {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <array>
 
-#include "paddle/function/mul/LongSums.h"
-#include "paddle/function/mul/MulLayout.h"
+#include "paddle/function/mul/MulRoute.h"
+#include "paddle/function/product/blas/LongSums.h"
 #include "paddle/math/base/Arithmetic.h"
 #include "paddle/math/base/Parallel.h"
 

@@ -1,7 +1,7 @@
 // The CPU's sparse products. MulKernels says what each may assume.
 #pragma once
 
-#include "paddle/function/mul/MulOp.h"
+#include "paddle/function/product/blas/MulProblem.h"
 
 namespace paddle {
 

@@ -6,9 +6,9 @@
 
 #include <climits>
 
-#include "paddle/function/mul/LongSums.h"
 #include "paddle/function/mul/MulKernelsGpu.h"
-#include "paddle/function/mul/MulLayout.h"
+#include "paddle/function/mul/MulRoute.h"
+#include "paddle/function/product/blas/LongSums.h"
 #include "paddle/math/base/Log.h"
 #include "paddle/math/gpu/CudaSparse.h"
 

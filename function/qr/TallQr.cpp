@@ -1,6 +1,6 @@
 #include "paddle/function/qr/TallQr.h"
 
-#include "paddle/function/mul/LongSums.h"
+#include "paddle/function/product/blas/LongSums.h"
 #include "paddle/math/base/Log.h"
 
 namespace paddle {

@@ -2,7 +2,7 @@
 // whether our kernels or a library's add them.
 #pragma once
 
-#include "paddle/function/mul/Combination.h"
+#include "paddle/function/product/blas/Combination.h"
 #include "paddle/function/qr/QrOp.h"
 
 namespace paddle {

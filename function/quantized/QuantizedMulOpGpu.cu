@@ -1,6 +1,6 @@
 // cuBLAS is fast only for signed bytes that run along K, in padded sizes. One kernel packs each
 // factor so, unless it already is, and another corrects the sums and turns them into bytes.
-#include "paddle/function/mul/MulLayout.h"
+#include "paddle/function/product/blas/MulLayout.h"
 #include "paddle/function/quantized/QuantizedMulOp.h"
 #include "paddle/math/base/Log.h"
 #include "paddle/math/gpu/Kernel.cuh"

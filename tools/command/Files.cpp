@@ -72,7 +72,7 @@ AnyArray converted(const std::string& path, const AnyArray& array, ValueType typ
 // Empty unless T holds every value. From 2^53 on, reading may have rounded.
 template <class T>
 std::optional<Array> exactly(const Array& values) {
-  const Array integers(DataType<T>::value, values.shape());
+  Array integers(DataType<T>::value, values.shape());
   T* next = integers.data<T>();
   for (const double value : values.toVector<double>()) {
     if (value != std::trunc(value) || std::abs(value) >= 0x1p53) return std::nullopt;

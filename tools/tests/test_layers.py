@@ -9,7 +9,9 @@ ROOT = Path(__file__).parents[2]
 # A room may include only those before it. A folder that is not listed counts as the room around it.
 ROOMS = """
     math/base math math/io math/gpu
-    function function/check function/kernel function/*
+    function function/check function/kernel
+    function/product/blas function/product/plan function/product/cpu function/product/gpu
+    function/*
     function/circuit function/circuit/writer function/circuit/qasm function/circuit/plan
     function/circuit/run function/circuit/cpu function/circuit/gpu function/circuit/ops
     function/circuit/shots
@@ -52,5 +54,5 @@ def test_no_folders_include_each_other():
     for source, included in includes():
         if source.parent != included.parent:
             graph[str(source.parent)].add(str(included.parent))
-    assert "function/contract/gpu" in graph
+    assert "function/product/gpu" in graph
     graphlib.TopologicalSorter(graph).prepare()  # raises CycleError, which lists the folders
