@@ -187,15 +187,38 @@ TEST_P(Split, EveryOrderOfTheQubitsIsRestored) {
   }
 }
 
-TEST_P(Split, MeasurementsAndResetsOfAnyQubitTakeTheSameBranches) {
-  std::string text =
-      "OPENQASM 2.0; include \"qelib1.inc\"; qreg q[8]; creg m[1]; creg c[8]; ry(1) q;";
-  for (const int qubit : {7, 0, 6})
+// A computed angle keeps the histories from running side by side.
+std::string textThatBranches(const std::vector<int>& measured) {
+  std::string text = "qubit[8] q; bit m; bit[8] c; ry(1) q;";
+  for (const int qubit : measured)
     text += fmt::format(
-        "cx q[{0}], q[3]; measure q[{0}] -> m[0]; if (m == 1) h q; reset q[{0}]; rx(0.3) q[{0}];",
+        "cx q[{0}], q[3]; m = measure q[{0}]; if (m) h q; reset q[{0}]; rx(0.3 + float(m)) q[{0}];",
         qubit);
-  for (const int size : {2, 4})
-    expectSame(size, parseQasm(text + "reset q[7]; measure q -> c;"), options());
+  return text + "reset q[7]; c = measure q;";
+}
+
+TEST_P(Split, MeasurementsAndResetsOfAnyQubitTakeTheSameBranches) {
+  for (const int size : {2, 4}) {
+    for (const std::string& text : {textThatBranches({7, 0}), textThatBranches({6})}) {
+      const Program program = parseQasm(text);
+      EXPECT_NE(Simulator(options()).describePlan(program, size).find("exchanges"),
+                std::string::npos);
+      expectSame(size, program, options());
+    }
+  }
+}
+
+TEST_P(Split, AnyNumberOfRanksDivideManyHistories) {
+  SimulatorOptions chosen = options();
+  chosen.method = SimulationMethod::kTrajectories;
+  chosen.shots = 100;
+  chosen.observables = "1,Z3";
+  const Program program = Simulator(chosen).parse(textThatBranches({7, 0, 6, 1, 7}));
+  for (const int size : {2, 3}) {
+    EXPECT_NE(Simulator(chosen).describePlan(program, size).find("divided among"),
+              std::string::npos);
+    expectSame(size, program, chosen);
+  }
 }
 
 TEST_P(Split, DiagonalsAndControlsOnGlobalQubitsMoveNoData) {

@@ -10,6 +10,7 @@
 #include "paddle/function/Function.h"
 #include "paddle/function/circuit/AngleEvaluation.h"
 #include "paddle/function/circuit/GateAlgebra.h"
+#include "paddle/math/Elements.h"
 #include "paddle/math/Runtime.h"
 #include "paddle/math/base/Bits.h"
 #include "paddle/math/base/Fail.h"
@@ -279,8 +280,15 @@ class CompiledCircuit::Call {
     }
     if (count > names.size())
       fail("theta is {}, but the circuit has only {} parameters", theta_.toString(), names.size());
-    if (theta_.size() == 0 || theta_.place().isGpu() || !isFloatOrDouble(theta_.valueType()))
-      return;
+    if (theta_.size() == 0 || !isFloatOrDouble(theta_.valueType())) return;
+    std::optional<GpuScope> scope;
+    if (theta_.place().isGpu()) {
+      scope.emplace(theta_.place().id);
+      if (runtime::isCapturing(Stream().handle())) return;
+      // The values come to the host only to be named, or where finite ones can make a bad angle.
+      const NonFinite found = findNonFinite(theta_);
+      if (!found.nan && !found.infinity && owner_.partialAngles_.empty()) return;
+    }
     const Array packed = theta_.hostContiguous();
     visitTypeAmong<float, double>(packed.valueType(), [&](auto zero) {
       const auto* values = packed.data<decltype(zero)>();

@@ -57,8 +57,8 @@ struct InputGradients {
 ///
 /// Results are new arrays in the place of `theta`, or else of `initial`, or else on the host. With
 /// `into`, they go to those arrays, which may be anywhere and of either width. A call whose arrays
-/// are all on a GPU is asynchronous on the current stream. It does not read `theta` on the host, so
-/// a value that is not finite gives NaN there, and not an error.
+/// are all on a GPU waits for a check that `theta` is finite, and the rest is asynchronous on the
+/// current stream. A CUDA graph cannot wait, so there a value that is not finite gives NaN.
 ///
 /// One object takes one call at a time. A copy has plans and memory of its own.
 class CompiledCircuit {

@@ -10,6 +10,7 @@
 #include "paddle/function/circuit/DenseMatrix.h"
 #include "paddle/function/circuit/GateAlgebra.h"
 #include "paddle/function/circuit/shots/Draws.h"
+#include "paddle/function/measure/Observables.h"
 #include "paddle/math/base/Bits.h"
 #include "paddle/math/base/Fail.h"
 #include "paddle_like/simulator/Shots.h"
@@ -37,6 +38,8 @@ struct History {
   double probability = 1;
   size_t shared = 0;
   std::optional<Choice> last;
+  /// Whether all ranks that divide the shots know of it.
+  bool isCommon = true;
 };
 
 // Each operator's adjoint(K) K is a sum of Pauli strings, whose values the state can give.
@@ -87,6 +90,11 @@ class HistoryRunner {
     for (size_t count = 1; !waiting_.empty(); ++count) {
       now_ = std::move(waiting_.back());
       waiting_.pop_back();
+      const bool isOwn = claim();
+      if (!isOwn && !now_.isCommon) {
+        done += ownShare();
+        continue;
+      }
       if (exact_ && count > kMaxExactHistories) {
         fail(
             "an exact result would need more than {} histories of measurements; ask for shots "
@@ -103,12 +111,23 @@ class HistoryRunner {
         continue;
       }
       if (exact_) visit(now_.probability);
-      finish(branches ? now_.shots.size() : request_.shots);
+      if (isOwn) finish(branches ? now_.shots.size() : request_.shots);
       done += ownShare();
     }
   }
 
  private:
+  // Shots of one history stay together, so that the counts do not depend on the ranks. All ranks
+  // run a history of many shots, to learn what branches off it, and one of them counts it. A
+  // smaller one goes to one rank, with all its branches.
+  bool claim() {
+    constexpr size_t kPartsOfOneRank = 8;
+    const Team& team = request_.team;
+    if (team.size() == 1 || !now_.isCommon) return true;
+    now_.isCommon = now_.shots.size() > request_.shots / kPartsOfOneRank / team.size() + 1;
+    return static_cast<int>(now_.shots[0] % team.size()) == team.rank();
+  }
+
   double ownShare() const {
     if (exact_ || now_.shots.empty()) return now_.probability;
     return static_cast<double>(now_.shots.size()) / static_cast<double>(request_.shots);
@@ -236,7 +255,7 @@ class HistoryRunner {
         const double probability = now_.probability * weights[outcome] / total;
         if (exact_ ? probability < kLeastProbability : parts[outcome].empty()) continue;
         waiting_.push_back({std::move(parts[outcome]), probability, choices_.size(),
-                            Choice{draws_, outcome, weights[outcome]}});
+                            Choice{draws_, outcome, weights[outcome]}, now_.isCommon});
       }
       if (waiting_.size() == before) throw Negligible();
       now_ = std::move(waiting_.back());
@@ -354,6 +373,11 @@ class HistoryRunner {
 void runHistories(const ShotRequest& request, State& state, Tally& tally,
                   const std::function<void(double)>& visit) {
   HistoryRunner(request, state, tally, static_cast<bool>(visit)).run(visit);
+  tally.merge(request.team, request.observableCount());
+}
+
+size_t ShotRequest::observableCount() const {
+  return observables.empty() ? 0 : Observables(observables).count();
 }
 
 const Circuit* circuitFromZeros(const Program& program) {

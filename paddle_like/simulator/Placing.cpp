@@ -70,6 +70,15 @@ std::string shortage(const Job& job, const Team& team, const Room& room) {
       isDensity ? "; with shots, the method trajectories gives counts and observables" : "");
 }
 
+// All ranks call it. One that wants no GPU gives no bytes.
+std::string gpuShortage(const Job& job, const Team& team, std::optional<size_t> bytes) {
+  const Place gpu = bytes ? Place::gpu(ownGpu(team)) : Place();
+  const std::vector<size_t> gpus = team.gather<size_t>(
+      bytes && team.size() > 1 ? std::hash<std::string>()(gpuInfo(gpu.id).uuid) : 0);
+  const auto sharers = std::count(gpus.begin(), gpus.end(), gpus[team.rank()]);
+  return bytes ? shortage(job, team, {DEVICE_TYPE_GPU, gpu.toString(), *bytes, sharers}) : "";
+}
+
 }  // namespace
 
 // A rank's piece and its buffers, two more states for an evolution and one for a gradient, and for
@@ -81,6 +90,7 @@ double Job::bytesNeeded(int ranks, DeviceType device) const {
     return std::min(most, std::ldexp(16 * static_cast<double>(route.shots), program.qubits)) +
            (device == DEVICE_TYPE_GPU ? 0x1p30 : 0);
   }
+  if (dividesShots) ranks = 1;
   const bool evolves = std::any_of(program.circuits.begin(), program.circuits.end(),
                                    [](const Circuit& circuit) { return paddle::evolves(circuit); });
   const auto shots = static_cast<double>(route.shots);
@@ -120,19 +130,24 @@ int ownGpu(const Team& team) {
   return team.size() > 1 ? team.ranks().localRank % gpuCount() : Place::gpu().id;
 }
 
-Place Job::choosePlace(const Team& team, std::optional<size_t> gpuBytes) const {
-  const Place gpu = gpuBytes ? Place::gpu(ownGpu(team)) : Place();
-  const std::vector<size_t> gpus = team.gather<size_t>(
-      gpuBytes && team.size() > 1 ? std::hash<std::string>()(gpuInfo(gpu.id).uuid) : 0);
-  const auto sharers = std::count(gpus.begin(), gpus.end(), gpus[team.rank()]);
+bool Job::fitsWhole(const Team& team) const {
+  const Job whole{program, options, route, true};
+  std::optional<GpuScope> scope;
+  if (wantsGpu()) scope.emplace(ownGpu(team));
   const std::string gpuLack =
-      gpuBytes ? shortage(*this, team, {DEVICE_TYPE_GPU, gpu.toString(), *gpuBytes, sharers}) : "";
+      gpuShortage(whole, team, scope ? std::optional(gpuFreeBytes()) : std::nullopt);
+  const bool fits = (scope ? gpuLack : whole.hostShortage(team)).empty();
+  return team.sum({fits ? 0.0 : 1.0})[0] == 0;
+}
+
+Place Job::choosePlace(const Team& team, std::optional<size_t> gpuBytes) const {
+  const std::string gpuLack = gpuShortage(*this, team, gpuBytes);
   const bool takesGpu = gpuBytes && (options.device == DEVICE_TYPE_GPU || gpuLack.empty());
   const std::vector<int> votes = team.gather(takesGpu ? 1 : 0);
   const bool onGpu = std::count(votes.begin(), votes.end(), 0) == 0;
   const std::string lack = onGpu ? gpuLack : hostShortage(team);
   if (!lack.empty()) throw Exception(lack);
-  return onGpu ? gpu : Place::cpu();
+  return onGpu ? Place::gpu(ownGpu(team)) : Place::cpu();
 }
 
 }  // namespace paddle

@@ -80,6 +80,13 @@ void checkMethod(const Program& program, const SimulatorOptions& options, Method
     fail("a gradient needs the method statevector, and so a circuit without noise");
 }
 
+bool splits(const Route& route, int ranks) {
+  // Any gate fits a piece of this many qubits.
+  constexpr int kLeastLocalQubits = 6;
+  return route.method != Method::kDensity && countBits(ranks) == 1 &&
+         route.stateQubits - lowestBit(ranks) >= kLeastLocalQubits;
+}
+
 }  // namespace
 
 const char* methodName(SimulationMethod method) {
@@ -121,15 +128,17 @@ Route routeOf(const Program& program, const SimulatorOptions& options) {
   return route;
 }
 
-int ranksInUse(const Route& route, int ranks) {
-  // Any gate fits a piece of this many qubits.
-  constexpr int kLeastLocalQubits = 6;
-  if (route.sideBySide && ranks >= 1) return ranks;
+// Each rank also runs some of the commonest histories, so a few histories are not worth dividing.
+bool Job::gainsByDividing(int ranks) const {
+  const bool branches = route.method != Method::kDensity && (program.dynamic || program.noisy);
+  return branches && ranks > 1 && (route.histories >= 4.0 * ranks || !splits(route, ranks));
+}
+
+int Job::ranksInUse(int ranks) const {
+  if (dividesShots && ranks >= 1) return ranks;
   if (ranks < 1 || countBits(ranks) != 1)
     fail("the number of ranks must be a power of two, but is {}", ranks);
-  const bool splits =
-      route.method != Method::kDensity && route.stateQubits - lowestBit(ranks) >= kLeastLocalQubits;
-  return splits ? ranks : 1;
+  return splits(route, ranks) ? ranks : 1;
 }
 
 }  // namespace paddle

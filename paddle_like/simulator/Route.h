@@ -25,14 +25,20 @@ struct Route {
 Route routeOf(const Program& program, const SimulatorOptions& options);
 const char* methodName(SimulationMethod method);
 
-/// The ranks that share the work: all, or else one.
-int ranksInUse(const Route& route, int ranks);
-
 /// One run, for the questions of its place.
 struct Job {
   const Program& program;
   const SimulatorOptions& options;
   Route route;
+  /// Whether each rank has whole states of its own, and a share of the shots.
+  bool dividesShots = route.sideBySide;
+
+  /// Whether the ranks would do better that way than with a split state, if they have the memory.
+  bool gainsByDividing(int ranks) const;
+  /// Whether every rank has room for a whole state on the device that it wants.
+  bool fitsWhole(const Team& team) const;
+  /// The ranks that share the work: all, or else one.
+  int ranksInUse(int ranks) const;
 
   /// On each rank.
   double bytesNeeded(int ranks, DeviceType device) const;

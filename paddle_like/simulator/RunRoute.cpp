@@ -127,12 +127,13 @@ void runRoute(const Job& job, const std::vector<double>& parameters, const Team&
                             averages && !options.observables.empty()
                                 ? checkedObservables(program, options.observables)
                                 : "",
-                            options.progress};
+                            options.progress,
+                            job.dividesShots ? team : Team(nullptr)};
   Tally tally(program);
   StateReport report(job, result);
   if (route.shots == 0 && (program.dynamic || program.noisy) && !report.isWanted()) return;
   if (route.sideBySide) {
-    runSideBySide(request, result.place, team, tally);
+    runSideBySide(request, result.place, tally);
   } else if (isDensity && program.dynamic && report.isWanted()) {
     DensityMatrix state(program.qubits, options.precision, result.place);
     const Program averaged = withUnreadResultsAveraged(program);
@@ -144,7 +145,7 @@ void runRoute(const Job& job, const std::vector<double>& parameters, const Team&
     std::unique_ptr<State> state;
     if (isDensity) {
       state = std::make_unique<DensityMatrix>(program.qubits, options.precision, result.place);
-    } else if (team.size() > 1) {
+    } else if (team.size() > 1 && !job.dividesShots) {
       state = makeSplitState(team, program.qubits, options.precision, result.place);
     } else {
       state = std::make_unique<StateVector>(program.qubits, options.precision, result.place);

@@ -20,6 +20,10 @@ struct ShotRequest {
   std::string observables;
   /// It may be empty.
   std::function<void(double)> progress;
+  /// The ranks that divide the shots. Each gets the tally of all.
+  Team team{nullptr};
+
+  size_t observableCount() const;
 };
 
 /// Runs the program once for each history that some shot takes, with a whole device or all ranks on
@@ -30,9 +34,8 @@ struct ShotRequest {
 void runHistories(const ShotRequest& request, State& state, Tally& tally,
                   const std::function<void(double)>& visit = {});
 
-/// Runs many histories side by side, through the function RunShots. Each rank takes a share of the
-/// shots, and gets the tally of all.
-void runSideBySide(const ShotRequest& request, Place place, const Team& team, Tally& tally);
+/// Runs many histories side by side, through the function RunShots.
+void runSideBySide(const ShotRequest& request, Place place, Tally& tally);
 
 /// The circuit that the program first applies to the state of all zeros, or null.
 const Circuit* circuitFromZeros(const Program& program);

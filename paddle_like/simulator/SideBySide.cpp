@@ -44,7 +44,8 @@ void count(const std::vector<int64_t>& rows, size_t words, Tally& tally) {
 
 }  // namespace
 
-void runSideBySide(const ShotRequest& request, Place place, const Team& team, Tally& tally) {
+void runSideBySide(const ShotRequest& request, Place place, Tally& tally) {
+  const Team& team = request.team;
   Program program = request.program;
   for (Circuit& circuit : program.circuits) circuit = orderedForShots(circuit);
   if (tally.readsEveryQubit()) {
@@ -53,12 +54,11 @@ void runSideBySide(const ShotRequest& request, Place place, const Team& team, Ta
           {Instruction::kMeasure, 64 * program.memory.size() + qubit, qubit});
     program.memory.push_back(0);
   }
-  const std::string& text = request.observables;
-  const size_t observables = text.empty() ? 0 : 1 + std::count(text.begin(), text.end(), ',');
+  const size_t observables = request.observableCount();
   const size_t words = program.memory.size();
   const size_t most = shotsInOneCall(program, observables);
   FuncConfig config;
-  config.set("program", program).set("seed", request.seed).set("observables", text);
+  config.set("program", program).set("seed", request.seed).set("observables", request.observables);
   const auto function =
       FunctionBase::funcRegistrar_.createByType(place.isGpu() ? "RunShots-GPU" : "RunShots-CPU");
 

@@ -135,9 +135,11 @@ SimulationResult Simulator::run(const Program& program) const {
   const Team team(options_.ranks.get());
   SimulationResult result;
   team.together([&] {
-    const Job job = checkedJob(program, options_);
-    const bool splits = ranksInUse(job.route, team.size()) == team.size();
+    Job job = checkedJob(program, options_);
     if (team.size() > 1) requireSameJob(team, program, options_);
+    if (!job.dividesShots && job.gainsByDividing(team.size()))
+      job.dividesShots = job.fitsWhole(team);
+    const bool splits = job.ranksInUse(team.size()) == team.size();
     if (splits || team.rank() == 0) result = simulate(job, splits ? team : Team(nullptr));
     if (!splits) shareResult(team, result);
     result.method = methodName(job.route.method);
@@ -185,11 +187,11 @@ void Simulator::checkRoom(int qubits) const {
     const Program blank{Circuit(qubits)};
     const Job job{blank, options_, routeOf(blank, options_)};
     const bool onlyGpu = options_.device == DEVICE_TYPE_GPU;
-    // Any number of ranks may share the shots of a small state.
-    if (countBits(team.size()) != 1 && qubits <= 22) return;
+    // Any number of ranks may share the shots, so only the whole program can tell.
+    if (countBits(team.size()) != 1) return;
     // Asking for a GPU starts the driver, so that waits until no host will do.
-    const bool looksFurther = ranksInUse(job.route, team.size()) == team.size() &&
-                              (onlyGpu || !job.hostShortage(team).empty());
+    const bool looksFurther =
+        job.ranksInUse(team.size()) == team.size() && (onlyGpu || !job.hostShortage(team).empty());
     if (team.sum({looksFurther ? 1.0 : 0.0})[0] == 0) return;
     // To learn what is free, a rank would have to select its GPU, and selecting the former one
     // again would take memory there for a context.
@@ -201,10 +203,13 @@ void Simulator::checkRoom(int qubits) const {
 }
 
 std::string Simulator::describePlan(const Program& program, std::optional<int> ranks) const {
-  const Job job = checkedJob(program, options_);
+  Job job = checkedJob(program, options_);
   const Route& route = job.route;
   const int given = ranks.value_or(Team(options_.ranks.get()).size());
-  const int used = ranksInUse(route, given);
+  // As if each rank had a machine like this one.
+  if (!job.dividesShots && job.gainsByDividing(given))
+    job.dividesShots = job.fitsWhole(Team(nullptr));
+  const int used = job.ranksInUse(given);
   const bool onGpu = job.wantsGpu() && (options_.device == DEVICE_TYPE_GPU ||
                                         job.bytesNeeded(used, DEVICE_TYPE_GPU) <=
                                             static_cast<double>(gpuFreeBytes()));
@@ -215,10 +220,12 @@ std::string Simulator::describePlan(const Program& program, std::optional<int> r
                                  std::ldexp(sizeOfValuType(type), route.stateQubits));
   if (program.labels)
     text += fmt::format("left out: {} idle qubits\n", program.labels->declared - program.qubits);
-  if (route.sideBySide || program.noisy || route.method == SimulationMethod::kDensity) {
-    return text + fmt::format("method: {}, with about {:.0f} histories {}\n",
-                              methodName(route.method), route.histories,
-                              route.sideBySide ? "side by side" : "in turn");
+  if (job.dividesShots || program.noisy || route.method == SimulationMethod::kDensity) {
+    return text +
+           fmt::format(
+               "method: {}, with about {:.0f} histories {}{}\n", methodName(route.method),
+               route.histories, route.sideBySide ? "side by side" : "in turn",
+               job.dividesShots && used > 1 ? fmt::format(", divided among {} ranks", used) : "");
   }
   const Geometry geometry =
       (onGpu ? gpuGeometry : cpuGeometry)(type, program.qubits - lowestBit(used));

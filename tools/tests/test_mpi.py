@@ -71,9 +71,9 @@ def test_teleportation_from_standard_input(mpi, more):
     assert counts == [counts[0]] * 4
 
 
-@pytest.mark.parametrize("turn, ranks", [("1", 3), ("float(c[0])", 4)])
+@pytest.mark.parametrize("turn, ranks", [("1", 3), ("float(c[0])", 3)])
 def test_noise_gives_the_same_results_on_ranks(mpi, tmp_path, turn, ranks):
-    """Any number of ranks divide the shots, but a computed angle makes them split the state."""
+    """Any number of ranks divide the shots, whether the histories run side by side or in turn."""
     reset = [[{"name": name, "qubits": [0]}] for name in ("reset", "id")]
     error = {"type": "qerror", "operations": ["h"], "instructions": reset}
     (tmp_path / "noise.json").write_text(

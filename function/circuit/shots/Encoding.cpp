@@ -43,7 +43,7 @@ struct Encoder {
   std::vector<FormulaOp> formulas;
   /// Each channel's first operator and probability.
   std::map<const void*, std::pair<int, int>> channels;
-  int mostOperators = 2;
+  int mostOperators = 0;
 
   int add(const Matrix& matrix) {
     numbers.insert(numbers.end(), matrix.begin(), matrix.end());
@@ -141,13 +141,11 @@ struct Encoder {
     }
   }
 
-  // The two operators of a measurement or a reset come first among the numbers.
   void addMeasurement(const Instruction& step) {
     const bool measures = step.kind == Instruction::kMeasure;
     addPass(0, [&] {
-      sites.push_back({gateOn(~uint64_t{0}, {step.qubit}, 0, measures ? 0 : 8), 2, -1, 0,
-                       sizeOf(steps), measures ? static_cast<int>(step.operand) : -1,
-                       step.inverted});
+      sites.push_back({gateOn(~uint64_t{0}, {step.qubit}, 0, 0), 0, -1, 0, sizeOf(steps),
+                       measures ? static_cast<int>(step.operand) : -1, step.inverted});
       blocks.push_back({{}, sizeOf(steps), sizeOf(steps) + 1});
       steps.emplace_back();
     });
@@ -176,7 +174,6 @@ struct Encoder {
   }
 
   void run() {
-    numbers = {1, 0, 0, 0, /**/ 0, 0, 0, 1, /**/ 1, 0, 0, 0, /**/ 0, 1, 0, 0};
     std::vector<int> starts;
     for (const Instruction& step : program.instructions) {
       starts.push_back(sizeOf(instructions));

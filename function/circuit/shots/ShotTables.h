@@ -39,6 +39,7 @@ struct ShotBlock {
 struct ShotSite {
   /// Its first operator, on the whole state. The others' entries follow.
   ShotGate first;
+  /// 0 for a measurement or a reset, of which `first` has only the qubit.
   int operators;
   /// Their probabilities among the reals, or -1 if those depend on the state.
   int probabilities;

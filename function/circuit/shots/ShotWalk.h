@@ -11,54 +11,19 @@
 //   resetCounters(), next(which)   two counters from 0 that the threads share
 //   apply(GateCall), weigh(GateCall)   each ends with a sync()
 //   goesOn()   false to abandon the work
+//   kReadsAtOnce   how many amplitudes a thread should ask memory for at a time
 #pragma once
 
 #include "paddle/function/circuit/shots/Draws.h"
-#include "paddle/function/circuit/shots/PlainGates.h"
+#include "paddle/function/circuit/shots/WorkerState.h"
 
 namespace paddle {
-
-/// What all workers share. Each touches only its own shots' parts.
-struct ShotJob {
-  ShotTables tables;
-  uint64_t seed;
-  uint64_t firstShot;
-  int shots;
-  /// How many copies of the state a worker may keep.
-  int copies;
-  /// One of each for a shot.
-  uint64_t* streams;
-  int* order;
-  int* spare;
-  uint64_t* bits;
-  double* values;
-
-  static constexpr int kMaxDepth = 32;
-
-  PADDLE_HOST_DEVICE size_t amplitudes() const { return size_t{1} << tables.qubits; }
-  /// Sampling keeps the running sum at the end of each of this many runs of amplitudes.
-  PADDLE_HOST_DEVICE int runs() const { return 1 << (tables.qubits + 1) / 2; }
-  /// A worker's scratch: the classical memories, and the weights of operators or of runs.
-  PADDLE_HOST_DEVICE size_t memoryWords() const { return size_t{kMaxDepth + 1} * tables.words; }
-  PADDLE_HOST_DEVICE size_t weightCount() const {
-    return size_t{1} * runs() + tables.mostOperators;
-  }
-};
-
-struct WorkerMemory {
-  Amplitude* state;
-  /// Unused if the state is one tile.
-  Amplitude* tile;
-  Amplitude* copies;
-  uint64_t* memory;
-  double* weights;
-};
 
 template <class Crew>
 class ShotWalk {
  public:
   PADDLE_HOST_DEVICE ShotWalk(const ShotJob& job, const WorkerMemory& own, Crew& crew)
-      : job_(job), t_(job.tables), own_(own), crew_(crew) {}
+      : job_(job), t_(job.tables), own_(own), crew_(crew), state_(job, own, crew) {}
 
   /// Returns 0, or 1 plus the number of the message that a shot failed with.
   PADDLE_HOST_DEVICE int run(int begin, int end) {
@@ -89,6 +54,8 @@ class ShotWalk {
     int site = 0;
     int turns = 0;
     uint64_t draws = 0;
+    /// Of its copy of the state, while it waits.
+    Support support;
   };
 
   template <class T>
@@ -99,12 +66,11 @@ class ShotWalk {
   PADDLE_HOST_DEVICE void resume(bool fresh) {
     at_ = stack_[--depth_];
     if (!fresh && depth_ < job_.copies) {
-      copy(own_.state, own_.copies + depth_ * job_.amplitudes(), job_.amplitudes());
+      state_.restore(depth_, at_.support);
       copy(own_.memory, own_.memory + size_t{1} * (depth_ + 1) * t_.words, t_.words);
     } else {
       at_ = {at_.begin, at_.end};
-      for (size_t index = crew_.rank(); index < job_.amplitudes(); index += crew_.size())
-        own_.state[index] = {index == 0 ? 1.0 : 0.0, 0};
+      state_.setToZeros();
       copy(own_.memory, t_.memory, t_.words);
     }
     crew_.sync();
@@ -112,7 +78,7 @@ class ShotWalk {
 
   PADDLE_HOST_DEVICE void leaveWaiting(int begin, int end) {
     if (depth_ < job_.copies) {
-      copy(own_.copies + depth_ * job_.amplitudes(), own_.state, job_.amplitudes());
+      at_.support = state_.save(depth_);
       copy(own_.memory + size_t{1} * (depth_ + 1) * t_.words, own_.memory, t_.words);
     }
     Place& waiting = stack_[depth_++] = at_;
@@ -243,16 +209,31 @@ class ShotWalk {
       at_.step = isLast ? 0 : endStep - firstStep;
       at_.site = isLast ? 0 : stop - pass.firstSite;
       if (isLast) return;
-      runSite(t_.sites[stop]);
+      const ShotSite& site = t_.sites[stop];
+      site.operators == 0 ? measure(site) : runChannel(site);
       ++at_.draws;
       ++at_.step;
       ++at_.site;
     }
   }
 
-  PADDLE_HOST_DEVICE void runSite(const ShotSite& site) {
+  PADDLE_HOST_DEVICE void measure(const ShotSite& site) {
+    const int qubit = site.first.targets[0];
+    double weights[2];
+    state_.weigh(qubit, weights);
+    const int outcome = choose(weights, 2);
+    state_.collapse(qubit, outcome == 1, weights[outcome]);
+    if (site.clbit >= 0) {
+      alone([&] { writeBits(own_.memory, site.clbit, 1, site.inverted ? 1 - outcome : outcome); });
+    } else if (outcome == 1) {
+      state_.flip(qubit);
+    }
+  }
+
+  PADDLE_HOST_DEVICE void runChannel(const ShotSite& site) {
+    Amplitude* const amplitudes = state_.settled();
     const auto callOf = [&](int which, double scale) {
-      return GateCall{own_.state, t_.qubits, site.first,
+      return GateCall{amplitudes, t_.qubits, site.first,
                       t_.numbers + site.first.matrix + (which << 2 * site.first.count), scale};
     };
     for (int which = 0; which < site.operators && site.probabilities < 0; ++which) {
@@ -263,21 +244,6 @@ class ShotWalk {
     const double* weights = site.probabilities < 0 ? own_.weights : t_.reals + site.probabilities;
     const int outcome = choose(weights, site.operators);
     crew_.apply(callOf(outcome, 1 / sqrt(weights[outcome])));
-    if (site.clbit >= 0)
-      alone([&] { writeBits(own_.memory, site.clbit, 1, site.inverted ? 1 - outcome : outcome); });
-  }
-
-  // Calls `move(inTile, inState)` for each amplitude of the tile that starts at `base`.
-  template <class Move>
-  PADDLE_HOST_DEVICE void forEachOfTile(uint32_t tile, uint32_t base, const Move& move) {
-    const uint32_t outside = ~tile & static_cast<uint32_t>(job_.amplitudes() - 1);
-    const auto step = static_cast<uint32_t>(spreadBits(crew_.size(), outside));
-    auto index = static_cast<uint32_t>(spreadBits(crew_.rank(), outside));
-    for (int at = crew_.rank(); at < 1 << t_.tileBits; at += crew_.size()) {
-      move(own_.tile[at], own_.state[base | index]);
-      index = advanceWithin(index, step, outside);
-    }
-    crew_.sync();
   }
 
   PADDLE_HOST_DEVICE void runSteps(const ShotPass& pass, int first, int end) {
@@ -290,10 +256,7 @@ class ShotWalk {
         last = middle;
       }
     }
-    const bool isWhole = t_.tileBits == t_.qubits;
-    for (uint32_t base = 0; base < job_.amplitudes(); base = advanceWithin(base, 1, pass.tile)) {
-      if (!isWhole)
-        forEachOfTile(pass.tile, base, [](Amplitude& to, const Amplitude& from) { to = from; });
+    state_.forEachTile(pass.tile, [&](Amplitude* amplitudes, uint32_t base) {
       for (int step = first, block = firstBlock; step < end;) {
         const ShotBlock& own = t_.blocks[block];
         const bool isFused = step == own.firstStep && own.endStep <= end;
@@ -301,80 +264,27 @@ class ShotWalk {
         step = isFused ? own.endStep : step + 1;
         if (step == own.endStep) ++block;
         if (gate.count < 0 || (base & gate.outerControls) != gate.outerControls) continue;
-        crew_.apply(
-            {isWhole ? own_.state : own_.tile, t_.tileBits, gate, t_.numbers + gate.matrix, 1});
+        crew_.apply({amplitudes, t_.tileBits, gate, t_.numbers + gate.matrix, 1});
       }
-      if (isWhole) return;
-      forEachOfTile(pass.tile, base, [](const Amplitude& from, Amplitude& to) { to = from; });
-    }
-  }
-
-  PADDLE_HOST_DEVICE double weightAt(size_t index) const {
-    const Amplitude z = own_.state[index];
-    return z.re * z.re + z.im * z.im;
-  }
-
-  PADDLE_HOST_DEVICE size_t sample(double uniform) const {
-    const double wanted = uniform * own_.weights[job_.runs() - 1];
-    int run = 0;
-    for (int half = job_.runs() / 2; half > 0; half /= 2)
-      run += own_.weights[run + half - 1] <= wanted ? half : 0;
-    const size_t length = job_.amplitudes() / job_.runs();
-    double sum = run > 0 ? own_.weights[run - 1] : 0;
-    size_t picked = run * length;
-    for (size_t index = picked; index < (run + 1) * length && sum <= wanted; ++index) {
-      const double weight = weightAt(index);
-      if (weight > 0) picked = index;
-      sum += weight;
-    }
-    return picked;
-  }
-
-  PADDLE_HOST_DEVICE static bool isOdd(uint64_t mask) {
-    for (int half = 16; half > 0; half /= 2) mask ^= mask >> half;
-    return mask % 2 == 1;
-  }
-
-  // Of the state as it is, without its norm.
-  PADDLE_HOST_DEVICE double valueOf(const PauliTerm& term) {
-    int turns = 0;
-    for (uint64_t both = term.flips & term.signs; both != 0; both &= both - 1) ++turns;
-    double sum = 0;
-    for (size_t index = crew_.rank(); index < job_.amplitudes(); index += crew_.size()) {
-      const Amplitude from = own_.state[index];
-      const Amplitude to = own_.state[index ^ term.flips];
-      const double part =
-          turns % 2 == 0 ? to.re * from.re + to.im * from.im : to.im * from.re - to.re * from.im;
-      sum += isOdd(index & term.signs) ? -part : part;
-    }
-    return crew_.sum(sum) * (turns % 4 < 2 ? term.weight : -term.weight);
+    });
   }
 
   PADDLE_HOST_DEVICE void finish() {
-    const size_t length = job_.amplitudes() / job_.runs();
-    crew_.sync();
-    for (int run = crew_.rank(); run < job_.runs(); run += crew_.size()) {
-      double sum = 0;
-      for (size_t index = run * length; index < (run + 1) * length; ++index) sum += weightAt(index);
-      own_.weights[run] = sum;
-    }
-    alone([&] {
-      for (int run = 1; run < job_.runs(); ++run) own_.weights[run] += own_.weights[run - 1];
-    });
+    const double norm = t_.finalCount + t_.observableCount > 0 ? state_.sumRuns() : 1;
     for (int observable = 0, term = 0; observable < t_.observableCount; ++observable) {
       double value = 0;
       for (; term < t_.termCount && t_.terms[term].observable == size_t{1} * observable; ++term)
-        value += valueOf(t_.terms[term]);
+        value += state_.valueOf(t_.terms[term]);
       for (int member = at_.begin + crew_.rank(); member < at_.end; member += crew_.size()) {
         job_.values[size_t{1} * job_.order[member] * t_.observableCount + observable] =
-            value / own_.weights[job_.runs() - 1];
+            value / norm;
       }
     }
     for (int member = at_.begin + crew_.rank(); member < at_.end; member += crew_.size()) {
       uint64_t* memory = job_.bits + size_t{1} * job_.order[member] * t_.words;
       for (int word = 0; word < t_.words; ++word) memory[word] = own_.memory[word];
       uint64_t draws = at_.draws;
-      const size_t index = t_.finalCount > 0 ? sample(drawOf(member, draws++)) : 0;
+      const size_t index = t_.finalCount > 0 ? state_.sample(drawOf(member, draws++)) : 0;
       for (int at = 0; at < t_.finalCount; ++at) {
         const ShotInstruction& now = t_.instructions[t_.instructionCount + at];
         if (now.kind == Instruction::kMeasure) {
@@ -394,6 +304,7 @@ class ShotWalk {
   const ShotTables& t_;
   const WorkerMemory own_;
   Crew& crew_;
+  WorkerState<Crew> state_;
   Place at_;
   Place stack_[ShotJob::kMaxDepth];
   int depth_ = 0;

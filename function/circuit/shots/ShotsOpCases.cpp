@@ -72,6 +72,11 @@ Program randomProgram(int qubits, int rounds, double strength, Random& random) {
     addGates(2);
     builder.reset(some(1)[0]);
     builder.land(skip);
+    // A qubit that has collapsed is read again, and reset.
+    const int twice = some(1)[0];
+    builder.measure(twice, 30 + round, false);
+    builder.measure(twice, 40 + round, true);
+    builder.reset(twice);
     addGates(qubits / 2);
   }
   for (int qubit = 0; qubit < qubits; ++qubit) builder.measure(qubit, 60 + qubit, qubit == 1);
@@ -122,7 +127,7 @@ std::vector<Case> ShotsOp::cases() {
   add(10, 24, 2, 0.05, Layout::kPadded);
   add(12, 6, 1, 0.05, Layout::kRowMajor);
   add(13, 4, 1, 0.1, Layout::kRowMajor);
-  add(16, 2, 0, 0.1, Layout::kRowMajor);
+  add(16, 2, 1, 0.1, Layout::kRowMajor);
   all.push_back(caseOf("classical", parseQasm(kClassical), 3000, ""));
   return all;
 }

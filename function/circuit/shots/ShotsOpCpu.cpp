@@ -38,6 +38,8 @@ struct Progress {
 };
 
 struct OneThread {
+  static constexpr int kReadsAtOnce = 1;
+
   Progress& progress;
   std::array<int, 2> counters{};
 

@@ -24,6 +24,8 @@ __device__ __attribute__((noinline)) double applyInBlock(const GateCall call) {
 }
 
 struct Block {
+  static constexpr int kReadsAtOnce = 8;
+
   Exchange& shared;
 
   __device__ static int rank() { return static_cast<int>(threadIdx.x); }

@@ -79,6 +79,8 @@ struct Block {
 };
 
 struct Member {
+  static constexpr int kReadsAtOnce = 4;
+
   Block& block;
   int own;
 

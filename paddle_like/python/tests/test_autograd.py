@@ -144,3 +144,17 @@ def test_jax_without_64_bits(jax, program):
     wide = pl.compile("OPENQASM 3; input float a; qubit[32] q; U(a, 0, 0) q[0];")
     with pytest.raises(ValueError, match="jax_enable_x64"):
         wide.sample(theta[:1])
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+def test_torch_is_told_which_parameter_is_not_finite(torch, program, bad):
+    with pytest.raises(pl.Error, match=f"parameter b is {bad}"):
+        program.expectation(torch.tensor([[1, 2], [3, bad]]))
+    root = pl.compile("input float a; qubit q; rx(sqrt(a)) q;", "Z0")
+    with pytest.raises(pl.Error, match="with a=-1 an angle is"):
+        root.expectation(torch.tensor([-1.0]))
+
+
+def test_jax_is_told_which_parameter_is_not_finite(jax, program):
+    with pytest.raises(Exception, match="parameter a is nan"):
+        jax.jit(program.expectation)(jax.numpy.array([np.nan, 1])).block_until_ready()

@@ -164,8 +164,9 @@ std::vector<State::Weighted> DensityMatrix::largestOf(const std::vector<double>&
   std::vector<Weighted> all;
   all.reserve(probabilities.size());
   for (const double probability : probabilities) all.emplace_back(all.size(), probability);
-  std::sort(all.begin(), all.end(), isMoreProbable);
-  all.resize(std::min(count, all.size()));
+  const auto end = all.begin() + static_cast<ptrdiff_t>(std::min(count, all.size()));
+  std::partial_sort(all.begin(), end, all.end(), isMoreProbable);
+  all.erase(end, all.end());
   return all;
 }
 

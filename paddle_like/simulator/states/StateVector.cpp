@@ -6,6 +6,7 @@
 #include <numeric>
 #include <set>
 
+#include "paddle/function/measure/Observables.h"
 #include "paddle/math/base/Bits.h"
 
 namespace paddle {
@@ -86,7 +87,7 @@ std::vector<int64_t> StateVector::sample(size_t shots, uint64_t seed) {
 }
 
 std::vector<double> StateVector::expectations(const std::string& observables) {
-  const size_t count = 1 + std::count(observables.begin(), observables.end(), ',');
+  const size_t count = Observables(observables).count();
   return read<double>("Expectation", FuncConfig().set("observables", observables), state_, count);
 }
 
