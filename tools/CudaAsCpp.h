@@ -36,6 +36,7 @@ T __shfl_xor_sync(unsigned mask, T value, int laneMask);
 template <class T>
 T __shfl_sync(unsigned mask, T value, int lane);
 unsigned __ballot_sync(unsigned mask, bool vote);
+size_t __cvta_generic_to_shared(const void* address);
 int __ffs(int value);
 int __clz(int value);
 int __ldcs(const int* address);

@@ -16,6 +16,8 @@ struct GpuProgram {
   Array angleStarts;
   /// On the GPU: each launch's `angles` in turn.
   Array launchAngles;
+  /// On the GPU: the matrices of all rounds.
+  Array fragments;
   /// Those two numbers on the GPU, for a plan that starts from all zeros.
   Array zeroAndOne;
 };

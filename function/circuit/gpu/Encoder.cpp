@@ -13,9 +13,6 @@ namespace {
 
 using Holding = GpuHolding;
 
-// What the rounding of an angle such as pi leaves in a factor.
-constexpr double kRounding = 1e-15;
-
 bool isRealFactor(const PhaseFactor& factor) {
   const auto isReal = [](complex128 z) {
     return std::abs(z.imag()) <= kRounding * std::abs(z.real());

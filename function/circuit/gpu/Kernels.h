@@ -1,4 +1,4 @@
-// The kernels of CircuitGpu.cu and BackwardGpu.cu. Those files are slow to compile, so they know
+// The kernels that run a plan. Their files are slow to compile, so they know
 // neither Circuit nor Plan.
 #pragma once
 
@@ -25,6 +25,12 @@ struct GpuStates {
 
 template <class T>
 void launchPass(const GpuLaunch& launch, const GpuStates<T>& states);
+
+/// Whether this build can run rounds on the current GPU, and that has fast tensor cores for them.
+bool hasRoundsKernel();
+/// `fragments` is on the GPU.
+void launchRounds(const GpuLaunch& launch, const GpuStates<complex128>& states,
+                  const complex128* fragments);
 
 /// Runs a pass on the states and on `costates`, which are laid out alike. Each state's tiles are
 /// shared among `chunks` thread blocks, at most one for each. For each state, and then for each of

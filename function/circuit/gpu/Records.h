@@ -23,8 +23,11 @@ constexpr int kBackwardThreadBits = 7;
 
 /// Only the full form of the kernel has 2 x 2 matrices, dense ones, and flips that are not linear.
 /// The lean one needs fewer registers, so it runs three thread blocks at once, which keeps memory
-/// busy.
-enum class GpuForm { kLean, kFull };
+/// busy. Rounds have a kernel of their own, and records of their own.
+enum class GpuForm { kLean, kFull, kRounds };
+
+/// What the rounding of an angle such as pi leaves in a factor.
+constexpr double kRounding = 1e-15;
 
 /// A 4 x 4 matrix in double is too large for the uniform registers. It travels as its LU factors,
 /// which apply in place, one entry at a time.
@@ -114,6 +117,29 @@ struct alignas(16) GpuExchange {
   unsigned ofBlockBit[8];
 };
 
+/// Byte addresses in shared memory, as the exclusive or of these parts.
+struct alignas(16) GpuSlots {
+  unsigned ofThreadBit[8];
+  unsigned ofBlockBit[4];
+};
+
+/// A launch of rounds has the slots that it loads to, then each round, and then one without targets
+/// for the slots that it stores from. A round's targets are bits 0 and 1 of a thread's number, and
+/// bit 0 of its block's index.
+struct alignas(16) GpuRound {
+  GpuSlots slots;
+  /// 2 if its matrix does not mix the third.
+  int targets = 0;
+  /// How many GpuTerms follow it. Their `angle` is 1 if they also need the third target to be 1.
+  int terms = 0;
+  /// For each target, the bits of a thread's id with which it has a CZ.
+  unsigned signs[3] = {};
+};
+
+/// A round's matrix travels apart, as the lanes of a warp multiply by it. For each of its four
+/// quarters, each lane has the factors of an amplitude's real and imaginary part.
+constexpr unsigned kFragmentsOfRound = 4 * 32;
+
 /// Which position each bit of a thread's number, and of its block's index, stands for.
 struct GpuHolding {
   std::vector<int> thread;
@@ -137,6 +163,8 @@ struct GpuLaunch {
   /// The bound angles, in the order in which the records have them: for each, those of its terms
   /// and then its own.
   std::vector<int> angles;
+  /// For rounds, where their matrices start.
+  size_t firstFragment = 0;
 };
 
 }  // namespace paddle

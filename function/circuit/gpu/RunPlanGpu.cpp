@@ -7,6 +7,7 @@
 #include "paddle/function/circuit/gpu/Kernels.h"
 #include "paddle/function/circuit/run/Evolution.h"
 #include "paddle/function/measure/ObservableProduct.h"
+#include "paddle/math/Runtime.h"
 #include "paddle/math/base/Bits.h"
 #include "paddle/math/gpu/Cuda.h"
 
@@ -68,6 +69,10 @@ void runStates(const Plan& plan, const GpuProgram& program, const CircuitRun& ru
     match(
         next,
         [&](const GpuLaunch& launch) {
+          if constexpr (std::is_same_v<T, complex128>) {
+            if (launch.form == GpuForm::kRounds)
+              return launchRounds(launch, states, static_cast<const T*>(program.fragments.data()));
+          }
           if (costates == nullptr) return launchPass(launch, states);
           runBackwardPass(launch, places, states, *costates, workspace);
           places += launch.angles.size();
@@ -90,11 +95,20 @@ void runStates(const Plan& plan, const GpuProgram& program, const CircuitRun& ru
 
 GpuProgram::GpuProgram(const Plan& plan, ValueType type) {
   std::vector<int> angles;
+  std::vector<complex128> matrices;
+  const auto encode = [&](const TilePass& pass) {
+    const std::vector<Round> rounds =
+        type == VALUE_TYPE_COMPLEX128 ? fasterRounds(plan, pass) : std::vector<Round>();
+    // The first call of a function may be captured in a graph, which cannot wait for an upload.
+    if (rounds.empty() || !hasRoundsKernel() || runtime::isCapturing(Stream().handle()))
+      return encodePass(plan, pass, type);
+    return encodeRounds(plan, pass, rounds, matrices);
+  };
   for (const Pass& pass : plan.passes) {
     match(
         pass,
         [&](const TilePass& tiled) {
-          for (GpuLaunch& launch : encodePass(plan, tiled, type)) {
+          for (GpuLaunch& launch : encode(tiled)) {
             angles.insert(angles.end(), launch.angles.begin(), launch.angles.end());
             launches.emplace_back(std::move(launch));
           }
@@ -102,6 +116,7 @@ GpuProgram::GpuProgram(const Plan& plan, ValueType type) {
         [&](const MatrixPass& wide) { launches.emplace_back(&wide); },
         [&](const EvolutionPass& wide) { launches.emplace_back(&wide); });
   }
+  if (!matrices.empty()) fragments = uploadRecords(matrices);
   if (plan.fromZeros) zeroAndOne = Array::of<double>({2}, {0, 1}).convert(type).to(Place::gpu());
   if (plan.angles.empty()) return;
   AngleCode code;

@@ -2,43 +2,10 @@
 // pass has one state, and a backward pass two.
 #pragma once
 
-#include <algorithm>
-
 #include "paddle/function/circuit/gpu/BlockGpu.cuh"
-#include "paddle/function/circuit/gpu/Kernels.h"
-#include "paddle/math/base/Bits.h"
+#include "paddle/function/circuit/gpu/PassArgs.cuh"
 
 namespace paddle {
-
-// How far each bit of a thread's number, and of its block's index, moves in the state, in bytes.
-struct Steps {
-  int64_t ofThreadBit[8];
-  int64_t ofBlockBit[5];
-};
-
-template <class T>
-struct PassArgs {
-  char* state;
-  /// In bytes.
-  int64_t stride;
-  int64_t stateStride;
-  /// Whether each amplitude is aligned to its size, and the state fills a block.
-  bool plain;
-  int blockSize;
-  int outerBits;
-  int threadBits;
-  /// The bits that a tile's number skips, in runs: how many each has, and a mask of its lowest and
-  /// all above.
-  int runs;
-  int runLengths[32];
-  uint64_t fromRun[32];
-  const GpuComplex<PartOf<T>>* bound;
-  /// How far `bound` moves from one state to the next.
-  int64_t angles;
-  Steps load;
-  Steps store;
-  alignas(16) char records[kRecordBytes];
-};
 
 // Calls `visit` with the value as a compile-time constant, found by bisection.
 template <int kBegin, int kEnd, class Visit>
@@ -87,7 +54,7 @@ class TileThread {
   __device__ __forceinline__ void transfer(int state, char* states) {
     Block& block = blocks_[state];
     const Steps& steps = kStore ? args_.store : args_.load;
-    char* const first = firstAddress(states, steps);
+    char* const first = firstAddress(args_, tile_, states, steps);
     const auto flip = [&](char* at, int j, bool on) {
       return on ? at + steps.ofBlockBit[j] : at - steps.ofBlockBit[j];
     };
@@ -108,7 +75,7 @@ class TileThread {
   // registers.
   template <GpuForm kForm, class Probes>
   __device__ __forceinline__ void runRecords(Probes& probes) {
-    const unsigned id = (tile_ & ((1U << args_.outerBits) - 1)) << args_.threadBits | threadIdx.x;
+    const unsigned id = idOf(args_, tile_);
     while (true) {
       const GpuOp<R>& op = *next<GpuOp<R>>(1);
       const int code = op.code;
@@ -170,19 +137,6 @@ class TileThread {
     const auto* record = reinterpret_cast<const Record*>(args_.records + read_);
     read_ += count * static_cast<unsigned>(sizeof(Record));
     return record;
-  }
-
-  __device__ __forceinline__ char* firstAddress(char* states, const Steps& steps) const {
-    uint64_t index = tile_ & ((1U << args_.outerBits) - 1);
-#pragma unroll 1
-    for (int run = 0; run < args_.runs; ++run) {
-      index = (index & ~args_.fromRun[run]) | (index & args_.fromRun[run]) << args_.runLengths[run];
-    }
-    char* first = states + (tile_ >> args_.outerBits) * args_.stateStride +
-                  static_cast<int64_t>(index) * args_.stride;
-    for (int j = 0; j < GpuTileSizes<T>::kThreadBits; ++j)
-      first += (threadIdx.x >> j & 1) != 0 ? steps.ofThreadBit[j] : 0;
-    return first;
   }
 
   __device__ __forceinline__ Value bound(int angle) const {
@@ -361,41 +315,5 @@ class TileThread {
   unsigned read_ = 0;
   Block blocks_[kStates];
 };
-
-inline Steps stepsOf(const GpuHolding& holding, int64_t stride) {
-  Steps steps{};
-  const auto step = [&](int position) { return stride * (int64_t{1} << position); };
-  std::transform(holding.thread.begin(), holding.thread.end(), steps.ofThreadBit, step);
-  std::transform(holding.block.begin(), holding.block.end(), steps.ofBlockBit, step);
-  return steps;
-}
-
-template <class T>
-PassArgs<T> passArgsOf(const GpuLaunch& launch, const GpuStates<T>& states) {
-  constexpr int64_t kBytes = sizeof(T);
-  const int qubits = states.qubits;
-  const std::vector<int> fixed = listBits(maskOf(launch.tile) | launch.zeros);
-  PassArgs<T> args{reinterpret_cast<char*>(states.first), states.stride * kBytes,
-                   states.stateStride * kBytes};
-  args.bound = reinterpret_cast<const GpuComplex<PartOf<T>>*>(states.bound);
-  args.angles = states.boundStride;
-  args.blockSize = 1 << launch.load.block.size();
-  args.plain = reinterpret_cast<uintptr_t>(args.state) % sizeof(T) == 0 &&
-               qubits >= GpuTileSizes<T>::kBlockBits;
-  args.outerBits = qubits - static_cast<int>(fixed.size());
-  args.threadBits = static_cast<int>(launch.load.thread.size());
-  for (size_t j = 0; j < fixed.size(); ++j) {
-    if (j == 0 || fixed[j] > fixed[j - 1] + 1) {
-      args.runLengths[args.runs] = 0;
-      args.fromRun[args.runs++] = ~lowBits(fixed[j]);
-    }
-    ++args.runLengths[args.runs - 1];
-  }
-  args.load = stepsOf(launch.load, args.stride);
-  args.store = stepsOf(launch.store, args.stride);
-  std::copy(launch.records.begin(), launch.records.end(), args.records);
-
-  return args;
-}
 
 }  // namespace paddle

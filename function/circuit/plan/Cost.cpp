@@ -31,24 +31,28 @@ size_t flipsOneByOne(const std::vector<FlipOp>& flips) {
                                         [](const FlipOp& flip) { return flip.isLinear(); });
 }
 
-double costOfTiles(const TilePass& pass, const Costs& costs) {
+}  // namespace
+
+double workOf(const TilePass& pass, const Costs& costs) {
   double work = costs.stage * static_cast<double>(pass.stages.size() - 1);
   for (const Stage& stage : pass.stages) {
     work += 2 * costs.multiplyAdd * static_cast<double>(flipsOneByOne(stage.flips));
     for (const BlockOp& op : stage.ops)
       work += costs.multiplyAdd * multiplyAdds(op, static_cast<int>(stage.block.size()));
   }
-  const double hidden = costs.overlap * std::min(costs.pass, work);
-  return std::ldexp(costs.pass + work - hidden, -countBits(pass.zeros));
+  return work;
 }
-
-}  // namespace
 
 double estimatedSeconds(const Plan& plan, const Costs& costs) {
   double picoseconds = 0;
   for (const Pass& pass : plan.passes) {
     picoseconds += match(
-        pass, [&](const TilePass& tiled) { return costOfTiles(tiled, costs); },
+        pass,
+        [&](const TilePass& tiled) {
+          const double work = workOf(tiled, costs);
+          const double hidden = costs.overlap * std::min(costs.pass, work);
+          return std::ldexp(costs.pass + work - hidden, -countBits(tiled.zeros));
+        },
         [&](const MatrixPass&) { return costs.pass; },
         [&](const EvolutionPass&) { return costs.pass; });
   }

@@ -6,6 +6,9 @@
 
 namespace paddle {
 
+/// The picoseconds for each amplitude that a pass takes apart from reading and writing the state.
+double workOf(const TilePass& pass, const Costs& costs);
+
 /// For one state. A gate with a pass of its own counts as one plain pass, since all plans have it.
 double estimatedSeconds(const Plan& plan, const Costs& costs);
 
