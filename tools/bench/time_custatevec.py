@@ -1,4 +1,4 @@
-"""Adds cuStateVec's times to the rows on quantum states:
+"""Adds cuStateVec's times to the rows on quantum states, apart from those of time_updater.py:
 
 python3 tools/bench/time_custatevec.py gpu.json
 
@@ -167,12 +167,6 @@ def main() -> None:
             case ["gate", name, qubits]:
                 dtype = torch.complex128 if name.endswith("_c128") else torch.complex64
                 return State(handle, int(qubits), dtype).time_slowest(name)
-            case ["circuit", family, qubits]:
-                state = State(handle, int(qubits), torch.complex64)
-                return state.time_circuit(family, range(4, 7))
-            case ["circuit_c128", family, qubits]:
-                state = State(handle, int(qubits), torch.complex128)
-                return state.time_circuit(family, range(5, 7))
             case ["sweep", shape]:
                 count, size = map(int, shape.split("x"))
                 state = State(handle, size, torch.complex64, count)

@@ -13,7 +13,6 @@ of the command on the very same circuit, each with the making of its state.
 import json
 import math
 import os
-import random
 import statistics
 import subprocess
 from collections.abc import Callable
@@ -31,6 +30,11 @@ COMMAND = Path(os.environ.get("BUILD_DIR", Path(__file__).parents[2] / "build"),
 THREADS = int(os.environ.get("OMP_NUM_THREADS", len(os.sched_getaffinity(0))))
 CIRQ_GATES: dict[str, Callable[..., cirq.Gate]] = {
     "h": lambda: cirq.H,
+    "x": lambda: cirq.X,
+    "t": lambda: cirq.T,
+    "sx": lambda: cirq.X**0.5,
+    "rz": cirq.rz,
+    "ccx": lambda: cirq.X.controlled(2),
     "cx": lambda: cirq.CX,
     "cz": lambda: cirq.CZ,
     "swap": lambda: cirq.SWAP,
@@ -70,7 +74,7 @@ def time_qsim(gates: list[circuits.Gate], bits: str, probability: float) -> floa
 
 
 def time_circuit(family: str, qubits: int) -> float:
-    gates = circuits.FAMILIES[family](qubits, random.Random(1))
+    gates = circuits.gates_of(family, qubits)
     qasm = circuits.to_qasm(qubits, gates)
     [(bits, probability)] = simulate(qasm, "--top=1")["top"].items()
     theirs = time_qsim(gates, bits, probability)
