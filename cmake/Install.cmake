@@ -9,14 +9,7 @@ file(RELATIVE_PATH to_libraries "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_
 set_property(TARGET paddle_like_command gemm_validate APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${to_libraries}")
 install(TARGETS paddle_like_command gemm_validate)
 
-foreach(header ${public_headers})
-  cmake_path(GET header PARENT_PATH folder)
-  if(NOT folder MATCHES "^paddle_like")
-    set(folder "paddle/${folder}")
-  endif()
-  install(FILES ${header} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/${folder}")
-endforeach()
-install(FILES paddle_like/acro/AcroTensor.hpp TYPE INCLUDE)
+install_public_headers("${CMAKE_INSTALL_INCLUDEDIR}")
 
 configure_file(cmake/Package.cmake.in paddle_likeConfig.cmake @ONLY)
 write_basic_package_version_file(paddle_likeConfigVersion.cmake COMPATIBILITY AnyNewerVersion)

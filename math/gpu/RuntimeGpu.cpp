@@ -14,21 +14,6 @@
 namespace paddle {
 namespace {
 
-struct Census {
-  int count = 0;
-  cudaError_t status = cudaSuccess;
-};
-
-const Census& census() {
-  static const Census found = [] {
-    Census result;
-    result.status = cudaGetDeviceCount(&result.count);
-    if (result.status != cudaSuccess) result.count = 0;
-    return result;
-  }();
-  return found;
-}
-
 // The runtime's own query would start the driver in a program that only uses the CPU. The
 // driver's query fails at once until something else has started it.
 decltype(&cuPointerGetAttributes) driverPointerQuery() {
@@ -38,14 +23,6 @@ decltype(&cuPointerGetAttributes) driverPointerQuery() {
 }
 
 }  // namespace
-
-int gpuCount() { return census().count; }
-
-std::string whyNoGpu() {
-  if (gpuCount() > 0) return "";
-  if (driverPointerQuery() == nullptr) return "no NVIDIA driver is installed";
-  return cudaGetErrorString(census().status == cudaSuccess ? cudaErrorNoDevice : census().status);
-}
 
 GpuInfo gpuInfo(int id) {
   requireGpu();

@@ -1,20 +1,14 @@
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOMINSIZE Argument.cpp Builder.cpp Compiled.cpp Debug.cpp Functions.cpp Module.cpp Simulate.cpp)
+nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE Argument.cpp Builder.cpp Compiled.cpp Debug.cpp Functions.cpp Module.cpp Simulate.cpp)
 # A plugin registers its functions in the shared library, of which a wheel has a copy beside the module.
 set_target_properties(_core PROPERTIES PADDLE_LIKE_LINKS shared INSTALL_RPATH "$ORIGIN")
 target_link_libraries(_core PRIVATE paddle_like_sweep fmt::fmt OpenMP::OpenMP_CXX)
 # Another module in the process may have a namespace paddle too.
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
-install(TARGETS _core DESTINATION paddle_like COMPONENT python EXCLUDE_FROM_ALL)
-if(SKBUILD)
-  # A wheel holds no links, so the one file has the name that programs ask for.
-  set_target_properties(paddle_like_shared PROPERTIES VERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-  install(TARGETS paddle_like_shared LIBRARY DESTINATION paddle_like COMPONENT python NAMELINK_SKIP)
-endif()
 
 # With PYTHONPATH=build/python, the package can be imported where it was built.
 set(package "${PROJECT_BINARY_DIR}/python/paddle_like")

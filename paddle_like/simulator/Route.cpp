@@ -131,7 +131,8 @@ Route routeOf(const Program& program, const SimulatorOptions& options) {
 // Each rank also runs some of the commonest histories, so a few histories are not worth dividing.
 bool Job::gainsByDividing(int ranks) const {
   const bool branches = route.method != Method::kDensity && (program.dynamic || program.noisy);
-  return branches && ranks > 1 && (route.histories >= 4.0 * ranks || !splits(route, ranks));
+  return branches && ranks > 1 && !wantsState(options) &&
+         (route.histories >= 4.0 * ranks || !splits(route, ranks));
 }
 
 int Job::ranksInUse(int ranks) const {

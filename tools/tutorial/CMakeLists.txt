@@ -25,13 +25,15 @@ endif()
 
 add_executable(host Host.cpp)
 target_link_libraries(host PRIVATE row_dot)
-# These bring their own main: the gtest sweep, the benchmark runner, and the command.
-add_executable(host_test $<TARGET_OBJECTS:row_dot>)
-target_link_libraries(host_test PRIVATE paddle_like::test_main)
-add_executable(host_bench $<TARGET_OBJECTS:row_dot>)
-target_link_libraries(host_bench PRIVATE paddle_like::bench_main)
-add_executable(host_command $<TARGET_OBJECTS:row_dot>)
-target_link_libraries(host_command PRIVATE paddle_like::command_main)
+# These bring their own main: the gtest sweep, the benchmark runner, and the command. A wheel lacks them.
+if(TARGET paddle_like::command_main)
+  add_executable(host_test $<TARGET_OBJECTS:row_dot>)
+  target_link_libraries(host_test PRIVATE paddle_like::test_main)
+  add_executable(host_bench $<TARGET_OBJECTS:row_dot>)
+  target_link_libraries(host_bench PRIVATE paddle_like::bench_main)
+  add_executable(host_command $<TARGET_OBJECTS:row_dot>)
+  target_link_libraries(host_command PRIVATE paddle_like::command_main)
+endif()
 # The same functions for the installed command and for Python.
 add_library(row_dot_plugin MODULE $<TARGET_OBJECTS:row_dot>)
 target_link_libraries(row_dot_plugin PRIVATE paddle_like::shared)

@@ -8,6 +8,7 @@ from ._einsum import einsum, tensordot, transpose
 from ._entropy import entropy
 from ._evaluate import evaluate
 from ._function import Function, call, matmul, qr, release_memory
+from ._installed import cmake_dir
 from ._linalg import inv, slogdet, solve
 from ._noise import save_noise
 from ._plugins import SweepResult, load_plugin, sweep
@@ -28,6 +29,7 @@ __all__ = [
     "SparseMatrix",
     "SweepResult",
     "call",
+    "cmake_dir",
     "compile",
     "cross_check",
     "cross_check_summary",
