@@ -2,6 +2,7 @@
 # as a jump through the table that math/gpu/LibrariesGpu.cpp fills.
 #
 #   cmake -DNM=nm -DOBJECTS=a.o;b.o -DOUTPUT=file.s -P LateSymbols.cmake
+list(FILTER OBJECTS INCLUDE REGEX "\\.o$")
 execute_process(COMMAND "${NM}" --undefined-only ${OBJECTS} OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX MATCHALL " U (cublas|cusolver|cusparse|nvrtc)[A-Za-z0-9_]+" names "${listing}")
 list(TRANSFORM names REPLACE " U " "")
