@@ -112,6 +112,13 @@ void watchForks() {
   pthread_atfork(before, inParent, inChild);
 }
 
+// For the package's progress bars. It returns false if a listener has raised an exception.
+bool reportProgress(double share) {
+  const nb::object progress = nb::steal(PyImport_ImportModule("paddle_like._progress"));
+  return progress.is_valid() &&
+         nb::steal(PyObject_CallMethod(progress.ptr(), "report", "d", share)).is_valid();
+}
+
 // What is not given stays as it was.
 void setCheck(size_t every, const nb::dict& changes) {
   CrossCheckOptions options = crossCheckOptions();
@@ -156,14 +163,14 @@ WithoutGil::~WithoutGil() {
   PyEval_RestoreThread(state_);
 }
 
-void SignalListener::operator()(double /*share*/) {
+void SignalListener::operator()(double share) {
   if (Clock::now() < next_) return;
   const bool computed = thisThread.computes;
   stopComputing();
   const nb::gil_scoped_acquire gil;
-  const int status = PyErr_CheckSignals();
+  const bool failed = PyErr_CheckSignals() != 0 || !reportProgress(share);
   if (computed) startComputing();
-  if (status != 0) throw nb::python_error();
+  if (failed) throw nb::python_error();
   next_ = Clock::now() + kInterval;
 }
 

@@ -68,8 +68,12 @@ void checkMethod(const Program& program, const SimulatorOptions& options, Method
         "top, observables and state need one state, but this circuit's depends on a measurement or "
         "a reset; the method density gives their average");
   }
-  if (method == Method::kTrajectories && (program.dynamic || program.noisy) && wantsState(options))
-    fail("top and state need one state, which trajectories lack; the method density has them");
+  if (method == Method::kTrajectories && (program.dynamic || program.noisy) &&
+      wantsState(options) && options.shots != size_t{1}) {
+    fail(
+        "top and state need one state, which trajectories lack unless shots is 1; the method "
+        "density has their average");
+  }
   if (method == Method::kDensity && randomness.widestChannel > kMaxDensityChannel) {
     fail(
         "the method density takes channels on at most {} qubits, but one has {}; the method "
@@ -124,7 +128,7 @@ Route routeOf(const Program& program, const SimulatorOptions& options) {
   route.histories = historiesOf(route.shots);
   // Otherwise all of a device on one state, with a plan for each history, is faster.
   const bool gains = program.qubits <= 14 || (program.qubits <= 22 && route.histories >= 16);
-  route.sideBySide = gains && obstacleToShots(program).empty();
+  route.sideBySide = gains && !wantsState(options) && obstacleToShots(program).empty();
   return route;
 }
 

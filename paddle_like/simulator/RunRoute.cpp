@@ -19,9 +19,10 @@ class StateReport {
 
   bool isWanted() const { return job_.options.top > 0 || keepsState() || observes(); }
 
-  void takeWhole(State& state) {
+  // The tally has the observables of trajectories.
+  void takeWhole(State& state, bool withObservables) {
     if (job_.options.top > 0) setTop(state.mostProbable(job_.options.top));
-    addExpectations(state, 1);
+    if (withObservables) addExpectations(state, 1);
     if (keepsState()) result_.state = state.array();
   }
 
@@ -151,7 +152,7 @@ void runRoute(const Job& job, const std::vector<double>& parameters, const Team&
       state = std::make_unique<StateVector>(program.qubits, options.precision, result.place);
     }
     runHistories(request, *state, tally);
-    if (!averages) report.takeWhole(*state);
+    report.takeWhole(*state, !averages);
   }
   std::move(tally).report(result);
 }

@@ -75,3 +75,13 @@ def test_a_notebook_gets_a_bar_that_is_cleared_in_the_end(impatient, monkeypatch
     pl.simulate(BELL, progress=False)
     pl.simulate(BELL)
     assert len(shown) == 2 and shown[0].startswith("<progress") and shown[1] == ""
+
+
+def test_a_running_circuit_reports_its_share_and_a_listener_can_stop_it():
+    def stop(share):
+        raise KeyboardInterrupt(share)
+
+    layer = "rx(0.3) q;" + "".join(f"cz q[{at}], q[{at + 1}];" for at in range(22))
+    with pytest.raises(KeyboardInterrupt) as stopped:
+        pl.simulate(f'include "qelib1.inc"; qreg q[23]; {layer * 300}', progress=stop, device="cpu")
+    assert 0 <= stopped.value.args[0] < 1

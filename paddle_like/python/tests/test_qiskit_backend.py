@@ -210,6 +210,26 @@ def test_a_save_after_a_measurement_is_the_average_over_its_results(aer):
     assert (data["teleported"], data["collapsed"]) == pytest.approx((np.sin(1), 0))
 
 
+def test_a_saved_vector_is_that_of_the_shot_whose_bits_are_counted(aer):
+    circuit = teleport()
+    circuit.save_statevector(pershot=True)
+    circuit.save_probabilities([0, 1], conditional=True)
+    circuit.measure(2, 2)
+    circuit.save_statevector(label="last")
+    result = Backend(seed_simulator=1).run(circuit, shots=40, memory=True).result()
+    data = result.data()
+    for state, bits in zip(data["statevector"], data["memory"], strict=True):
+        wanted = np.kron([np.cos(0.5), np.sin(0.5)], np.eye(4)[int(bits, 16) % 4])
+        assert state.equiv(Statevector(wanted))
+    assert_same_data(data["probabilities"], {hex(at): np.eye(4)[at] for at in range(4)})
+    assert data["last"].equiv(Statevector.from_int(int(data["memory"][-1], 16), 8))
+    circuit = bell().measure_all(inplace=False)
+    circuit.save_statevector()
+    for seed in range(6):
+        result = Backend(seed_simulator=seed).run(circuit, shots=1).result()
+        assert result.get_statevector().to_dict() == pytest.approx(result.get_counts())
+
+
 def test_a_model_limits_the_gates_and_gives_aers_counts(aer, model):
     circuit = random_circuit(3, 4, seed=3, measure=True)
     for method in ("automatic", "statevector", "density_matrix"):
