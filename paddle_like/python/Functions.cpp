@@ -263,10 +263,10 @@ class Function {
       } else if (nb::isinstance<ObservableList>(value)) {
         values.set(key, nb::cast<const ObservableList&>(value));
       } else if (!setAs<bool, int64_t, uint64_t, double, complex128, std::string,
-                        std::vector<int64_t>>(values, key, value)) {
+                        std::vector<int64_t>, std::vector<double>>(values, key, value)) {
         fail(
             "{}: the key {} is {}, but must be a number of up to 64 bits, text or a list of "
-            "integers",
+            "real numbers",
             name_, key, nb::repr(value).c_str());
       }
     }

@@ -89,12 +89,13 @@ def test_a_quantized_layer(library, random):
     x = random.integers(0, 256, (5, 32), dtype=np.uint8)
     weights = random.integers(-128, 128, (16, 32), dtype=np.int8)
     zeros = random.integers(-9, 9, 16)
+    scales = np.linspace(0.5, 16, 16, dtype=np.float32)
     sums = (x - np.int32(100)) @ (weights - zeros[:, None]).T
-    keys = {"aZeroPoint": 100, "bZeroPoint": zeros, "bScale": range(1, 17), "bTrans": True}
+    keys = {"aZeroPoint": 100, "bZeroPoint": zeros, "bScale": scales, "bTrans": True}
     layer = pl.Function("QuantizedMulOp", cScale=4096, cZeroPoint=128, **keys)
     result = library.host(layer(library.array(x), library.array(weights)))
     assert result.dtype == "uint8"
-    assert_allclose(result, np.clip(sums * np.arange(1, 17) / 4096 + 128, 0, 255), atol=0.51)
+    assert_allclose(result, np.clip(sums * scales / 4096 + 128, 0, 255), atol=0.51)
 
 
 def test_a_gate_takes_the_type_of_its_state():
