@@ -8,7 +8,7 @@ option(PADDLE_LIKE_INSTALL "Install the libraries, the headers and the commands"
 option(PADDLE_LIKE_PYTHON "Build the Python package" OFF)
 option(PADDLE_LIKE_PORTABLE "For a wheel: link no CUDA library, but load them at first use" OFF)
 option(PADDLE_LIKE_SANITIZE "Build under the address and undefined-behaviour sanitizers, without CUDA" OFF)
-option(PADDLE_LIKE_ONLY_AVX2 "For a quicker build, compile the x86 vector code for AVX2 alone" OFF)
+option(PADDLE_LIKE_QUICK "Build sooner: optimise only the kernels and references, and those for AVX2 alone" OFF)
 set(PADDLE_LIKE_SHARED "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH
     "Outside test data: compat/, matrices/ and circuits/. Tests that need it are skipped without it")
 
@@ -31,7 +31,7 @@ if(PADDLE_LIKE_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-if(PADDLE_LIKE_ONLY_AVX2 OR PADDLE_LIKE_SANITIZE)
+if(PADDLE_LIKE_QUICK OR PADDLE_LIKE_SANITIZE)
   add_compile_definitions(PADDLE_LIKE_ONLY_AVX2)
 endif()
 
@@ -80,7 +80,11 @@ set_source_files_properties(function/map/cpu/Arithmetic.cpp function/map/cpu/Mov
   PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;-ffp-contract=off" SKIP_PRECOMPILE_HEADERS ON)
 # Lists of cases and readers of saved calls are not worth optimising, and build in half the time this way.
 set(cold_sources ${library_sources})
-list(FILTER cold_sources INCLUDE REGEX "(Cases|/Saved[A-Za-z]*)\\.cpp$")
+if(PADDLE_LIKE_QUICK)
+  list(FILTER cold_sources EXCLUDE REGEX "(/cpu/[^/]*|(Cpu|Ref|Kernels)\\.cpp|\\.cu)$")
+else()
+  list(FILTER cold_sources INCLUDE REGEX "(Cases|/Saved[A-Za-z]*)\\.cpp$")
+endif()
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Og)
 set_source_files_properties(math/gpu/CensusGpu.cpp PROPERTIES
   COMPILE_DEFINITIONS PADDLE_LIKE_LEAST_ARCHITECTURE=${least_architecture} SKIP_PRECOMPILE_HEADERS ON)

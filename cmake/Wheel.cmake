@@ -17,6 +17,13 @@ if(PADDLE_LIKE_PORTABLE)
     find_path(${library}_headers NAMES logging.h gflags.h PATH_SUFFIXES ${library} REQUIRED)
     install(DIRECTORY "${${library}_headers}" DESTINATION paddle_like/include ${in_wheel})
   endforeach()
+  # The licences of the libraries that go into the wheel.
+  foreach(library libfmt libgflags libgomp libgoogle-glog libhwy liblzma libopenblas libunwind nlohmann-json)
+    file(GLOB notices "/usr/share/doc/${library}*/copyright")
+    foreach(notice ${notices})
+      install(FILES "${notice}" DESTINATION paddle_like/licenses RENAME ${library}.txt ${in_wheel})
+    endforeach()
+  endforeach()
 endif()
 get_target_property(glog_definitions glog::glog INTERFACE_COMPILE_DEFINITIONS)
 

@@ -7,7 +7,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 # leaves build/ free for the tests, which do compile that code.
 if ! nvidia-smi -L >/dev/null 2>&1 && [[ -z ${BUILD_DIR:-} ]]; then
   export BUILD_DIR=$root/build-example
-  export CMAKE_ARGS="-DPADDLE_LIKE_CUDA=OFF -DPADDLE_LIKE_MPI=OFF -DPADDLE_LIKE_TESTS=OFF -DPADDLE_LIKE_ONLY_AVX2=ON ${CMAKE_ARGS:-}"
+  export CMAKE_ARGS="-DPADDLE_LIKE_CUDA=OFF -DPADDLE_LIKE_MPI=OFF -DPADDLE_LIKE_TESTS=OFF -DPADDLE_LIKE_QUICK=ON ${CMAKE_ARGS:-}"
 fi
 bin=${BUILD_DIR:-$root/build}/bin
 "$root/tools/build.sh" paddle_like_command paddle_like_example

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The checks before a release, beyond those of .ci/run. Arguments name some of:
+#   example    the first run of a newcomer, in a build of its own
 #   plain      the build without CUDA and MPI, and without precompiled headers, with its tests
 #   vectors    the CPU's sweep on AVX2 and on the baseline instruction set
 #   sanitized  the sweep and the slow tests under the address and undefined-behaviour sanitizers
@@ -13,10 +14,11 @@ build=${BUILD_DIR:-$PWD/build}
 # Precompiled headers would hide a missing #include.
 plain="-DPADDLE_LIKE_CUDA=OFF -DPADDLE_LIKE_MPI=OFF -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON"
 
-[[ $# -gt 0 ]] || set -- plain vectors sanitized fuzz faults hosts
+[[ $# -gt 0 ]] || set -- example plain vectors sanitized fuzz faults hosts
 for check in "$@"; do
   echo "==== $check"
   case $check in
+    example) env -u BUILD_DIR tools/example.sh ;;
     plain)
       BUILD_DIR=$PWD/build-cpu CMAKE_ARGS=$plain PYTHON_EXTRAS=scipy tools/test.sh
       ;;

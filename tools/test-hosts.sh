@@ -53,6 +53,11 @@ assert pl.matmul(numpy.eye(2), [3.0, 4.0]).tolist() == [3, 4]
 assert pl.simulate("OPENQASM 2.0; qreg q[2]; U(pi, 0, 0) q[1];", shots=5).counts == {"10": 5}
 assert {"py.typed", "_core.pyi"} <= {file.name for file in importlib.resources.files(pl).iterdir()}
 print("paddle_like", pl.__version__, "works in Python")'
+  rm -rf tutorial && cp -r "$root/tools/tutorial" .
+  quietly cmake -G Ninja -S tutorial -B tutorial/build \
+    -Dpaddle_like_DIR="$(venv/bin/python -c 'import paddle_like; print(paddle_like.cmake_dir())')"
+  quietly cmake --build tutorial/build --target row_dot_plugin
+  venv/bin/paddle_like check --plugin=tutorial/build/librow_dot_plugin.so RowDot
 }
 
 [[ $# -gt 0 ]] || set -- installed fetched wheel git
@@ -70,9 +75,8 @@ for way in "$@"; do
     fetched) tutorial -DPADDLE_LIKE_URL="file://$root" "${options[@]}" ;;
     wheel)
       git clone -q "$root" source
-      python3 -m venv builder
-      quietly builder/bin/pip wheel --no-deps ./source
-      rm -rf source
+      quietly source/tools/wheel.sh
+      mv source/dist/*.whl . && rm -rf source
       python_package ./*.whl
       ;;
     git) python_package "git+file://$root" ;;

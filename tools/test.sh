@@ -24,7 +24,7 @@ for program in paddle_upstream_test paddle_like_compat_test paddle_like_test; do
     "$bin/$program" --gtest_brief=1 "$@" || status=1
   fi
 done
-for program in example_sum_matrices example_mass_operator example_wave_functions; do
+for program in paddle_like_example example_sum_matrices example_mass_operator example_wave_functions; do
   echo "== $program"
   "$bin/$program" || status=1
 done
