@@ -11,7 +11,7 @@
 #undef __launch_bounds__
 #define __launch_bounds__(...)
 
-using std::fma;
+using std::fma, std::isinf, std::isnan;
 template <class Kernel>
 cudaError_t cudaFuncSetAttribute(Kernel* kernel, cudaFuncAttribute attribute, int value) {
   return cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel), attribute, value);
@@ -21,6 +21,7 @@ int __dp4a(int a, int b, int sum);
 int atomicAdd(int* address, int value);
 int atomicMax(int* address, int value);
 void __syncthreads();
+int __syncthreads_or(int vote);
 int __syncthreads_or(int vote);
 void __syncwarp(unsigned mask = ~0U);
 double __longlong_as_double(long long value);

@@ -228,6 +228,18 @@ TEST_P(Lu, APivotMayBeTooSmallToHaveAReciprocal) {
   }
 }
 
+TEST_P(Lu, AnEntryMayDwarfThePivotBelowIt) {
+  const auto entry = [](size_t, size_t i, size_t j, complex128) {
+    return j == 1 && i < 2 ? (i == 0 ? 0x1p600 : 0x1p-600) : i == j ? 1 : 0;
+  };
+  for (const size_t n : {3, 40}) {
+    const Array a = matricesOf(VALUE_TYPE_COMPLEX128, 1, n, entry);
+    const Array first = identityMatrix(n).slice(1, 0, 1);
+    const Array b = first.convert(VALUE_TYPE_COMPLEX128);
+    EXPECT_EQ(numbersIn(call("Solve", {a, b})[0]), numbersIn(first)) << n;
+  }
+}
+
 TEST_P(Lu, OutputsMayOverlapInputs) {
   for (const size_t n : sides()) {
     const Array a = Random(testSeed()).array(VALUE_TYPE_COMPLEX128, {2, n, n});

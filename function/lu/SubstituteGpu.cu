@@ -151,27 +151,30 @@ class Pass {
     }
   }
 
+  __device__ static Pair quotient(Pair x, const Divisor<double>& by) {
+    if constexpr (Number<V>::kComplex) {
+      return divided(x, by);
+    } else {
+      return {divided(x.re, by), divided(x.im, by)};
+    }
+  }
+
+  // The unknowns are divided, and not U's columns beforehand, whose quotients could overflow.
   __device__ __forceinline__ void solveDiagonal(Pair (&x)[2], int tile) const {
+    const Divisor<double>* const by =
+        triangles_.divisors + (int64_t{item_} * triangles_.side + tile) * 8;
     const W* const own = entries_ + triangles_.tileOffset(tile, tile) + lane() % 4;
 #pragma unroll
     for (int j = 0; j < 7; ++j) {
       const int holder = lane() / 4 * 4 + j % 4;
-      const Pair known{__shfl_sync(~0U, x[j / 4].re, holder),
-                       __shfl_sync(~0U, x[j / 4].im, holder)};
+      Pair known{__shfl_sync(~0U, x[j / 4].re, holder), __shfl_sync(~0U, x[j / 4].im, holder)};
+      if (isBackward_) known = quotient(known, by[j]);
 #pragma unroll
       for (int slot = j < 3 ? 0 : 1; slot < 2; ++slot)
         x[slot] = addTimes(x[slot], negated(known), own[8 * j + 4 * slot]);
     }
     if (!isBackward_) return;
-    const Divisor<double>* const by =
-        triangles_.divisors + (int64_t{item_} * triangles_.side + tile) * 8 + lane() % 4;
-    for (int slot = 0; slot < 2; ++slot) {
-      if constexpr (Number<V>::kComplex) {
-        x[slot] = divided(x[slot], by[4 * slot]);
-      } else {
-        x[slot] = {divided(x[slot].re, by[4 * slot]), divided(x[slot].im, by[4 * slot])};
-      }
-    }
+    for (int slot = 0; slot < 2; ++slot) x[slot] = quotient(x[slot], by[4 * slot + lane() % 4]);
   }
 
   const LuRun& run_;

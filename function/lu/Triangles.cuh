@@ -9,8 +9,7 @@ namespace paddle::lu {
 /// Each matrix has two lower triangles: L, and U with its rows and columns in reverse order. A
 /// triangle is stored in tiles of 8 x 8, one column of tiles after another. A tile is the right
 /// factors of two products, for its columns 0 to 3 and 4 to 7, in the order of the lanes. But a
-/// diagonal tile is column-major, so that one step reads one cache line, and in U each of its
-/// columns is divided by its pivot.
+/// diagonal tile is column-major, so that one step reads one cache line.
 template <class W>
 struct Triangles {
   static constexpr int kTileSize = 64;
@@ -60,7 +59,6 @@ struct Triangles {
     }
     // The first unknown of the backward pass reaches all others.
     if (__syncthreads_or(fails) != 0 && own == 0) by[0].scale = NAN;
-    __syncthreads();
     for (int line = own / kWarpSize; line < 2 * side; line += threads / kWarpSize) {
       const bool isUpper = line >= side;
       const int col = isUpper ? 2 * side - 1 - line : line;
@@ -78,10 +76,7 @@ struct Triangles {
         }
 #pragma unroll
         for (int at = 0; at < 2 * kGroup; ++at) {
-          W value = values[at / 2][at % 2];
-          if (at < 2 && isUpper && top == col)
-            value = divided(value, by[8 * col + at * 4 + lane / 8]);
-          if (top + at / 2 < side) to[top * kTileSize + at * kWarpSize] = value;
+          if (top + at / 2 < side) to[top * kTileSize + at * kWarpSize] = values[at / 2][at % 2];
         }
       }
     }

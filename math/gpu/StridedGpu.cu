@@ -66,14 +66,19 @@ __global__ void convertNumbers(To* to, const From* from, uint64_t count) {
     to[at] = static_cast<To>(from[at]);
 }
 
-// Every thread that sets a flag writes the same value.
+// Every block that sets a flag writes the same value.
 template <class T>
 __global__ void flagNonFinite(const T* data, int* flags, const __grid_constant__ Nest nest) {
   using Wide = std::conditional_t<std::is_same_v<T, double>, double, float>;
+  bool nan = false;
+  bool infinity = false;
   forOwnElements(nest, [&](int64_t at, int64_t /*unused*/) {
     const auto value = static_cast<Wide>(data[at]);
-    if (!isfinite(value)) flags[isnan(value) ? 0 : 1] = 1;
+    nan = nan || isnan(value);
+    infinity = infinity || isinf(value);
   });
+  if (__syncthreads_or(nan ? 1 : 0) != 0 && threadIdx.x == 0) flags[0] = 1;
+  if (__syncthreads_or(infinity ? 1 : 0) != 0 && threadIdx.x == 0) flags[1] = 1;
 }
 
 // The type that a kernel computes with. Integers lose their sign, so that they wrap around.
@@ -142,20 +147,17 @@ void convertFloats(void* to, const void* from, size_t count, bool widens, CUstre
 std::pair<bool, bool> findNonFinite(ValueType type, const void* data, const Loops& loops,
                                     CUstream_st* stream) {
   const Nest nest = nestOf(loops);
-  std::array<int, 2> found{};
-  int* flags = nullptr;
-  checkCuda(cudaMallocAsync(reinterpret_cast<void**>(&flags), sizeof(found), stream),
-            "allocating GPU memory");
-  checkCuda(cudaMemsetAsync(flags, 0, sizeof(found), stream), "clearing GPU memory");
+  // The kernel writes straight to the host, which saves an allocation and a copy on each call.
+  thread_local const std::shared_ptr<void> pinned = allocatePinned(2 * sizeof(int));
+  auto* const flags = static_cast<int*>(pinned.get());
+  flags[0] = flags[1] = 0;
   visitTypeAmong<float, double, float16, bfloat16>(type, [&](auto zero) {
     using T = typename OnDevice<decltype(zero)>::Type;
     launchOn(stream, flagNonFinite<T>, blocksFor(nest.count, uint64_t{8} * kThreads), kThreads,
              static_cast<const T*>(data), flags, nest);
   });
-  copyRows(found.data(), 0, flags, 0, sizeof(found), 1, stream);
-  checkCuda(cudaFreeAsync(flags, stream), "freeing GPU memory");
   synchronize(stream);
-  return {found[0] != 0, found[1] != 0};
+  return {flags[0] != 0, flags[1] != 0};
 }
 
 }  // namespace paddle::runtime
