@@ -47,13 +47,10 @@ std::string loadCudaLibraries() {
                                       {"cusolver", CUSOLVER_VER_MAJOR},
                                       {"nvrtc", kMajor}}) {
     const std::string file = fmt::format("lib{}.so.{}", name, version);
-    // One that another framework has loaded serves both.
-    void* library = dlopen(file.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-    if (library == nullptr)
-      library =
-          dlopen((std::filesystem::exists(wheels / file, absent) ? (wheels / file).string() : file)
-                     .c_str(),
-                 RTLD_LAZY);
+    // The bare name could find another version: CUDA 12's cuSPARSE has the same one as CUDA 13's.
+    void* library = dlopen(
+        (std::filesystem::exists(wheels / file, absent) ? (wheels / file).string() : file).c_str(),
+        RTLD_LAZY);
     if (library == nullptr)
       return fmt::format("{}; pip install 'paddle_like[cuda]' brings CUDA's libraries", dlerror());
     libraries.push_back(library);

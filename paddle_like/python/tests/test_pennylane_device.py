@@ -338,3 +338,57 @@ def test_the_gpu_gives_the_cpus_gradient(gpu):
     x = qml.numpy.array([0.4, 1.1, 2.3])
     cpu, other = (qml.QNode(circuit, qml.device(NAME, device=each)) for each in ("cpu", "gpu"))
     assert_close(qml.grad(other)(x), qml.grad(cpu)(x))
+
+
+@pytest.mark.parametrize(
+    "measure",
+    [
+        lambda: qml.var(qml.Z(0) + qml.Z(3)),
+        lambda: qml.purity([0]),
+        lambda: qml.vn_entropy([0]),
+        lambda: qml.mutual_info([0], [3]),
+    ],
+)
+def test_the_default_method_differentiates_what_is_not_linear(measure):
+    def circuit(x):
+        qml.RX(x, 0)
+        qml.CRY(0.4, [0, 3])
+        return measure()
+
+    ours, theirs = both(circuit)
+    slope = (theirs(0.7 + 1e-5) - theirs(0.7 - 1e-5)) / 2e-5
+    assert qml.grad(ours)(qml.numpy.array(0.7)) == pytest.approx(slope, abs=1e-7)
+
+
+def test_the_default_method_differentiates_a_batch_of_probabilities():
+    def circuit(x):
+        qml.RX(x, 0)
+        qml.CNOT([0, 3])
+        return qml.probs([0, 3])
+
+    assert_close(*(qml.jacobian(each)(qml.numpy.array([0.1, 0.5, 2])) for each in both(circuit)))
+
+
+def test_the_weights_of_an_evolution_may_be_trained():
+    def circuit(x):
+        qml.evolve(qml.s_prod(x[0], qml.X(0)), x[1])
+        qml.TrotterProduct(qml.dot([x[1], x[2]], [qml.X(0), qml.Z(0)]), 1.0, n=2)
+        return qml.expval(qml.Y(0))
+
+    ours, theirs = both(circuit)
+    x = np.array([0.3, 0.8, -0.5])
+    slopes = [(theirs(x + step) - theirs(x - step)) / 2e-5 for step in 1e-5 * np.eye(3)]
+    assert_close(qml.grad(ours)(qml.numpy.array(x)), np.array(slopes), 1e-8)
+
+
+@pytest.mark.parametrize("labels", [(2, 0, 1), ("a", 3, 0)])
+def test_entropies_find_their_wires(labels):
+    def circuit():
+        qml.RX(0.7, labels[0])
+        qml.CRY(1.4, labels[:2])
+        qml.CRX(0.5, labels[1:])
+        entropies = [qml.vn_entropy([wire]) for wire in labels]
+        return *entropies, qml.mutual_info(labels[:1], labels[2:]), qml.density_matrix(labels[1:])
+
+    ours, theirs = both(circuit, wires=None)
+    assert_close(ours(), theirs())

@@ -333,3 +333,42 @@ def test_estimator_averages_noise_and_measurements(model):
     assert found == pytest.approx(np.cos([1, 2]))
     with pytest.raises(QiskitError, match="measurements"):
         Estimator().run([(bell().measure_all(inplace=False), "ZZ")]).result()
+
+
+def test_wide_probabilities_need_neither_idle_qubits_nor_a_density_matrix(aer):
+    for width, active, measures in ((40, 10, False), (18, 18, True)):
+        circuit = QuantumCircuit(width, 1)
+        circuit.h(0)
+        circuit.cx(0, range(1, active))
+        if measures:
+            circuit.measure(0, 0)
+        circuit.save_probabilities_dict(range(active))
+        data = Backend(seed_simulator=1).run(circuit, shots=16).result().data()
+        ones = data["counts"].get("0x1", 0) / 16 if measures else 0.5
+        assert data["probabilities"] == pytest.approx({0: 1 - ones, 2**active - 1: ones})
+
+
+@pytest.mark.parametrize(
+    "routing", [{}, {"coupling_map": [[0, 1], [1, 2]], "initial_layout": [1, 2, 0]}]
+)
+def test_a_saved_unitary_follows_its_qubits_through_transpile(aer, routing):
+    circuit = QuantumCircuit(3)
+    circuit.h(0)
+    circuit.swap(0, 1)
+    circuit.cx(1, 2)
+    circuit.ry(0.3, 2)
+    expected = Operator(circuit)
+    circuit.save_unitary()
+    backend = Backend(coupling_map=routing.get("coupling_map"))
+    moved = transpile(circuit, backend, initial_layout=routing.get("initial_layout"))
+    assert backend.run(moved).result().get_unitary().equiv(expected)
+
+
+def test_options_that_are_set_later_count_or_are_refused():
+    sampler = Sampler()
+    sampler.options.default_shots = 10
+    circuit = bell().measure_all(inplace=False)
+    assert sampler.run([circuit]).result()[0].data.meas.num_shots == 10
+    sampler.options.twirling = True
+    with pytest.raises(AttributeError, match="twirling"):
+        sampler.run([circuit])

@@ -11,7 +11,14 @@ from pennylane.devices import ExecutionConfig
 from pennylane.devices.default_qubit import no_counts
 from pennylane.devices.modifiers import simulator_tracking, single_tape_support
 from pennylane.exceptions import DecompositionUndefinedError, DeviceError, WireError
-from pennylane.measurements import ExpectationMP
+from pennylane.measurements import (
+    ExpectationMP,
+    MutualInfoMP,
+    ProbabilityMP,
+    PurityMP,
+    VarianceMP,
+    VnEntropyMP,
+)
 
 from .._backends import Placing
 from .._progress import Watch
@@ -23,7 +30,8 @@ from ._plans import Plans
 from ._preprocess import NAME, Checked, differentiable, prepare
 
 _ADJOINT = ("adjoint", "best", "device")
-#: For circuits that postselect, whose values are quotients, for which parameter shifts are wrong.
+_NOT_LINEAR = (VarianceMP, PurityMP, VnEntropyMP, MutualInfoMP)
+#: For values that are not linear in the density matrix, for which parameter shifts can be wrong.
 #: Validation would take the derivative by a gate outside a measurement's light cone to be 0.
 _DIFFERENCES = {"h": 1e-3, "approx_order": 4, "strategy": "center", "validate_params": False}
 
@@ -66,7 +74,7 @@ class Device(qml.devices.Device):
         config = config or ExecutionConfig()
         for option in config.device_options:
             raise DeviceError(f"device option {option} not present on {self}")
-        if config.gradient_method == "best" and _postselects(circuit):
+        if self._takes_differences(config, circuit):
             config = replace(
                 config,
                 gradient_method=qml.gradients.finite_diff,
@@ -124,14 +132,21 @@ class Device(qml.devices.Device):
 
     def supports_derivatives(self, execution_config: Any = None, circuit: Any = None) -> bool:
         config = execution_config or ExecutionConfig(gradient_method="adjoint")
+        return self._takes_differences(config, circuit) or self._takes_adjoint(config, circuit)
+
+    def _takes_differences(self, config: Any, circuit: Any) -> bool:
+        if config.gradient_method != "best" or circuit is None or circuit.shots:
+            return False
+        is_linear = not any(isinstance(each, _NOT_LINEAR) for each in circuit.measurements)
+        return _postselects(circuit) or not (is_linear or self._takes_adjoint(config, circuit))
+
+    def _takes_adjoint(self, config: Any, circuit: Any) -> bool:
         is_best = config.gradient_method == "best"
-        if is_best and _postselects(circuit):
-            return True
         if config.gradient_method not in _ADJOINT or (is_best and config.derivative_order > 1):
             return False
         if circuit is None:
             return True
-        if is_best and not all(map(_suits_adjoint, circuit.measurements)):
+        if is_best and not all(_suits_adjoint(each, circuit) for each in circuit.measurements):
             return False
         defers = config.mcm_config.mcm_method in (None, "deferred")
         try:
@@ -167,17 +182,20 @@ class Device(qml.devices.Device):
 
 
 def _postselects(tape: Any) -> bool:
-    if tape is None or tape.shots:
-        return False
     own = (op for op in tape.operations if type(op) not in PLAIN and isinstance(op, DYNAMIC))
     return any(
         isinstance(op, qml.Projector) or getattr(op, "postselect", None) is not None for op in own
     )
 
 
-def _suits_adjoint(measurement: Any) -> bool:
-    """Whether it takes one sweep, and its observable is linear in all that is trainable."""
+def _suits_adjoint(measurement: Any, tape: Any) -> bool:
+    """Whether it is worth its sweeps, and is linear in all of its observable that is trainable."""
     obs = measurement.obs
+    if type(measurement) is ProbabilityMP:
+        # Parameter shifts are cheaper, but refuse a batch.
+        return tape.batch_size is not None
+    if type(measurement) is VarianceMP:
+        return obs is not None and not any(map(qml.math.requires_grad, obs.data))
     if type(measurement) is not ExpectationMP or obs is None:
         return type(measurement) is ExpectationMP
     trainable = [*map(qml.math.requires_grad, obs.data)]

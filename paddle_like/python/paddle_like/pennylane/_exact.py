@@ -48,7 +48,9 @@ def of_states(plans: Plans, circuit: Circuit, states: Any, measurement: Any) -> 
     if type(measurement) is ProbabilityMP:
         places = circuit.places
         return probabilities(states, [places[wire] for wire in measurement.wires][::-1])
-    return measurement.process_state(states, Wires(circuit.wires))
+    # The entropies take their wires for positions, whatever order they are told.
+    positions = {wire: at for at, wire in enumerate(circuit.wires)}
+    return measurement.map_wires(positions).process_state(states, Wires(range(len(positions))))
 
 
 def execute(plans: Plans, tapes: Sequence[Any], watch: Watch) -> list[Any]:

@@ -95,7 +95,10 @@ def _base_of(op: Any) -> Any:
 
 
 def _is_evolution(op: Any) -> bool:
-    return isinstance(op, ops.Evolution) and op.base.pauli_rep is not None
+    """Its weights are part of its structure, so they must be plain numbers."""
+    if not isinstance(op, ops.Evolution) or op.base.pauli_rep is None:
+        return False
+    return not any(qml.math.is_abstract(x) or qml.math.requires_grad(x) for x in op.base.data)
 
 
 def _has_angles(op: Any) -> bool:

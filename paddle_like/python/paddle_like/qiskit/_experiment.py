@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy
+from qiskit import QuantumCircuit
 from qiskit.quantum_info import Operator
 
 from .._backends import draw_seed
 from .._simulate import Result
 from ._runner import Part, Runner
-from ._saves import Save
+from ._saves import Gathering, Save
 
 #: A wider state is not brought to the host for what observables can give.
 _MAX_COPIED_QUBITS = 24
@@ -18,6 +19,25 @@ _MAX_COPIED_QUBITS = 24
 
 def _hex(bits: str) -> str:
     return hex(int(bits.replace(" ", ""), 2))
+
+
+def _without_idle_qubits(circuit: Any) -> Any:
+    """A state has every qubit, and a transpiled circuit may leave most of them idle."""
+    data = [each for each in circuit.data if each.name not in ("barrier", "delay")]
+    active = {qubit for each in data for qubit in each.qubits}
+    if (
+        len(active) == circuit.num_qubits
+        or circuit.num_vars
+        or "save_unitary" in circuit.count_ops()
+    ):
+        return circuit
+    qubits = [qubit for qubit in circuit.qubits if qubit in active]
+    narrow = QuantumCircuit(
+        qubits, circuit.clbits, *circuit.cregs, global_phase=circuit.global_phase
+    )
+    for each in data:
+        narrow.append(each, copy=False)
+    return narrow
 
 
 class Experiment:
@@ -35,6 +55,9 @@ class Experiment:
         self._by_shot: list[tuple[Part, list[Save]]] = []
 
         if any(name.startswith("save_") for name in circuit.count_ops()):
+            # A noise model names qubits by their numbers.
+            if runner.noise is None:
+                self.circuit = _without_idle_qubits(circuit)
             self._pending = []
             groups = [*self._groups()]
             for at, (before, saves) in enumerate(groups, 1):
@@ -70,8 +93,10 @@ class Experiment:
     def _keep(self, save: Save, value: Any) -> None:
         """A value that all shots share."""
         bits = "0x0" if self.circuit.num_clbits else ""
-        copies = self.runner.shots if save.per_shot else 1
-        self.data[save.label] = save.gathered([(bits, value)] * copies)
+        gathering = Gathering(save)
+        for _ in range(self.runner.shots if save.per_shot else 1):
+            gathering.add(bits, value)
+        self.data[save.label] = gathering.result()
 
     def _save(self, saves: list[Save], is_last: bool) -> None:
         for save in saves:
@@ -111,15 +136,21 @@ class Experiment:
         compiled = self.runner.compile(Part(self.circuit, before, collapses=True).read())
         if compiled is None:
             raise ValueError("save_unitary needs a circuit of gates alone, without noise")
-        matrix = Operator(compiled.unitary())
+        matrix = Operator(save.own_unitary(compiled.unitary(), self.circuit.layout))
         self.data[save.label] = [matrix] * self.runner.shots if save.per_shot else matrix
 
     def _save_mixed(self, part: Part, saves: list[Save]) -> None:
         by_shot: list[Save] = []
         observed: list[Save] = []
         whole: list[Save] = []
+        is_exact = self.runner.averaging_method(part) == "density"
         for save in saves:
-            if save.needs_vector or save.per_shot or save.conditional:
+            if (
+                save.needs_vector
+                or save.per_shot
+                or save.conditional
+                or not (is_exact or save.observables)
+            ):
                 by_shot.append(save)
             else:
                 (observed if save.observables else whole).append(save)
@@ -144,8 +175,10 @@ class Experiment:
                 f"{saves[0].name} under the label {saves[0].label} needs a shot's own state, "
                 "which the method density_matrix lacks"
             )
-        takes_all = any(save.per_shot or save.conditional for save in saves)
-        found: dict[str, list[tuple[str, Any]]] = {save.label: [] for save in saves}
+        takes_all = any(
+            save.per_shot or save.conditional or not save.needs_vector for save in saves
+        )
+        found = {save.label: Gathering(save) for save in saves}
         rng = numpy.random.default_rng(self.seed)
         memory: list[str] = []
         for _ in range(self.runner.shots if takes_all else 1):
@@ -155,10 +188,10 @@ class Experiment:
                 result = self.runner.simulate(part, **asked)
                 bits = _hex(next(iter(result.counts), "0")) if self.circuit.num_clbits else ""
                 for save in own:
-                    found[save.label].append((bits, save.from_state(result.state)))
+                    found[save.label].add(bits, save.from_state(result.state))
             self.ran = self.runner.simulate(self._part(collapses=True), **asked)
             memory += self.ran.counts
-        self.data |= {save.label: save.gathered(found[save.label]) for save in saves}
+        self.data |= {label: each.result() for label, each in found.items()}
         return memory
 
     def _count(self) -> None:

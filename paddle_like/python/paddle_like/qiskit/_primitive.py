@@ -20,8 +20,7 @@ class Primitive:
     """`options` is as in Aer: both `backend_options` and `run_options` hold those of `Backend`."""
 
     def __init__(self, seed: Any, options: Mapping[str, Any] | None, **own: Any) -> None:
-        for name in (options or {}).keys() - {*_GROUPS, *own}:
-            raise AttributeError(f"the option {name} is not supported")
+        self._names = {*_GROUPS, *own}
         self._seed = seed
         self.options = SimpleNamespace(
             **{group: {} for group in _GROUPS} | own | {**(options or {})}
@@ -41,6 +40,8 @@ class Primitive:
         return self._seed
 
     def _settings(self) -> dict[str, Any]:
+        for name in vars(self.options).keys() - self._names:
+            raise AttributeError(f"the option {name} is not supported")
         given = {**self.options.backend_options, **self.options.run_options}
         return checked({**self._backend.options, **given})
 

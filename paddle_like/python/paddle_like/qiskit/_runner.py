@@ -144,12 +144,15 @@ class Runner:
             result.memory.clear()
         return result
 
+    def averaging_method(self, part: Part) -> str:
+        if self.method != "auto":
+            return self.method
+        is_small = len(part.read().out.finish(0).kept) <= _MAX_DENSITY_QUBITS
+        return "density" if is_small else "trajectories"
+
     def average(self, part: Part, observables: Any, seed: int) -> Result:
         """The observables of a mixed state: exactly, or else over trajectories."""
-        method = self.method
-        if method == "auto":
-            is_small = len(part.read().out.finish(0).kept) <= _MAX_DENSITY_QUBITS
-            method = "density" if is_small else "trajectories"
+        method = self.averaging_method(part)
         shots = 0 if method == "density" else self.shots
         return self.simulate(part, observables=observables, method=method, shots=shots, seed=seed)
 

@@ -28,15 +28,14 @@ class Sampler(Primitive, BaseSamplerV2):
         seed: numpy.random.Generator | int | None = None,
         options: Mapping[str, Any] | None = None,
     ) -> None:
-        super().__init__(seed, options)
-        self._default_shots = default_shots
+        super().__init__(seed, options, default_shots=default_shots)
 
     @property
     def default_shots(self) -> int:
-        return self._default_shots
+        return int(self.options.default_shots)
 
     def run(self, pubs: Iterable[Any], *, shots: int | None = None) -> Job:
-        shots = self._default_shots if shots is None else shots
+        shots = self.default_shots if shots is None else shots
         coerced = [SamplerPub.coerce(pub, shots) for pub in pubs]
         if not all(pub.circuit.cregs for pub in coerced):
             warnings.warn(

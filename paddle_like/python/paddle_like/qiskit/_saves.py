@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -55,8 +56,8 @@ class Save:
             form = method if method in ("density_matrix", "unitary") else "statevector"
             name, label = f"save_{form}", form if label == "_method_" else label
         qubits = [circuit.find_bit(qubit).index for qubit in instruction.qubits]
-        if name == "save_unitary" and qubits != [*range(circuit.num_qubits)]:
-            raise ValueError(f"{name} must act on all {circuit.num_qubits} qubits, in their order")
+        if name == "save_unitary" and len(qubits) != circuit.num_qubits:
+            raise ValueError(f"{name} must act on all {circuit.num_qubits} qubits")
         return cls(name, label, qubits, op.params, kind.endswith("list"), kind.startswith("c_"))
 
     @property
@@ -133,6 +134,14 @@ class Save:
             raise ValueError(f"{self.name} leaves out qubits that are not 0")
         return rows[0].copy()
 
+    def own_unitary(self, matrix: Any, layout: Any) -> Any:
+        """The transpiler's `layout` tells where the instruction's qubits started."""
+        count = len(self.qubits)
+        starts = range(count) if layout is None else layout.initial_index_layout()
+        rows = [count - 1 - qubit for qubit in reversed(self.qubits)]
+        columns = [2 * count - 1 - qubit for qubit in reversed(starts)]
+        return matrix.reshape([2] * 2 * count).transpose(*rows, *columns).reshape(matrix.shape)
+
     def typed(self, value: Any) -> Any:
         if self.name == "save_expval":
             return float(value[0])
@@ -148,17 +157,31 @@ class Save:
             return Statevector(value)
         return DensityMatrix(value) if self.name == "save_density_matrix" else value
 
-    def gathered(self, shots: Sequence[tuple[str, Any]]) -> Any:
-        """From each shot's classical bits and plain numbers."""
 
-        def one(values: list[Any]) -> Any:
-            if self.per_shot:
-                return [self.typed(value) for value in values]
-            return self.typed(values[-1] if self.needs_vector else sum(values) / len(values))
+class Gathering:
+    """What one save has found in the shots so far. Only `pershot` keeps a value for each."""
 
-        if not self.conditional:
-            return one([value for _, value in shots])
-        groups: dict[str, list[Any]] = {}
-        for bits, value in shots:
-            groups.setdefault(bits, []).append(value)
-        return {bits: one(values) for bits, values in sorted(groups.items())}
+    def __init__(self, save: Save) -> None:
+        self.save = save
+        self._values: dict[str, list[Any]] = {}
+        self._shots: Counter[str] = Counter()
+
+    def add(self, bits: str, value: Any) -> None:
+        """A shot's classical bits and plain numbers."""
+        key = bits if self.save.conditional else ""
+        values = self._values.setdefault(key, [])
+        self._shots[key] += 1
+        if self.save.per_shot or not values:
+            values.append(value)
+        else:
+            values[0] = value if self.save.needs_vector else values[0] + value
+
+    def _result_of(self, key: str) -> Any:
+        save, values = self.save, self._values[key]
+        if save.per_shot:
+            return [save.typed(value) for value in values]
+        return save.typed(values[0] if save.needs_vector else values[0] / self._shots[key])
+
+    def result(self) -> Any:
+        results = {key: self._result_of(key) for key in sorted(self._values)}
+        return results if self.save.conditional else results[""]
