@@ -5,6 +5,7 @@
 #
 # The checks, of which all run if none is named:
 #   tests      the gtest programs, with --require_gpu
+#   small      the sweep with as little shared memory as Turing has, and then as Ada has
 #   python     the Python package's tests, and the command under mpirun
 #   memcheck, initcheck, racecheck    the sweep under that tool of compute-sanitizer
 #   faults     the GPU's planted faults; run `tools/faults/plant.py build gpu` before packing
@@ -31,11 +32,15 @@ sanitize() {
 }
 
 status=0
-[[ $# -gt 0 ]] || set -- tests python memcheck initcheck racecheck faults steady
+[[ $# -gt 0 ]] || set -- tests small python memcheck initcheck racecheck faults steady
 for check in "$@"; do
   echo "==== $check"
   case $check in
     tests) printf '%s\n' "$pack"/*_test | xargs -I {} env {} --gtest_brief=1 --require_gpu ;;
+    small)
+      printf '%s\n' 64 99 | xargs -I {} env PADDLE_LIKE_TEST_SHARED_KB={} \
+        "$pack/paddle_like_test" --gtest_brief=1 --require_gpu --gtest_filter='*/GpuVsCpu.*:RoundsOnGpu.*'
+      ;;
     python)
       PADDLE_LIKE_COMMAND=$pack/paddle_like PADDLE_LIKE_DEVICE=gpu PADDLE_LIKE_NEEDS_MPI=1 PYTHONPATH=$pack/python \
         python3 -m pytest -q -rs -p no:cacheprovider "$root/paddle_like/python/tests" "$root/tools/tests/test_mpi.py" --require_gpu

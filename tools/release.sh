@@ -43,7 +43,7 @@ for check in "$@"; do
       tools/test.sh --require_gpu
       python3 tools/faults/plant.py build gpu
       tools/pack.sh "$build/pack"
-      tools/check-gpu.sh "$build/pack" memcheck initcheck racecheck faults steady
+      tools/check-gpu.sh "$build/pack" small memcheck initcheck racecheck faults steady
       ;;
     hosts) tools/test-hosts.sh fetched wheel git ;;
     *) echo "release.sh: there is no check named $check" >&2 && exit 2 ;;

@@ -1,5 +1,7 @@
 #include <glog/logging.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <map>
 #include <memory>
 
@@ -73,7 +75,12 @@ int gpuAttribute(cudaDeviceAttr attribute) {
   int value = 0;
   checkCuda(cudaDeviceGetAttribute(&value, attribute, Place::gpu().id),
             "reading a GPU's properties");
-  return value;
+  // So that one card can run the paths that smaller ones take.
+  const char* most = attribute == cudaDevAttrMaxSharedMemoryPerBlockOptin
+                         ? std::getenv("PADDLE_LIKE_TEST_SHARED_KB")
+                         : nullptr;
+  return most != nullptr ? std::min(value, 1024 * static_cast<int>(std::strtol(most, nullptr, 10)))
+                         : value;
 }
 
 cudaDataType cudaTypeOf(ValueType type) {
