@@ -39,13 +39,17 @@ enum ValueType {
   VALUE_TYPE_INT8,        ///< `int8_t`
   VALUE_TYPE_INT16,       ///< `int16_t`
   VALUE_TYPE_BOOL,        ///< `bool`
+  VALUE_TYPE_UINT16,      ///< `uint16_t`
+  VALUE_TYPE_UINT32,      ///< `uint32_t`
+  VALUE_TYPE_UINT64,      ///< `uint64_t`
 };
 
 /// Every ValueType.
-inline constexpr std::array<ValueType, 12> kValueTypes = {
+inline constexpr std::array<ValueType, 15> kValueTypes = {
     VALUE_TYPE_FLOAT16,   VALUE_TYPE_BFLOAT16,   VALUE_TYPE_FLOAT, VALUE_TYPE_DOUBLE,
     VALUE_TYPE_COMPLEX64, VALUE_TYPE_COMPLEX128, VALUE_TYPE_INT8,  VALUE_TYPE_INT16,
-    VALUE_TYPE_INT32,     VALUE_TYPE_INT64,      VALUE_TYPE_BYTE,  VALUE_TYPE_BOOL};
+    VALUE_TYPE_INT32,     VALUE_TYPE_INT64,      VALUE_TYPE_BYTE,  VALUE_TYPE_UINT16,
+    VALUE_TYPE_UINT32,    VALUE_TYPE_UINT64,     VALUE_TYPE_BOOL};
 
 /// `DataType<T>::value` is the ValueType of T, and `name` is what NumPy calls it.
 template <class T>
@@ -70,6 +74,9 @@ PADDLE_DATA_TYPE(bfloat16, VALUE_TYPE_BFLOAT16, "bfloat16");
 PADDLE_DATA_TYPE(int8_t, VALUE_TYPE_INT8, "int8");
 PADDLE_DATA_TYPE(int16_t, VALUE_TYPE_INT16, "int16");
 PADDLE_DATA_TYPE(bool, VALUE_TYPE_BOOL, "bool");
+PADDLE_DATA_TYPE(uint16_t, VALUE_TYPE_UINT16, "uint16");
+PADDLE_DATA_TYPE(uint32_t, VALUE_TYPE_UINT32, "uint32");
+PADDLE_DATA_TYPE(uint64_t, VALUE_TYPE_UINT64, "uint64");
 #undef PADDLE_DATA_TYPE
 /// @endcond
 
@@ -109,7 +116,7 @@ auto visitTypeAmong(ValueType type, Visitor&& visit) {
 template <class Visitor>
 auto visitType(ValueType type, Visitor&& visit) {
   return visitTypeAmong<float, double, complex64, complex128, int32_t, int64_t, uint8_t, float16,
-                        bfloat16, int8_t, int16_t, bool>(type, visit);
+                        bfloat16, int8_t, int16_t, bool, uint16_t, uint32_t, uint64_t>(type, visit);
 }
 
 /// The same among float, double, complex64 and complex128. Any other type throws.
@@ -154,7 +161,13 @@ inline bool isIntegerType(ValueType type) {
   return visitType(type, [](auto zero) { return std::is_integral_v<decltype(zero)>; });
 }
 
-/// Any element as a complex128. Only an int64 beyond 2^53 is rounded.
+/// Whether it is uint8, uint16, uint32 or uint64.
+inline bool isUnsignedType(ValueType type) {
+  return type != VALUE_TYPE_BOOL &&
+         visitType(type, [](auto zero) { return std::is_unsigned_v<decltype(zero)>; });
+}
+
+/// Any element as a complex128. Only an integer beyond 2^53 is rounded.
 template <class T>
 complex128 widenValue(T value) {
   if constexpr (kIsComplex<T>) {

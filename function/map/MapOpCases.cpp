@@ -56,7 +56,7 @@ void addFunctions(std::vector<Case>& cases, ValueType type) {
   add("sums", "a * b + a; abs(a); abs2(b); sum(abs2(a)); conj(a); real(a); imag(b); a ** 2", 2);
   add("casts",
       eachOf({"float16", "bfloat16", "float32", "float64", "complex64", "complex128", "int8",
-              "int16", "int32", "int64", "uint8", "bool"},
+              "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "bool"},
              "real(a) * 77"),
       1);
   if (type != VALUE_TYPE_BOOL)
@@ -69,6 +69,10 @@ void addFunctions(std::vector<Case>& cases, ValueType type) {
   }
   if (isIntegerType(type)) {
     add("bits", "a & b; a | b; a ^ b; ~a; a << b % 70; a >> b; a ** b; a ** (b & 7); a < 1000", 2);
+    add("top",
+        "_a = ~a; _b = b * 127 << a; _a // _b; _a % _b; _a // b; _a >> b; _a < _b; _a > int8(b); "
+        "b ** _a; maximum(_a, _b); max(_b); min(_b); float32(_b); uint64(float64(_b))",
+        2);
     return;
   }
   add("exponentials",

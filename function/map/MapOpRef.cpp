@@ -1,5 +1,5 @@
-// Computes each node's whole array in turn, in int64 or in double precision, and rounds it to the
-// node's type. The outputs are written at the end.
+// Computes each node's whole array in turn, in integers or in double precision, and rounds it to
+// the node's type. The outputs are written at the end.
 #include <algorithm>
 #include <cmath>
 
@@ -24,6 +24,8 @@ T stored(Scalar value) {
   if constexpr (std::is_same_v<T, bool>) {
     return value != Scalar(0);
   } else if constexpr (std::is_integral_v<T>) {
+    if (std::is_same_v<T, uint64_t> && value.real() >= 0x1p63L)
+      return static_cast<T>(std::min(value.real(), 0x1p64L - 1));
     return static_cast<T>(toInteger(value.real()));
   } else if constexpr (kIsComplex<T>) {
     return T(value);
@@ -41,36 +43,39 @@ Scalar loaded(T value) {
   }
 }
 
-int64_t integerPower(int64_t base, int64_t exponent) {
+// It holds every integer type's values. A result counts only modulo 2^64.
+using Integer = __int128_t;
+
+Integer integerPower(Integer base, Integer exponent) {
   if (exponent < 0) return base == 1 || base == -1 ? integerPower(base, exponent & 1) : 0;
   if (exponent == 0) return 1;
   const auto root = static_cast<uint64_t>(integerPower(base, exponent / 2));
-  return static_cast<int64_t>(root * root * static_cast<uint64_t>(exponent % 2 == 1 ? base : 1));
+  return Integer{root * root * static_cast<uint64_t>(exponent % 2 == 1 ? base : 1)};
 }
 
 // clang-format off
-int64_t onIntegers(Op op, int64_t a, int64_t b, bool isBool) {
+Integer onIntegers(Op op, Integer a, Integer b, bool isBool) {
   const auto x = static_cast<uint64_t>(a);
   const auto y = static_cast<uint64_t>(b);
-  const int64_t rest = b == 0 || b == -1 ? 0 : a % b;
+  const Integer rest = b == 0 ? 0 : a % b;
   const bool borrows = rest != 0 && (rest < 0) != (b < 0);
   switch (op) {
-    case Op::kAdd: return static_cast<int64_t>(x + y);
-    case Op::kSubtract: return static_cast<int64_t>(x - y);
-    case Op::kMultiply: case Op::kSquare: case Op::kAbs2: return static_cast<int64_t>(x * y);
-    case Op::kNegative: return static_cast<int64_t>(-x);
-    case Op::kAbs: return static_cast<int64_t>(a < 0 ? -x : x);
-    case Op::kFloorDivide: return b == 0 ? 0 : b == -1 ? static_cast<int64_t>(-x) : a / b - (borrows ? 1 : 0);
+    case Op::kAdd: return a + b;
+    case Op::kSubtract: return a - b;
+    case Op::kMultiply: case Op::kSquare: case Op::kAbs2: return Integer{x * y};
+    case Op::kNegative: return -a;
+    case Op::kAbs: return a < 0 ? -a : a;
+    case Op::kFloorDivide: return b == 0 ? 0 : a / b - (borrows ? 1 : 0);
     case Op::kRemainder: return borrows ? rest + b : rest;
     case Op::kFmod: return rest;
     case Op::kPower: case Op::kWholePower: return integerPower(a, b);
-    case Op::kSign: return std::clamp<int64_t>(a, -1, 1);
+    case Op::kSign: return std::clamp<Integer>(a, -1, 1);
     case Op::kAnd: return a & b;
     case Op::kOr: return a | b;
     case Op::kXor: return a ^ b;
     case Op::kInvert: return isBool ? 1 - a : ~a;
-    case Op::kShiftLeft: return y < 64 ? static_cast<int64_t>(x << y) : 0;
-    case Op::kShiftRight: return a >> std::min<uint64_t>(y, 63);
+    case Op::kShiftLeft: return y < 64 ? x << y : 0;
+    case Op::kShiftRight: return a >> std::min<uint64_t>(y, 64);
     default: return a;  // It is whole already.
   }
 }
@@ -150,6 +155,8 @@ Scalar smaller(Scalar a, Scalar b) { return a.real() < b.real() || std::isnan(a.
 
 Scalar elementOf(const Node& node, ValueType from, Scalar a, Scalar b, Scalar c) {
   const auto truth = [](bool value) { return value ? 1 : 0; };
+  const auto wrapped = [](Integer value) { return loaded(static_cast<int64_t>(value)); };
+  if (node.op == Op::kCast && isIntegerType(from) && isIntegerType(node.type)) return wrapped(static_cast<Integer>(a.real()));
   switch (node.op) {
     case Op::kCast: case Op::kStretch: case Op::kHold: case Op::kPositive: return a;
     case Op::kWhere: return a != Scalar(0) ? b : c;
@@ -174,7 +181,7 @@ Scalar elementOf(const Node& node, ValueType from, Scalar a, Scalar b, Scalar c)
   if (node.op == Op::kWholePower) b = static_cast<long double>(node.detail);
   if (isComplexType(from)) return loaded(onComplex(node.op, complex128(a), complex128(b)));
   if (!isIntegerType(from)) return onReals(node.op, stored<double>(a), stored<double>(b));
-  return loaded(onIntegers(node.op, stored<int64_t>(a), stored<int64_t>(b), from == VALUE_TYPE_BOOL));
+  return wrapped(onIntegers(node.op, static_cast<Integer>(a.real()), static_cast<Integer>(b.real()), from == VALUE_TYPE_BOOL));
 }
 // clang-format on
 
@@ -223,7 +230,9 @@ Scalars valuesOf(const MapProblem& problem, const Node& node, const std::vector<
       std::transform(static_cast<T*>(array.data()), static_cast<T*>(array.data()) + own.size(),
                      own.begin(), loaded<T>);
     });
-  } else if (node.op != Op::kConstant) {
+  } else if (node.op == Op::kConstant) {
+    std::fill(own.begin(), own.end(), loaded(node.detail));
+  } else {
     for (size_t at = 0; at < own.size(); ++at) {
       const auto operand = [&](size_t i) {
         const int arg = node.args[std::min(i, node.args.size() - 1)];

@@ -185,7 +185,11 @@ void visitDraw(const RandomDraw& draw, ValueType type, const Visit& visit) {
   }
   if (draw.words == 4) return visit(DrawIntegers<4>(), int64_t());
   // Only the size of an integer matters.
-  const ValueType own = sizeOfValuType(type) == 1 ? VALUE_TYPE_BYTE : type;
+  const int bytes = sizeOfValuType(type);
+  const ValueType own = bytes == 1   ? VALUE_TYPE_BYTE
+                        : bytes == 2 ? VALUE_TYPE_INT16
+                        : bytes == 4 ? VALUE_TYPE_INT32
+                                     : VALUE_TYPE_INT64;
   visitTypeAmong<uint8_t, int16_t, int32_t, int64_t>(own, [&](auto zero) {
     draw.words == 1 ? visit(DrawIntegers<1>(), zero) : visit(DrawIntegers<2>(), zero);
   });

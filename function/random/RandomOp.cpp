@@ -61,12 +61,14 @@ void setUniform(RandomDraw& draw, ValueType type, double low, double high) {
 }
 
 void setIntegers(RandomDraw& draw, ValueType type, long double low, long double high) {
-  visitTypeAmong<bool, uint8_t, int8_t, int16_t, int32_t, int64_t>(type, [&](auto zero) {
-    using Limits = std::numeric_limits<decltype(zero)>;
-    if (low < Limits::lowest() || high - 1 > Limits::max())
-      fail("the integers from {:.0f} to {:.0f} do not fit {}", low, high - 1, valueTypeName(type));
-  });
-  draw.first = static_cast<uint64_t>(static_cast<int64_t>(low));
+  visitTypeAmong<bool, uint8_t, uint16_t, uint32_t, uint64_t, int8_t, int16_t, int32_t, int64_t>(
+      type, [&](auto zero) {
+        using Limits = std::numeric_limits<decltype(zero)>;
+        if (low < Limits::lowest() || high - 1 > Limits::max())
+          fail("the integers from {:.0f} to {:.0f} do not fit {}", low, high - 1,
+               valueTypeName(type));
+      });
+  draw.first = static_cast<uint64_t>(low < 0 ? low + 0x1p64L : low);
   draw.count = static_cast<uint64_t>(high - low - 1) + 1;
   // With 32 bits to spare, no value is likelier than another by more than 2^-32 of its chance.
   const bool isPowerOfTwo = (draw.count & (draw.count - 1)) == 0;

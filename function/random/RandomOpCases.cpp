@@ -34,6 +34,7 @@ std::vector<Case> RandomOp::cases() {
   }
   add("words", "integers", VALUE_TYPE_INT32, range(INT32_MIN, int64_t{1} << 31));
   add("wide", "integers", VALUE_TYPE_INT64, range(-5, int64_t{3} << 61));
+  add("top", "integers", VALUE_TYPE_UINT64, range(uint64_t{3} << 62, UINT64_MAX));
   add("all", "integers", VALUE_TYPE_INT64, range(INT64_MIN, uint64_t{1} << 63));
   for (const Layout layout : {Layout::kColumnMajor, Layout::kPadded, Layout::kStrided,
                               Layout::kReversed, Layout::kUnaligned}) {

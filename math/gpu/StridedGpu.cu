@@ -126,7 +126,7 @@ void addStrided(ValueType type, void* to, const void* from, const Loops& loops,
                 CUstream_st* stream) {
   const Nest nest = nestOf(loops);
   visitTypeAmong<float, double, float16, bfloat16, int8_t, int16_t, int32_t, int64_t, uint8_t,
-                 bool>(type, [&](auto zero) {
+                 uint16_t, uint32_t, uint64_t, bool>(type, [&](auto zero) {
     using T = typename OnDevice<decltype(zero)>::Type;
     launchOn(stream, addNumbers<T>, blocksFor(nest.count, kThreads), kThreads, static_cast<T*>(to),
              static_cast<const T*>(from), nest);

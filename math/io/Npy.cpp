@@ -24,7 +24,7 @@ std::string typeCode(ValueType type) {
   // NumPy has no code for it, and saves the bfloat16 of ml_dtypes as two opaque bytes.
   if (type == VALUE_TYPE_BFLOAT16) return "V2";
   const char kind = isComplexType(type)       ? 'c'
-                    : type == VALUE_TYPE_BYTE ? 'u'
+                    : isUnsignedType(type)    ? 'u'
                     : type == VALUE_TYPE_BOOL ? 'b'
                     : isIntegerType(type)     ? 'i'
                                               : 'f';

@@ -20,7 +20,7 @@ namespace {
 nb::dlpack::dtype dlpackType(ValueType type) {
   using Code = nb::dlpack::dtype_code;
   const Code code = isComplexType(type)           ? Code::Complex
-                    : type == VALUE_TYPE_BYTE     ? Code::UInt
+                    : isUnsignedType(type)        ? Code::UInt
                     : type == VALUE_TYPE_BOOL     ? Code::Bool
                     : type == VALUE_TYPE_BFLOAT16 ? Code::Bfloat
                     : isIntegerType(type)         ? Code::Int
@@ -32,7 +32,7 @@ nb::dlpack::dtype dlpackType(ValueType type) {
   const nb::str type(nb::getattr(source, "dtype", nb::str("another type")));
   throw nb::type_error(
       fmt::format("cannot use an array of {}: it must be of float16, bfloat16, float32, float64, "
-                  "complex64, complex128, int8, int16, int32, int64, uint8 or bool, in the "
+                  "complex64, complex128, integers or bool, in the "
                   "machine's byte order, with strides of whole elements",
                   type.c_str())
           .c_str());

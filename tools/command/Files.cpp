@@ -76,9 +76,8 @@ std::optional<Array> exactly(const Array& values) {
   T* next = integers.data<T>();
   for (const double value : values.toVector<double>()) {
     if (value != std::trunc(value) || std::abs(value) >= 0x1p53) return std::nullopt;
-    const auto integer = static_cast<int64_t>(value);
-    *next = static_cast<T>(integer);
-    if (static_cast<int64_t>(*next++) != integer) return std::nullopt;
+    *next = static_cast<T>(static_cast<int64_t>(value));
+    if (static_cast<double>(*next++) != value) return std::nullopt;
   }
   return integers;
 }
@@ -89,8 +88,8 @@ AnyArray asIntegers(const std::string& path, const AnyArray& array, const ArgSch
   for (const ValueType type : input.types) {
     if (isComplexType(values.valueType())) break;
     const std::optional<Array> integers =
-        visitTypeAmong<bool, uint8_t, int8_t, int16_t, int32_t, int64_t>(
-            type, [&](auto zero) { return exactly<decltype(zero)>(values); });
+        visitTypeAmong<bool, uint8_t, uint16_t, uint32_t, uint64_t, int8_t, int16_t, int32_t,
+                       int64_t>(type, [&](auto zero) { return exactly<decltype(zero)>(values); });
     if (integers) return withValues(array, *integers);
   }
   fail("{} has values that the input {} cannot hold, since it is {}", path, input.name,

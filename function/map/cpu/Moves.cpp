@@ -17,8 +17,10 @@ namespace paddle::map::HWY_NAMESPACE {
 namespace {
 
 template <class T>
-using Working = std::conditional_t<(sizeof(T) >= 4), T,
-                                   std::conditional_t<std::is_integral_v<T>, int32_t, float>>;
+using Working = std::conditional_t<
+    std::is_same_v<T, uint32_t>, int64_t,
+    std::conditional_t<(sizeof(T) >= 4), T,
+                       std::conditional_t<std::is_integral_v<T>, int32_t, float>>>;
 
 template <class To, class From>
 HWY_INLINE To converted(From value) {
@@ -142,6 +144,8 @@ Compute findCast(ValueType to, ValueType from) {
   if (to == VALUE_TYPE_INT8) return narrow<int8_t, int32_t>;
   if (to == VALUE_TYPE_INT16) return narrow<int16_t, int32_t>;
   if (to == VALUE_TYPE_BYTE) return narrow<uint8_t, int32_t>;
+  if (to == VALUE_TYPE_UINT16) return narrow<uint16_t, int32_t>;
+  if (to == VALUE_TYPE_UINT32) return narrow<uint32_t, int64_t>;
   const bool isFloat = from == VALUE_TYPE_FLOAT;
   if (to == VALUE_TYPE_FLOAT16) return isFloat ? narrow<float16, float> : narrow<float16, double>;
   if (to == VALUE_TYPE_BFLOAT16)
@@ -157,9 +161,10 @@ Compute findCast(ValueType to, ValueType from) {
 
 template <class Visit>
 auto visitPart(ValueType type, const Visit& visit) {
+  if (type == VALUE_TYPE_UINT64) return visit(int64_t());
   return visitTypeAmong<float, double, int32_t, int64_t, float16, bfloat16, int8_t, int16_t,
-                        uint8_t>(type == VALUE_TYPE_BOOL ? VALUE_TYPE_BYTE : partTypeOf(type),
-                                 visit);
+                        uint8_t, uint16_t, uint32_t>(
+      type == VALUE_TYPE_BOOL ? VALUE_TYPE_BYTE : partTypeOf(type), visit);
 }
 
 Load findLoad(ValueType stored) {

@@ -11,9 +11,10 @@ namespace {
 
 // The type of a value in memory, or of each part of one.
 const char* typeText(ValueType type) {
-  constexpr std::array<const char*, 12> kTexts = {"Half",  "Brain",     "float",         "double",
-                                                  "float", "double",    "signed char",   "short",
-                                                  "int",   "long long", "unsigned char", "Truth"};
+  constexpr std::array<const char*, kValueTypes.size()> kTexts = {
+      "Half",          "Brain",          "float",    "double",    "float",
+      "double",        "signed char",    "short",    "int",       "long long",
+      "unsigned char", "unsigned short", "unsigned", "long long", "Truth"};
   return kTexts.at(std::find(kValueTypes.begin(), kValueTypes.end(), type) - kValueTypes.begin());
 }
 

@@ -104,6 +104,19 @@ class Binder {
     return add({op, type, graph_.nodes[node].shape, {node}});
   }
 
+  int constant(ValueType type, int64_t value) {
+    return add({Op::kConstant, type, TensorShape::scalar(), {}, value});
+  }
+
+  // Back ends order only signed integers. With its top bit flipped, a uint64 is an int64 of the
+  // same rank.
+  int withTopFlipped(int node) {
+    return add({Op::kXor,
+                VALUE_TYPE_INT64,
+                graph_.nodes[node].shape,
+                {node, constant(VALUE_TYPE_INT64, INT64_MIN)}});
+  }
+
   int read(int name, size_t place) {
     if (const auto found = ofNames_.find(name); found != ofNames_.end()) return found->second;
     bool overlaps = false;
@@ -154,25 +167,62 @@ class Binder {
     const std::vector<int> operands(term.args.begin() + (term.op == Op::kWhere ? 1 : 0),
                                     term.args.end());
     const ValueType type = operandType(term, operands);
+    const std::optional<size_t> signedSide = signedSideOf(term);
+    if (signedSide) return compareAcrossSigns(term, *signedSide);
     Node node{term.op, type, TensorShape::scalar()};
     if (term.op == Op::kWhere) node.args.push_back(converted(term.args[0], VALUE_TYPE_BOOL));
     for (const int operand : operands) node.args.push_back(converted(operand, type));
     if (isReduction(term.op)) return reduction(term, node);
-    for (const int arg : node.args) {
-      const TensorShape& own = graph_.nodes[arg].shape;
-      const std::optional<TensorShape> shape = broadcast(node.shape, own);
-      if (!shape) {
-        refuse(term.place, "the shapes {} and {} do not broadcast", node.shape.toString(),
-               own.toString());
-      }
-      node.shape = *shape;
-    }
+    node.shape = commonShape(term, node.args);
     if (term.op == Op::kPower) simplifyPower(term, node);
     for (int& arg : node.args) arg = heldIfRepeated(arg, node.shape);
     const std::array<ValueType, 4> results = {type, VALUE_TYPE_BOOL, partTypeOf(type),
                                               complexTypeFor(type)};
     node.type = results.at(term.operation->result);
     return add(node);
+  }
+
+  TensorShape commonShape(const Term& term, const std::vector<int>& nodes) const {
+    TensorShape common = TensorShape::scalar();
+    for (const int node : nodes) {
+      const TensorShape& own = graph_.nodes[node].shape;
+      const std::optional<TensorShape> shape = broadcast(common, own);
+      if (!shape) {
+        refuse(term.place, "the shapes {} and {} do not broadcast", common.toString(),
+               own.toString());
+      }
+      common = *shape;
+    }
+    return common;
+  }
+
+  // Of a comparison between a uint64 and an integer that may be negative, which no type holds both
+  // of.
+  std::optional<size_t> signedSideOf(const Term& term) const {
+    for (size_t side = 0; side < 2 && isComparison(term.op); ++side) {
+      const int own = term.args[side];
+      const ValueType type = commonType({own});
+      if (commonType({term.args[1 - side]}) == VALUE_TYPE_UINT64 &&
+          kindOf(type) == Kind::kInteger &&
+          (numbers_[own] ? !numbers_[own]->fits(VALUE_TYPE_UINT64) : !isUnsignedType(type)))
+        return side;
+    }
+    return std::nullopt;
+  }
+
+  // A negative integer compares with any uint64 as it does with 0.
+  int compareAcrossSigns(const Term& term, size_t signedSide) {
+    const auto compare = [&](Op op, std::vector<int> args) {
+      return add({op, VALUE_TYPE_BOOL, commonShape(term, args), std::move(args)});
+    };
+    const auto inOrder = [&](int own, int other) {
+      return compare(term.op, signedSide == 0 ? std::vector{own, other} : std::vector{other, own});
+    };
+    const int own = converted(term.args[signedSide], VALUE_TYPE_INT64);
+    const int zero = constant(VALUE_TYPE_INT64, 0);
+    return compare(Op::kWhere, {compare(Op::kLess, {own, zero}), inOrder(own, zero),
+                                inOrder(unary(Op::kCast, own, VALUE_TYPE_UINT64),
+                                        ofTerms_[term.args[1 - signedSide]])});
   }
 
   ValueType operandType(const Term& term, const std::vector<int>& operands) const {
@@ -256,10 +306,15 @@ class Binder {
       refuse(term.place, "the shape {} leaves {} no element to choose", from.toString(),
              term.operation->name);
     }
-    if (term.op == Op::kSum && isIntegerType(node.type)) node.type = VALUE_TYPE_INT64;
+    if (term.op == Op::kSum && isIntegerType(node.type) && node.type != VALUE_TYPE_UINT64)
+      node.type = VALUE_TYPE_INT64;
     node.shape = TensorShape(dims);
     node.detail = static_cast<int64_t>(axes);
-    return add(isEmpty ? Node{Op::kConstant, node.type, node.shape} : node);
+    if (isEmpty) return add({Op::kConstant, node.type, node.shape});
+    if (term.op == Op::kSum || node.type != VALUE_TYPE_UINT64) return add(node);
+    node.type = VALUE_TYPE_INT64;
+    node.args = {withTopFlipped(unary(Op::kCast, node.args[0], node.type))};
+    return unary(Op::kCast, withTopFlipped(add(node)), VALUE_TYPE_UINT64);
   }
 
   int assigned(const Statement& statement) {

@@ -8,8 +8,10 @@
 
 namespace paddle::map {
 
-/// int32, int64, float32 or float64: what holds a value of `type`, or each part of one.
+/// int32, int64, float32 or float64: what holds a value of `type`, or each part of one. Of a
+/// uint64, int64 holds the bits.
 inline ValueType workingTypeOf(ValueType type) {
+  if (type == VALUE_TYPE_UINT32 || type == VALUE_TYPE_UINT64) return VALUE_TYPE_INT64;
   const ValueType part = partTypeOf(type);
   if (sizeOfValuType(part) >= 4) return part;
   return isIntegerType(part) ? VALUE_TYPE_INT32 : VALUE_TYPE_FLOAT;

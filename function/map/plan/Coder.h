@@ -35,6 +35,7 @@ class Coder {
   std::map<std::tuple<Op, ValueType, std::vector<int>, ValueType, int, int, double>, int> known_;
 };
 
+Real castTo(ValueType working, Real a);
 Real apply(Op op, Real a);
 Real apply(Op op, Real a, Real b);
 Real where(Real condition, Real a, Real b);
@@ -45,6 +46,7 @@ inline Real operator*(Real a, Real b) { return apply(Op::kMultiply, a, b); }
 inline Real operator/(Real a, Real b) { return apply(Op::kDivide, a, b); }
 inline Real operator&(Real a, Real b) { return apply(Op::kAnd, a, b); }
 inline Real operator|(Real a, Real b) { return apply(Op::kOr, a, b); }
+inline Real operator^(Real a, Real b) { return apply(Op::kXor, a, b); }
 inline Real operator==(Real a, Real b) { return apply(Op::kEqual, a, b); }
 inline Real operator!=(Real a, Real b) { return apply(Op::kNotEqual, a, b); }
 inline Real operator<(Real a, Real b) { return apply(Op::kLess, a, b); }
@@ -70,5 +72,12 @@ T wholePower(T base, int64_t exponent, const Multiply& multiply) {
 Value lower(const Node& node, ValueType from, const std::vector<Value>& args);
 /// The part of it for complex operands.
 Value lowerComplex(const Node& node, const std::vector<Value>& args);
+/// The part of it for uint64. It is empty where the operation on int64 gives the same bits.
+std::optional<Real> lowerUint64(Op op, Real a, Real b, Real c);
+/// The casts between uint64 and the working types float32 and float64.
+///@{
+Real realOfUint64(ValueType working, Real a);
+Real uint64OfReal(Real a);
+///@}
 
 }  // namespace paddle::map

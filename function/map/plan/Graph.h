@@ -24,8 +24,8 @@ struct Node {
   TensorShape shape;
   /// Earlier nodes.
   std::vector<int> args;
-  /// The buffer of a load, the term of a number, the exponent of a whole power, or a reduction's
-  /// axes as a set of bits.
+  /// The buffer of a load, the term of a number, the value of a constant, the exponent of a whole
+  /// power, or a reduction's axes as a set of bits.
   int64_t detail = 0;
 };
 

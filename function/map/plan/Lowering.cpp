@@ -7,17 +7,16 @@
 namespace paddle::map {
 namespace {
 
-Real castTo(ValueType working, Real a) {
-  return a.type() == working ? a : a.coder->add({Op::kCast, working, {a.at}});
-}
-
 Real narrowed(ValueType type, Real a) {
-  if (type == workingTypeOf(type) || type == VALUE_TYPE_BOOL) return a;
+  if (type == workingTypeOf(type) || type == VALUE_TYPE_BOOL || type == VALUE_TYPE_UINT64) return a;
   return a.coder->add({Op::kNarrow, workingTypeOf(type), {a.at}, type});
 }
 
 Value cast(ValueType to, ValueType from, const Value& value) {
-  const Real a = value.re;
+  Real a = value.re;
+  if (from == VALUE_TYPE_UINT64 && !isIntegerType(to))
+    a = realOfUint64(sizeOfValuType(to) == 2 ? VALUE_TYPE_DOUBLE : workingTypeOf(to), a);
+  if (to == VALUE_TYPE_UINT64 && !isIntegerType(from)) return {uint64OfReal(a)};
   if (to == VALUE_TYPE_BOOL) return {isComplexType(from) ? (a != 0) | (value.im != 0) : a != 0};
   const ValueType working = workingTypeOf(to);
   if (isComplexType(to)) {
@@ -146,6 +145,10 @@ Value Coder::addParts(Instruction leaf, ValueType type) {
   return {re, isComplexType(type) ? add(leaf) : Real()};
 }
 
+Real castTo(ValueType working, Real a) {
+  return a.type() == working ? a : a.coder->add({Op::kCast, working, {a.at}});
+}
+
 Real apply(Op op, Real a) { return a.coder->add({op, a.type(), {a.at}}); }
 
 Real apply(Op op, Real a, Real b) {
@@ -163,6 +166,10 @@ Value lower(const Node& node, ValueType from, const std::vector<Value>& args) {
   if (isComplexType(from)) return lowerComplex(node, args);
   const Real a = args[0].re;
   const Real b = args[args.size() > 1 ? 1 : 0].re;
+  if (from == VALUE_TYPE_UINT64) {
+    if (const std::optional<Real> value = lowerUint64(node.op, a, b, args.back().re))
+      return {*value};
+  }
   if (const std::optional<Real> value = exactly(node.op, from, a, b, args.back().re))
     return {*value};
   return {narrowed(node.type, unrounded(node, a, b))};
@@ -174,6 +181,7 @@ int64_t bitsOf(const Instruction& instruction, const Numbers& numbers) {
     const Number& number = *numbers[instruction.source];
     value = instruction.part == 0 ? number.real : number.imag;
     if (instruction.narrow == VALUE_TYPE_BOOL) value = number.value() != 0.0 ? 1 : 0;
+    if (instruction.narrow == VALUE_TYPE_UINT64 && value >= 0x1p63L) value -= 0x1p64L;
     if (instruction.narrow == VALUE_TYPE_FLOAT16) value = float16(static_cast<double>(value));
     if (instruction.narrow == VALUE_TYPE_BFLOAT16) value = bfloat16(static_cast<double>(value));
   }

@@ -36,7 +36,11 @@ std::vector<Value> lowerNodes(const Graph& graph, const std::vector<Buffer>& buf
     const Node& node = graph.nodes[at];
     if (homes[at] >= 0 || node.args.empty()) {
       Instruction leaf{homes[at] >= 0 ? Op::kLoad : node.op};
-      leaf.source = homes[at] >= 0 ? homes[at] : static_cast<int>(node.detail);
+      if (leaf.op == Op::kConstant) {
+        leaf.constant = static_cast<double>(node.detail);
+      } else {
+        leaf.source = homes[at] >= 0 ? homes[at] : static_cast<int>(node.detail);
+      }
       if (leaf.op == Op::kLoad) leaf.source = addOperand(pass, buffers, leaf.source);
       values[at] = coder.addParts(leaf, node.type);
     } else {

@@ -24,6 +24,14 @@ inline ValueType complexTypeFor(ValueType type) {
   return alignOfValueType(floatTypeFor(type)) == 8 ? VALUE_TYPE_COMPLEX128 : VALUE_TYPE_COMPLEX64;
 }
 
+/// For an unsigned type, the narrowest one with a sign that has its range.
+inline ValueType signedTypeFor(ValueType type) {
+  return type == VALUE_TYPE_BYTE     ? VALUE_TYPE_INT16
+         : type == VALUE_TYPE_UINT16 ? VALUE_TYPE_INT32
+         : type == VALUE_TYPE_UINT32 ? VALUE_TYPE_INT64
+                                     : VALUE_TYPE_DOUBLE;
+}
+
 /// The narrowest type that holds the values of both.
 inline ValueType promote(ValueType a, ValueType b) {
   if (kindOf(a) < kindOf(b)) std::swap(a, b);
@@ -32,8 +40,10 @@ inline ValueType promote(ValueType a, ValueType b) {
     return a == complexTypeFor(b) || a == VALUE_TYPE_COMPLEX128 ? a : VALUE_TYPE_COMPLEX128;
   if (kindOf(a) > kindOf(b))
     return sizeOfValuType(a) >= sizeOfValuType(floatTypeFor(b)) ? a : floatTypeFor(b);
+  if (isUnsignedType(a) != isUnsignedType(b))
+    return isUnsignedType(a) ? promote(signedTypeFor(a), b) : promote(a, signedTypeFor(b));
   if (sizeOfValuType(a) != sizeOfValuType(b)) return sizeOfValuType(a) > sizeOfValuType(b) ? a : b;
-  return isIntegerType(a) ? VALUE_TYPE_INT16 : VALUE_TYPE_FLOAT;
+  return VALUE_TYPE_FLOAT;
 }
 
 /// The same for an array and a number without a type, which counts only if it is of a higher kind.

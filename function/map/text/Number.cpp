@@ -67,15 +67,16 @@ T arithmetic(Op op, T a, T b) {
 }
 
 long double onBits(Op op, const Number& a, const Number& b) {
-  if (!a.fits(VALUE_TYPE_INT64) || !b.fits(VALUE_TYPE_INT64))
-    fail("an operation on bits needs integers that fit int64");
-  const auto x = static_cast<int64_t>(a.real);
-  const auto y = static_cast<int64_t>(b.real);
+  if (std::max(std::abs(a.real), std::abs(b.real)) >= 0x1p64L)
+    fail("an operation on bits needs integers below 2^64");
+  const auto x = static_cast<__int128_t>(a.real);
+  const auto y = static_cast<__int128_t>(b.real);
   if (op == Op::kInvert) return ~x;
   if (op <= Op::kXor) return op == Op::kAnd ? x & y : op == Op::kOr ? x | y : x ^ y;
   if (y < 0) fail("a shift is by the negative number {}", y);
-  return op == Op::kShiftRight ? x >> std::min<int64_t>(y, 63)
-                               : std::ldexp(a.real, static_cast<int>(std::min<int64_t>(y, 20000)));
+  return op == Op::kShiftRight
+             ? x >> std::min<__int128_t>(y, 64)
+             : std::ldexp(a.real, static_cast<int>(std::min<__int128_t>(y, 20000)));
 }
 
 bool compare(Op op, const Number& a, const Number& b) {
@@ -90,7 +91,7 @@ bool compare(Op op, const Number& a, const Number& b) {
 bool Number::fits(ValueType type) const {
   if (type == VALUE_TYPE_BOOL) return real == 0 || real == 1;
   const long double count = 2.0L * (uint64_t{1} << (8 * sizeOfValuType(type) - 1));
-  const long double least = type == VALUE_TYPE_BYTE ? 0 : -count / 2;
+  const long double least = isUnsignedType(type) ? 0 : -count / 2;
   return real >= least && real < least + count;
 }
 

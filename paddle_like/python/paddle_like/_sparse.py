@@ -8,7 +8,7 @@ from . import _core
 from ._arrays import HOST, DType, library_of
 
 _FLOATS = "float16", "float32", "float64", "complex64", "complex128"
-_INTEGERS = "bool", "uint8", "int8", "int16", "int32", "int64"
+_INTEGERS = "bool", "uint8", "uint16", "uint32", "uint64", "int8", "int16", "int32", "int64"
 _READABLE = {numpy.dtype(name) for name in _FLOATS + _INTEGERS}
 
 

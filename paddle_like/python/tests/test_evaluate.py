@@ -3,6 +3,7 @@
 import itertools
 import math
 import random as stdlib_random
+import re
 
 import numpy as np
 import pytest
@@ -14,7 +15,8 @@ pytestmark = [
     pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.1.0", reason="it needs NumPy 2.1"),
 ]
 
-TYPES = "bool uint8 int8 int16 int32 int64 float16 float32 float64 complex64 complex128".split()
+INTEGERS = "uint8 uint16 uint32 uint64 int8 int16 int32 int64".split()
+TYPES = ["bool", *INTEGERS, "float16", "float32", "float64", "complex64", "complex128"]
 NUMBERS = [True, 3, -2, 300, 0.5, -1.25, 2 - 1j]
 OPERATORS = "+ - * / // % ** & | ^ << >> == != < <= > >=".split()
 OF_TWO = "minimum maximum fmod copysign hypot arctan2 logical_and logical_or logical_xor".split()
@@ -24,8 +26,9 @@ ANALYTIC = """sqrt exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos
 
 NUMPY = {name: getattr(np, name) for name in [*OF_TWO, *EXACT, *ANALYTIC, "where", "max", "min"]}
 NUMPY |= {name: lambda a, name=name: np.asarray(a).astype(name) for name in TYPES}
-# We have no uint64.
-NUMPY["sum"] = lambda a, **keys: np.sum(a, dtype="int64" if a.dtype == "uint8" else None, **keys)
+NUMPY["sum"] = lambda a, **keys: np.sum(
+    a, dtype="int64" if a.dtype in ("uint8", "uint16", "uint32") else None, **keys
+)
 
 # What NumPy takes and we refuse on purpose.
 REFUSED = "does not take complex|imaginary part|does not fit"
@@ -96,6 +99,29 @@ def test_every_function_in_every_type(name, random):
     assert count >= 6
 
 
+@pytest.mark.parametrize("device", ["CPU", "REF"])
+@pytest.mark.parametrize("dtype", INTEGERS)
+def test_integers_over_their_whole_range(dtype, device, random):
+    def anywhere(dtype):
+        limits = np.iinfo(dtype)
+        values = random.integers(limits.min, limits.max, 300, dtype, endpoint=True)
+        ends = np.array([limits.min, limits.max, limits.max // 2, limits.max // 2 + 1, 0], dtype)
+        shifted = values >> random.integers(0, limits.bits, 300).astype(dtype)
+        return random.permutation(np.concatenate([values, shifted, np.tile(ends, 40)]))
+
+    given = {"a": anywhere(dtype), "b": anywhere(dtype), "s": anywhere("int64")}
+    texts = [f"a {x} b" for x in OPERATORS] + [f"{x}(a, b)" for x in OF_TWO[:3]]
+    texts += [f"a {x} {other}" for x in OPERATORS[-6:] for other in ("s", "int8(s)", "-1")]
+    texts += [f"{x}(a)" for x in [*TYPES, *EXACT, "max", "min", "sum", "~", "-"]]
+    texts += ["s < a", "a >> (b & 63)", f"a ^ {np.iinfo(dtype).max} >> 0", f"{dtype}(a * 0.75)"]
+
+    def evaluate(text, **arrays):
+        names = dict.fromkeys(re.findall(r"\b[abs]\b", text))
+        return pl.call(f"Map-{device}", *(arrays[name] for name in names), expr=text)
+
+    assert sum(compare(text, given, evaluate, epsilons=0) for text in texts) >= len(texts) - 1
+
+
 def expression(draw, depth):
     """Only of operations that are correctly rounded, so that every bit must be NumPy's."""
     if depth == 0:
@@ -122,7 +148,7 @@ def view(draw, random, shape):
     own = [draw.choice([n, n, n, 1]) for n in shape[draw.randrange(len(shape)) :]]
     order = draw.sample(range(len(own)), len(own))
     steps = [draw.choice([1, 1, 1, -1, 2]) for _ in own]
-    stored = sample(random, draw.choice(TYPES[:9]), [own[i] * abs(steps[i]) for i in order])
+    stored = sample(random, draw.choice(TYPES[:-2]), [own[i] * abs(steps[i]) for i in order])
     return stored.transpose(np.argsort(order))[tuple(slice(None, None, step) for step in steps)]
 
 

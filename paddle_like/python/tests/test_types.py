@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import paddle_like as pl
 
 FLOATS = ["float16", "float32", "float64", "complex64", "complex128"]
-INTEGERS = ["bool", "int8", "uint8", "int16", "int32", "int64"]
+INTEGERS = ["bool", "int8", "uint8", "int16", "int32", "int64", "uint16", "uint32", "uint64"]
 A = np.array([[1.0, 2], [3, 5]])
 
 
