@@ -32,6 +32,8 @@ bool hasType(const ConfigValue& value, KeyType type) {
       return value.as<complex128>().has_value();
     case KeyType::kIntegerList:
       return value.as<std::vector<int64_t>>().has_value();
+    case KeyType::kRealList:
+      return value.as<std::vector<double>>().has_value();
     case KeyType::kText:
       return value.as<std::string>().has_value();
     case KeyType::kObject:
@@ -106,9 +108,9 @@ void checkApart(const Given& output, const Given& other) {
 }  // namespace
 
 const char* keyTypeName(KeyType type) {
-  constexpr std::array<const char*, 7> kNames = {
+  constexpr std::array<const char*, 8> kNames = {
       "true or false",      "an integer", "a real number", "a real or complex number",
-      "a list of integers", "text",       "a C++ object"};
+      "a list of integers", "text",       "a C++ object",  "a list of real numbers"};
   return kNames.at(static_cast<size_t>(type));
 }
 

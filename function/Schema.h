@@ -20,6 +20,7 @@ enum class KeyType {
   kIntegerList,  ///< `std::vector<int64_t>`
   kText,         ///< `std::string`
   kObject,       ///< Any other type, which the function itself checks.
+  kRealList,     ///< `std::vector<double>`
 };
 
 /// The type in words, for messages.

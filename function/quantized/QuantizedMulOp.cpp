@@ -21,7 +21,7 @@ FunctionSchema makeSchema() {
                  {"aScale", KeyType::kReal, "1", "one step of A, taken as float32"},
                  {"bZeroPoint", KeyType::kIntegerList, "0",
                   "the byte that means 0 in B, or one for each column"},
-                 {"bScale", KeyType::kObject, "1",
+                 {"bScale", KeyType::kRealList, "1",
                   "one step of B, taken as float32, or a list with one for each column"},
                  {"cZeroPoint", KeyType::kInteger, "0", "the byte that means 0 in C"},
                  {"cScale", KeyType::kReal, "1", "one step of C, taken as float32"},
@@ -68,14 +68,11 @@ float scaleOf(const FuncConfig& config, const char* key) {
 
 template <class T>
 std::vector<T> listOf(const FuncConfig& config, const char* key, T fallback) {
-  if (!config.has(key)) return {fallback};
-  const ConfigValue& value = config.values().at(key);
-  std::optional<std::vector<T>> list = value.as<std::vector<T>>();
-  if (!list || list->empty()) {
-    fail("the key {} must be a real number, or a list with one for each column, but is {}", key,
-         list ? "an empty list" : value.toString());
-  }
-  return *std::move(list);
+  std::vector<T> list = config.find<std::vector<T>>(key).value_or(std::vector{fallback});
+  if (list.empty())
+    fail("the key {} must be a number, or a list with one for each column, but is an empty list",
+         key);
+  return list;
 }
 
 QuantizedColumns columnsOf(const FuncConfig& config) {

@@ -73,9 +73,10 @@ void setKey(FuncConfig& config, const KeySchema& key, const std::string& text) {
       return set(parseList<int64_t>(text));
     case KeyType::kText:
       return set(std::optional(text));
-    case KeyType::kObject:
-      // The only such value that can be typed. The function says whether it takes one.
+    case KeyType::kRealList:
       return set(parseList<double>(text));
+    case KeyType::kObject:
+      return set(std::optional<bool>());
   }
 }
 
