@@ -10,7 +10,6 @@
 #include "paddle/function/circuit/DenseMatrix.h"
 #include "paddle/function/circuit/GateAlgebra.h"
 #include "paddle/function/circuit/shots/Draws.h"
-#include "paddle/function/measure/Observables.h"
 #include "paddle/math/base/Bits.h"
 #include "paddle/math/base/Fail.h"
 #include "paddle_like/simulator/Shots.h"
@@ -111,7 +110,7 @@ class HistoryRunner {
         continue;
       }
       if (exact_) visit(now_.probability);
-      if (isOwn) finish(branches ? now_.shots.size() : request_.shots);
+      if (isOwn) finish();
       done += ownShare();
     }
   }
@@ -304,51 +303,15 @@ class HistoryRunner {
     return 1;
   }
 
-  [[noreturn]] static void refuseNorm() {
-    fail("the state's norm is 0 or not finite, so it cannot be measured");
-  }
-
-  void finish(size_t shots) {
-    if (shots == 0) return;
-    if (!request_.observables.empty()) {
-      std::vector<double> values = state_.expectations(request_.observables + ",1");
-      for (double& value : values) value /= values.back();
-      tally_.addValues(values.data(), values.size() - 1, shots);
-    }
+  void finish() {
+    const ShotGroup group{request_, now_.shots, draws_, memory_};
+    if (group.size() == 0) return;
+    if (!request_.observables.empty())
+      group.addValues(state_.expectations(request_.observables + ",1"), tally_);
     if (!request_.counts) return;
     if (!tally_.readsEveryQubit() && program_.finalMeasurements.empty())
-      return tally_.addMemory(memory_, shots);
-    uint64_t read = tally_.readsEveryQubit() ? lowBits(program_.qubits) : 0;
-    bool misreads = false;
-    for (const Instruction& step : program_.finalMeasurements) {
-      if (step.kind == Instruction::kMeasure) read |= bit(step.qubit);
-      misreads = misreads || step.kind == Instruction::kMisread;
-    }
-    const auto streamAt = [&](size_t at) { return streamOf(request_.seed, now_.shots[at]); };
-    std::vector<int64_t> indices =
-        state_.sample(shots, now_.shots.empty() ? request_.seed : mixKey(streamAt(0), draws_));
-    if (indices[0] < 0) refuseNorm();
-    for (int64_t& index : indices) index &= static_cast<int64_t>(read);
-    // A part at a time, so that a listener can stop it.
-    constexpr ptrdiff_t kSortedAtOnce = 1 << 21;
-    BitWords memory;
-    for (auto index = indices.begin(), sorted = index; index != indices.end();) {
-      if (index == sorted) {
-        if (index != indices.begin()) ProgressScope::repeatReport(DEVICE_TYPE_CPU);
-        sorted += std::min(kSortedAtOnce, indices.end() - index);
-        std::sort(index, sorted);
-      }
-      const auto end = misreads ? index + 1 : std::upper_bound(index, sorted, *index);
-      if (tally_.readsEveryQubit()) {
-        tally_.addIndex(*index, end - index);
-      } else {
-        memory = memory_;
-        readOut(program_, *index, misreads ? streamAt(index - indices.begin()) : 0, draws_ + 1,
-                memory);
-        tally_.addMemory(memory, end - index);
-      }
-      index = end;
-    }
+      return tally_.addMemory(memory_, group.size());
+    group.addSamples(state_.sample(group.size(), group.sampleSeed()), tally_);
   }
 
   const ShotRequest& request_;
@@ -374,16 +337,6 @@ void runHistories(const ShotRequest& request, State& state, Tally& tally,
                   const std::function<void(double)>& visit) {
   HistoryRunner(request, state, tally, static_cast<bool>(visit)).run(visit);
   tally.merge(request.team, request.observableCount());
-}
-
-size_t ShotRequest::observableCount() const {
-  return observables.empty() ? 0 : Observables(observables).count();
-}
-
-const Circuit* circuitFromZeros(const Program& program) {
-  if (program.start || program.instructions.empty()) return nullptr;
-  const Instruction& first = program.instructions[0];
-  return first.kind == Instruction::kGates ? &program.circuits[first.operand] : nullptr;
 }
 
 }  // namespace paddle

@@ -4,7 +4,9 @@
 #include "paddle/function/circuit/RandomCircuit.h"
 #include "paddle/math/base/Bits.h"
 #include "paddle/testing/Support.h"
-#include "paddle_like/simulator/Simulator.h"
+#include "paddle_like/simulator/Route.h"
+#include "paddle_like/simulator/Shots.h"
+#include "paddle_like/simulator/states/StateVector.h"
 
 namespace paddle {
 namespace {
@@ -221,6 +223,37 @@ TEST_P(Noise, WhatNeedsOneStateRefusesAChannel) {
   EXPECT_REFUSED(Simulator(chosen).run(circuit), "method density");
   chosen.method = Method::kDensity;
   EXPECT_REFUSED(Simulator(chosen).run(Circuit(25)), "as a density matrix", "trajectories");
+}
+
+TEST_P(Noise, PauliErrorsAsParametersGiveWhatHistoriesInTurnGive) {
+  constexpr int kQubits = 18;
+  Random random(testSeed());
+  Circuit circuit(kQubits);
+  for (int q = 0; q < 3 * kQubits; ++q) {
+    const std::vector<int> pair = {q % kQubits, (q + 5) % kQubits};
+    circuit.addMatrix(randomUnitary(4, random), pair);
+    if (q % 9 == 0) circuit.addChannel(Channel::depolarizing(0.2, 2), pair);
+    if (q % 9 == 4) circuit.addChannel(Channel::pauli({{"Y", 0.9}, {"Z", 0.1}}), {pair[1]});
+  }
+  const Program program(circuit, true);
+  EXPECT_FALSE(hasOnlyPauliErrors(
+      Program(Circuit(circuit).addChannel(Channel::amplitudeDamping(0.1), {0}))));
+  const SimulatorOptions chosen = options(Method::kTrajectories, 24);
+  ASSERT_TRUE(routeOf(program, chosen).sharesPlans);
+
+  const ShotRequest request{program, {}, 24, testSeed(), true, "X0 Y5, Z17 + 2 X3"};
+  std::array<SimulationResult, 2> results;
+  Tally inGroups(program);
+  runWithPauliErrors(request, VALUE_TYPE_COMPLEX128, place(), inGroups);
+  std::move(inGroups).report(results[0]);
+  Tally inTurn(program);
+  StateVector state(kQubits, VALUE_TYPE_COMPLEX128, place());
+  runHistories(request, state, inTurn);
+  std::move(inTurn).report(results[1]);
+  EXPECT_EQ(results[0].counts, results[1].counts);
+  EXPECT_EQ(Simulator(chosen).run(program).counts, results[1].counts);
+  for (size_t at = 0; at < 2; ++at)
+    EXPECT_NEAR(results[0].expectations.at(at), results[1].expectations.at(at), 1e-13);
 }
 
 TEST(NoiseOnGpu, ASeedGivesBothDevicesTheSameCounts) {

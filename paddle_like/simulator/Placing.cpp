@@ -9,13 +9,12 @@
 #include "paddle/math/base/Fail.h"
 #include "paddle/math/base/Machine.h"
 #include "paddle_like/simulator/Route.h"
+#include "paddle_like/simulator/Shots.h"
 #include "paddle_like/simulator/Split.h"
 
 namespace paddle {
 namespace {
 
-// Amplitudes times gates. A CPU finishes less than this in the time that a GPU takes to start.
-constexpr double kWorkForGpu = 4e9;
 constexpr double kSecondsToStartGpu = 0.3;
 
 // What the process's runs on the CPU have lost against a GPU that is running. When that passes the
@@ -35,15 +34,19 @@ double gatesOf(const Program& program) {
   return static_cast<double>(gates);
 }
 
-// For histories side by side, from rates of the benchmark's rows on an H100 and its host.
+// From rates of the benchmark's rows on an H100 and its host.
 double secondsSavedByGpu(const Job& job) {
   const double gates = gatesOf(job.program);
-  const double amplitudes = std::ldexp(1, job.program.qubits);
+  const double amplitudes = std::ldexp(1, job.route.stateQubits);
   const double histories = job.route.histories;
-  const double cpu =
-      std::ceil(histories / omp_get_max_threads()) * gates * (1e-8 + 1.3e-10 * amplitudes);
-  const double gpu = 1e-3 + std::ceil(histories / 264) * gates * (3e-7 + 2.5e-10 * amplitudes);
-  return cpu - gpu;
+  const double threads = omp_get_max_threads();
+  if (job.route.sideBySide) {
+    const double cpu = std::ceil(histories / threads) * gates * (1e-8 + 1.3e-10 * amplitudes);
+    return cpu - (1e-3 + std::ceil(histories / 264) * gates * (3e-7 + 2.5e-10 * amplitudes));
+  }
+  // Threads share a state by tiles of about this many amplitudes.
+  const double busy = std::clamp(amplitudes / 0x1p14, 1.0, threads);
+  return histories * (gates * amplitudes * (1.5e-10 / busy - 4e-13) - 3e-4) - 1e-3;
 }
 
 // Memory of which `sharers` ranks each need a piece.
@@ -94,8 +97,10 @@ double Job::bytesNeeded(int ranks, DeviceType device) const {
   const bool evolves = std::any_of(program.circuits.begin(), program.circuits.end(),
                                    [](const Circuit& circuit) { return paddle::evolves(circuit); });
   const auto shots = static_cast<double>(route.shots);
-  return std::ldexp(((evolves ? 3.0 : 1.0) + (options.gradient ? 1 : 0)) *
-                            static_cast<double>(sizeOfValuType(options.precision)) +
+  const double states = route.sharesPlans
+                            ? static_cast<double>(statesAtOnce(program.qubits, device))
+                            : (evolves ? 3 : 1) + (options.gradient ? 1 : 0);
+  return std::ldexp(states * static_cast<double>(sizeOfValuType(options.precision)) +
                         (shots > 0 ? 0.25 : 0),
                     route.stateQubits) /
              ranks +
@@ -104,17 +109,14 @@ double Job::bytesNeeded(int ranks, DeviceType device) const {
 
 bool Job::wantsGpu() const {
   if (options.device != DEVICE_TYPE_UNSPECIFIED) return options.device == DEVICE_TYPE_GPU;
-  const bool gains =
-      route.sideBySide ? secondsSavedByGpu(*this) > std::max(0.0, kSecondsToStartGpu - secondsLost)
-                       : route.stateQubits >= 16 && std::ldexp(route.histories * gatesOf(program),
-                                                               route.stateQubits) >= kWorkForGpu;
+  const bool gains = secondsSavedByGpu(*this) > std::max(0.0, kSecondsToStartGpu - secondsLost);
   return gains && gpuCount() > 0;
 }
 
 void Job::noteRun(Place place) const {
   if (place.isGpu()) {
     secondsLost = kSecondsToStartGpu;
-  } else if (route.sideBySide) {
+  } else {
     secondsLost = secondsLost + std::max(0.0, secondsSavedByGpu(*this));
   }
 }

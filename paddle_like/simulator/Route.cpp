@@ -6,6 +6,7 @@
 #include "paddle/function/circuit/shots/ShotTables.h"
 #include "paddle/math/base/Bits.h"
 #include "paddle/math/base/Fail.h"
+#include "paddle_like/simulator/Shots.h"
 #include "paddle_like/simulator/states/DensityMatrix.h"
 
 namespace paddle {
@@ -126,6 +127,10 @@ Route routeOf(const Program& program, const SimulatorOptions& options) {
     route.shots = kDefaultShots;
   }
   route.histories = historiesOf(route.shots);
+  // Below these sizes a plan costs more than it saves, and above them next to nothing.
+  route.sharesPlans = program.qubits >= 18 && program.qubits <= 26 && route.histories >= 16 &&
+                      !wantsState(options) && hasOnlyPauliErrors(program);
+  if (route.sharesPlans) return route;
   // Otherwise all of a device on one state, with a plan for each history, is faster.
   const bool gains = program.qubits <= 14 || (program.qubits <= 22 && route.histories >= 16);
   route.sideBySide = gains && !wantsState(options) && obstacleToShots(program).empty();

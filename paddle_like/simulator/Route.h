@@ -15,6 +15,8 @@ struct Route {
   bool counts = false;
   /// Whether many histories run side by side, each on a small state of its own.
   bool sideBySide = false;
+  /// Whether groups of histories share a plan, in which their Pauli errors are parameters.
+  bool sharesPlans = false;
   /// About how many histories differ.
   double histories = 1;
   /// Twice the program's, for a density matrix.
@@ -31,7 +33,7 @@ struct Job {
   const SimulatorOptions& options;
   Route route;
   /// Whether each rank has whole states of its own, and a share of the shots.
-  bool dividesShots = route.sideBySide;
+  bool dividesShots = route.sideBySide || route.sharesPlans;
 
   /// Whether the ranks would do better that way than with a split state, if they have the memory.
   bool gainsByDividing(int ranks) const;

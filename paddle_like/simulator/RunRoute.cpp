@@ -135,6 +135,8 @@ void runRoute(const Job& job, const std::vector<double>& parameters, const Team&
   if (route.shots == 0 && (program.dynamic || program.noisy) && !report.isWanted()) return;
   if (route.sideBySide) {
     runSideBySide(request, result.place, tally);
+  } else if (route.sharesPlans) {
+    runWithPauliErrors(request, options.precision, result.place, tally);
   } else if (isDensity && program.dynamic && report.isWanted()) {
     DensityMatrix state(program.qubits, options.precision, result.place);
     const Program averaged = withUnreadResultsAveraged(program);

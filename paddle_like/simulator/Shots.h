@@ -1,4 +1,4 @@
-// The two ways to run a program's shots.
+// The three ways to run a program's shots.
 #pragma once
 
 #include <functional>
@@ -26,6 +26,25 @@ struct ShotRequest {
   size_t observableCount() const;
 };
 
+/// The shots of one history, at its end.
+struct ShotGroup {
+  const ShotRequest& request;
+  /// Their numbers. It is empty if the program has only one history, which all shots share.
+  const std::vector<uint32_t>& shots;
+  /// How many numbers each has drawn.
+  uint64_t draws;
+  const BitWords& memory;
+
+  size_t size() const { return shots.empty() ? request.shots : shots.size(); }
+  uint64_t sampleSeed() const;
+  /// The observables' values, and last that of the identity.
+  void addValues(std::vector<double> values, Tally& tally) const;
+  /// A basis state for each shot, which the final measurements read.
+  void addSamples(std::vector<int64_t> indices, Tally& tally) const;
+};
+
+[[noreturn]] void refuseNorm();
+
 /// Runs the program once for each history that some shot takes, with a whole device or all ranks on
 /// its one state. It leaves `state` as the last history had it before the final measurements.
 ///
@@ -36,6 +55,13 @@ void runHistories(const ShotRequest& request, State& state, Tally& tally,
 
 /// Runs many histories side by side, through the function RunShots.
 void runSideBySide(const ShotRequest& request, Place place, Tally& tally);
+
+/// Whether the program is one circuit, in which every channel is a mixture of Pauli strings.
+bool hasOnlyPauliErrors(const Program& program);
+/// Runs such a program with one plan for many histories. It counts what `runHistories` would.
+void runWithPauliErrors(const ShotRequest& request, ValueType type, Place place, Tally& tally);
+/// How many states that takes.
+size_t statesAtOnce(int qubits, DeviceType device);
 
 /// The circuit that the program first applies to the state of all zeros, or null.
 const Circuit* circuitFromZeros(const Program& program);

@@ -221,11 +221,14 @@ std::string Simulator::describePlan(const Program& program, std::optional<int> r
   if (program.labels)
     text += fmt::format("left out: {} idle qubits\n", program.labels->declared - program.qubits);
   if (job.dividesShots || program.noisy || route.method == SimulationMethod::kDensity) {
-    return text +
-           fmt::format(
-               "method: {}, with about {:.0f} histories {}{}\n", methodName(route.method),
-               route.histories, route.sideBySide ? "side by side" : "in turn",
-               job.dividesShots && used > 1 ? fmt::format(", divided among {} ranks", used) : "");
+    return text + fmt::format("method: {}, with about {:.0f} histories {}{}\n",
+                              methodName(route.method), route.histories,
+                              route.sideBySide    ? "side by side"
+                              : route.sharesPlans ? "in groups that share a plan"
+                                                  : "in turn",
+                              job.dividesShots && used > 1
+                                  ? fmt::format(", divided among {} ranks", used)
+                                  : "");
   }
   const Geometry geometry =
       (onGpu ? gpuGeometry : cpuGeometry)(type, program.qubits - lowestBit(used));
