@@ -216,9 +216,10 @@ class Judged : public BackendTest {
   static std::string fault(const std::string& type, const FuncConfig& config,
                            const BufferArgs& inputs, const BufferArgs& outputs,
                            const Spoil& spoil = {}) {
-    const CallRecord call = recordCall(type + "-CPU", config, inputs, outputs);
+    CallRecord call = recordCall(type + "-CPU", config, inputs, outputs);
+    call.function = type + "-" + GetParam();
     const LiveCall live(call, place().type);
-    makeFunction(type + "-" + GetParam(), config)->calc(live.inputs, live.outputs);
+    makeFunction(call.function, config)->calc(live.inputs, live.outputs);
     if (spoil) spoil(live.outputs);
     return Judge(call, type + (GetParam() == "GPU" ? "-CPU" : "-REF")).faultIn(live.outputs);
   }
