@@ -95,6 +95,7 @@ void addWalks(std::vector<Case>& cases) {
       const Given own{type, {5, 36, 44}, layout};
       cases.push_back(caseOf("update_" + suffix, kUpdate,
                              {{type, TensorShape::scalar()}, own, {type, own.shape}, own, own}));
+      cases.push_back(caseOf("scale_" + suffix, "w *= f + w; sum(w + 2)", {{type, {36, 1}}, own}));
       cases.push_back(caseOf("axes_" + suffix,
                              "_b = a + 1; sum(_b, axis=0); sum(_b, axis=(0, -1)); sum(_b, axis=2)",
                              {own}, layout));

@@ -46,6 +46,8 @@ Compute castKernel(ValueType to, ValueType from);
 Compute productsKernel(Op op, ValueType type, bool firstIsProduct, bool secondIsProduct);
 Load loadKernel(ValueType stored);
 Save saveKernel(ValueType stored);
+/// It multiplies the complex numbers that are there by those that it gets.
+Save scaleKernel(ValueType stored);
 Accumulate accumulateKernel(Op op, ValueType from);
 ///@}
 

@@ -140,6 +140,33 @@ void save(Patch to, const void* re, const void* im) {
   }
 }
 
+template <class T, class Stride>
+HWY_INLINE void scaleLine(T* HWY_RESTRICT line, Stride stride, const T* re, const T* im,
+                          size_t count) {
+  for (int64_t i = 0; i < static_cast<int64_t>(count); ++i) {
+    const T x = line[i * stride];
+    const T y = line[i * stride + 1];
+    line[i * stride] = x * re[i] - y * im[i];
+    line[i * stride + 1] = x * im[i] + y * re[i];
+  }
+}
+
+template <class T>
+void scale(Patch to, const void* re, const void* im) {
+  to.joinRows();
+  for (size_t row = 0; row < to.rows; ++row) {
+    T* line = static_cast<T*>(to.data) + static_cast<int64_t>(row) * to.rowStride;
+    const T* x = static_cast<const T*>(re) + row * to.cols;
+    const T* y = static_cast<const T*>(im) + row * to.cols;
+    to.colStride == 2 ? scaleLine(line, kBy<2>, x, y, to.cols)
+                      : scaleLine(line, to.colStride, x, y, to.cols);
+  }
+}
+
+Save findScale(ValueType stored) {
+  return stored == VALUE_TYPE_COMPLEX64 ? scale<float> : scale<double>;
+}
+
 Compute findCast(ValueType to, ValueType from) {
   if (to == VALUE_TYPE_INT8) return narrow<int8_t, int32_t>;
   if (to == VALUE_TYPE_INT16) return narrow<int16_t, int32_t>;
@@ -186,11 +213,13 @@ namespace paddle::map {
 HWY_EXPORT(findCast);
 HWY_EXPORT(findLoad);
 HWY_EXPORT(findSave);
+HWY_EXPORT(findScale);
 
 Compute castKernel(ValueType to, ValueType from) {
   return HWY_DYNAMIC_DISPATCH(findCast)(to, from);
 }
 Load loadKernel(ValueType stored) { return HWY_DYNAMIC_DISPATCH(findLoad)(stored); }
+Save scaleKernel(ValueType stored) { return HWY_DYNAMIC_DISPATCH(findScale)(stored); }
 Save saveKernel(ValueType stored) { return HWY_DYNAMIC_DISPATCH(findSave)(stored); }
 
 }  // namespace paddle::map

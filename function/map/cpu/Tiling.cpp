@@ -46,6 +46,35 @@ std::vector<Tiling::Stream> streamsOf(const Tiling& tiling) {
   return streams;
 }
 
+// If the pass only multiplies a complex array in place, this makes its store take the factor, and
+// returns true. The array then need not be taken apart and put together again.
+bool leaveProductToStore(Pass& pass) {
+  if (pass.stores.size() != 1 || pass.stores[0].parts.size() != 2) return false;
+  Store& store = pass.stores[0];
+  const Operand& stored = pass.operands[store.operand];
+  const auto isOwn = [&](int at, int part) {
+    const Instruction& own = pass.code[at];
+    return own.op == Op::kLoad && own.part == part &&
+           pass.operands[own.source].buffer == stored.buffer &&
+           pass.operands[own.source].strides == stored.strides;
+  };
+  // What the array's part is multiplied by in a term of the sum, or -1.
+  const auto factorOf = [&](int sum, Op op, size_t term, int part) {
+    if (pass.code[sum].op != op) return -1;
+    const Instruction& product = pass.code[pass.code[sum].args[term]];
+    if (product.op != Op::kMultiply) return -1;
+    return isOwn(product.args[0], part) ? product.args[1] : -1;
+  };
+  const int re = factorOf(store.parts[0], Op::kSubtract, 0, 0);
+  const int im = factorOf(store.parts[0], Op::kSubtract, 1, 1);
+  if (re < 0 || im < 0 || factorOf(store.parts[1], Op::kAdd, 0, 0) != im ||
+      factorOf(store.parts[1], Op::kAdd, 1, 1) != re)
+    return false;
+  store.parts = {re, im};
+  dropUnusedCode(pass);
+  return true;
+}
+
 int64_t startOf(Op op, ValueType wide) {
   if (op == Op::kSum) return 0;
   if (wide == VALUE_TYPE_INT64) return op == Op::kMax ? INT64_MIN : INT64_MAX;
@@ -56,7 +85,9 @@ int64_t startOf(Op op, ValueType wide) {
 
 }  // namespace
 
-Tiling::Tiling(Pass own) : pass(std::move(own)), program(makeTileProgram(pass)) {
+Tiling::Tiling(Pass own) : pass(std::move(own)) {
+  const bool scales = leaveProductToStore(pass);
+  program = makeTileProgram(pass);
   if (pass.extents.size() == 1) {
     pass.extents.insert(pass.extents.begin(), 1);
     pass.reduced.insert(pass.reduced.begin(), false);
@@ -74,6 +105,8 @@ Tiling::Tiling(Pass own) : pass(std::move(own)), program(makeTileProgram(pass)) 
     partBytes.push_back(static_cast<int64_t>(alignOfValueType(operand.type)));
     saves.push_back(saveKernel(operand.type));
   }
+  if (scales)
+    saves[pass.stores[0].operand] = scaleKernel(pass.operands[pass.stores[0].operand].type);
   for (const Total& total : pass.totals) {
     const ValueType from = pass.code[total.value].type;
     const ValueType wide = isIntegerType(from) ? VALUE_TYPE_INT64 : VALUE_TYPE_DOUBLE;

@@ -75,29 +75,6 @@ void addTarget(Pass& pass, const Graph& graph, const std::vector<Buffer>& buffer
   pass.stores.push_back({addOperand(pass, buffers, target.buffer), parts});
 }
 
-void dropUnusedCode(Pass& pass) {
-  std::vector<int*> roots;
-  roots.reserve(pass.totals.size() + 2 * pass.stores.size());
-  for (Total& total : pass.totals) roots.push_back(&total.value);
-  for (Store& store : pass.stores) {
-    for (int& part : store.parts) roots.push_back(&part);
-  }
-  std::vector<bool> used(pass.code.size());
-  for (const int* root : roots) used[*root] = true;
-  for (size_t at = used.size(); at-- > 0;) {
-    for (const int arg : pass.code[at].args) used[arg] = used[arg] || used[at];
-  }
-  Code kept;
-  std::vector<int> moved(used.size());
-  for (size_t at = 0; at < used.size(); ++at) {
-    if (!used[at]) continue;
-    moved[at] = static_cast<int>(kept.size());
-    for (int& arg : kept.emplace_back(pass.code[at]).args) arg = moved[arg];
-  }
-  for (int* root : roots) *root = moved[*root];
-  pass.code = std::move(kept);
-}
-
 // The operands that are not broadcast decide the order. Equal weights keep the caller's.
 void arrangeDimensions(Pass& pass) {
   std::vector<size_t> order;
@@ -141,12 +118,13 @@ void arrangeDimensions(Pass& pass) {
 }
 
 void findSpans(Pass& pass) {
+  pass.spans.clear();
   for (const Instruction& instruction : pass.code) {
     Span span = Span::kNothing;
     if (instruction.op == Op::kLoad) {
       const Strides& strides = pass.operands[instruction.source].strides;
       if (strides != Strides(strides.size())) span = Span::kRows;
-      if (strides.back() != 0) span = Span::kElements;
+      if (!strides.empty() && strides.back() != 0) span = Span::kElements;
     }
     for (const int arg : instruction.args) span = std::max(span, pass.spans[arg]);
     pass.spans.push_back(span);
@@ -154,6 +132,30 @@ void findSpans(Pass& pass) {
 }
 
 }  // namespace
+
+void dropUnusedCode(Pass& pass) {
+  std::vector<int*> roots;
+  roots.reserve(pass.totals.size() + 2 * pass.stores.size());
+  for (Total& total : pass.totals) roots.push_back(&total.value);
+  for (Store& store : pass.stores) {
+    for (int& part : store.parts) roots.push_back(&part);
+  }
+  std::vector<bool> used(pass.code.size());
+  for (const int* root : roots) used[*root] = true;
+  for (size_t at = used.size(); at-- > 0;) {
+    for (const int arg : pass.code[at].args) used[arg] = used[arg] || used[at];
+  }
+  Code kept;
+  std::vector<int> moved(used.size());
+  for (size_t at = 0; at < used.size(); ++at) {
+    if (!used[at]) continue;
+    moved[at] = static_cast<int>(kept.size());
+    for (int& arg : kept.emplace_back(pass.code[at]).args) arg = moved[arg];
+  }
+  for (int* root : roots) *root = moved[*root];
+  pass.code = std::move(kept);
+  findSpans(pass);
+}
 
 bool Pass::crossesRows() const {
   return extents.size() > 1 && std::any_of(operands.begin(), operands.end(), [](const auto& own) {

@@ -69,6 +69,9 @@ inline int walkedNode(const Graph& graph, const Target& target) {
 Pass makePass(const Graph& graph, const std::vector<Buffer>& buffers, const std::vector<int>& homes,
               const std::vector<Target>& targets);
 
+/// Leaves the instructions that a store or a total needs.
+void dropUnusedCode(Pass& pass);
+
 /// The passes of a call, in order. Each output is written once.
 struct Schedule {
   /// The graph's, and then row-major scratch buffers.
