@@ -1,13 +1,13 @@
 #include "paddle/math/Float16.h"
 
 #include <cmath>
-#include <cstring>
 
 #ifdef __x86_64__
 #include <immintrin.h>
 #endif
 
 #include "paddle/math/ConvertNumbers.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 namespace {
@@ -16,20 +16,13 @@ constexpr unsigned kSign = 0x8000;
 constexpr unsigned kInfinity = 0x7c00;
 constexpr unsigned kQuietNan = 0x7e00;
 
-template <class To, class From>
-To bitCast(From from) {
-  To to;
-  std::memcpy(&to, &from, sizeof(to));
-  return to;
-}
-
 uint64_t magnitudeBits(double magnitude) {
   if (!(magnitude < 65536.0)) return std::isnan(magnitude) ? kQuietNan : kInfinity;
   // The last place of this sum is that of a subnormal number.
-  if (magnitude < 0x1p-14) return bitCast<uint64_t>(magnitude + 0x1p28) & 0x7ff;
+  if (magnitude < 0x1p-14) return sameBits<uint64_t>(magnitude + 0x1p28) & 0x7ff;
   // Rounding carries into the exponent, which also covers rounding up to infinity.
   constexpr int kDropped = 52 - 10;
-  const auto bits = bitCast<uint64_t>(magnitude);
+  const auto bits = sameBits<uint64_t>(magnitude);
   const uint64_t rounded = bits + (uint64_t{1} << (kDropped - 1)) - 1 + (bits >> kDropped & 1);
   return (rounded >> kDropped) - ((1023 - 15) << 10);
 }
@@ -73,36 +66,36 @@ void convertAll(To* to, const From* from, size_t count) {
 }  // namespace
 
 float16::float16(double value)
-    : bits(static_cast<uint16_t>((bitCast<uint64_t>(value) >> 48 & kSign) |
+    : bits(static_cast<uint16_t>((sameBits<uint64_t>(value) >> 48 & kSign) |
                                  magnitudeBits(std::abs(value)))) {}
 
 float16::operator float() const {
   const unsigned magnitude = bits & ~kSign;
-  const float value = magnitude >= kInfinity ? bitCast<float>(magnitude << 13 | 0x7f800000)
+  const float value = magnitude >= kInfinity ? sameBits<float>(magnitude << 13 | 0x7f800000)
                       : magnitude < 0x400    ? static_cast<float>(magnitude) * 0x1p-24F
-                                          : bitCast<float>((magnitude << 13) + ((127 - 15) << 23));
-  return bitCast<float>(bitCast<unsigned>(value) | (bits & kSign) << 16);
+                                          : sameBits<float>((magnitude << 13) + ((127 - 15) << 23));
+  return sameBits<float>(sameBits<unsigned>(value) | (bits & kSign) << 16);
 }
 
 bfloat16::bfloat16(double value) {
   // Rounding to odd on the way through float keeps the second rounding from seeing a false tie.
   const auto near = static_cast<float>(value);
-  auto odd = bitCast<uint32_t>(near);
+  auto odd = sameBits<uint32_t>(near);
   if (std::islessgreater(near, value)) odd = (odd - (std::abs(near) > std::abs(value) ? 1 : 0)) | 1;
   bits = roundedUpperHalf(odd);
 }
 
-bfloat16::operator float() const { return bitCast<float>(uint32_t{bits} << 16); }
+bfloat16::operator float() const { return sameBits<float>(uint32_t{bits} << 16); }
 
 void convertNumbers(float* to, const float16* from, size_t count) { convertAll(to, from, count); }
 void convertNumbers(float16* to, const float* from, size_t count) { convertAll(to, from, count); }
 
 void convertNumbers(float* to, const bfloat16* from, size_t count) {
-  for (size_t i = 0; i < count; ++i) to[i] = bitCast<float>(uint32_t{from[i].bits} << 16);
+  for (size_t i = 0; i < count; ++i) to[i] = sameBits<float>(uint32_t{from[i].bits} << 16);
 }
 
 void convertNumbers(bfloat16* to, const float* from, size_t count) {
-  for (size_t i = 0; i < count; ++i) to[i].bits = roundedUpperHalf(bitCast<uint32_t>(from[i]));
+  for (size_t i = 0; i < count; ++i) to[i].bits = roundedUpperHalf(sameBits<uint32_t>(from[i]));
 }
 
 }  // namespace paddle

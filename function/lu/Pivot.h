@@ -4,20 +4,12 @@
 
 #include <cmath>
 #include <cstdint>
-#include <cstring>
 #include <limits>
 #include <type_traits>
 
-#include "paddle/math/base/HostDevice.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
-
-template <class To, class From>
-PADDLE_HOST_DEVICE To sameBits(From from) {
-  To to;
-  memcpy(&to, &from, sizeof(to));
-  return to;
-}
 
 /// The power of two, 2^-exponent, that brings a number's larger part near to 1.
 template <class R>

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <vector>
 
 #include "paddle/math/base/HostDevice.h"
@@ -16,6 +17,23 @@ constexpr bool hasBit(uint64_t mask, int position) { return (mask >> position & 
 constexpr int countBits(uint64_t mask) { return __builtin_popcountll(mask); }
 /// Of a mask that is not 0.
 constexpr int lowestBit(uint64_t mask) { return __builtin_ctzll(mask); }
+
+/// Whether the mask has an odd number of positions.
+PADDLE_HOST_DEVICE inline bool hasOddCount(uint64_t mask) {
+#ifdef __CUDA_ARCH__
+  return __popcll(mask) % 2 != 0;
+#else
+  return __builtin_parityll(mask) != 0;
+#endif
+}
+
+/// C++20's `std::bit_cast`.
+template <class To, class From>
+PADDLE_HOST_DEVICE To sameBits(From from) {
+  To to;
+  memcpy(&to, &from, sizeof(to));
+  return to;
+}
 
 /// `for (const int position : BitsOf(mask))` goes through a mask's positions, ascending.
 class BitsOf {

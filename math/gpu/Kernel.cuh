@@ -106,6 +106,12 @@ __device__ V* sharedValues() {
   return reinterpret_cast<V*>(sharedMemory);
 }
 
+/// The value that lies `address` bytes into that memory.
+template <class V>
+__device__ __forceinline__ V& sharedAt(unsigned address) {
+  return *reinterpret_cast<V*>(sharedValues<char>() + address);
+}
+
 __device__ inline uint64_t gridThread() { return uint64_t{blockIdx.x} * blockDim.x + threadIdx.x; }
 __device__ inline uint64_t gridThreads() { return uint64_t{gridDim.x} * blockDim.x; }
 

@@ -11,8 +11,8 @@ Geometry geometryFor(ValueType type, int qubits, int threadBits) {
   return visitTypeAmong<complex64, complex128>(type, [&](auto zero) {
     using Sizes = GpuTileSizes<decltype(zero)>;
     const int tile = std::min(qubits, Sizes::kBlockBits + threadBits);
-    const double scale = sizeof(zero) / 8.0;
-    const Costs costs{5.3 * scale, 0.48 * scale, 0.03 * scale, 0.7};
+    const Costs costs =
+        sizeof(zero) == 8 ? Costs{5.3, 0.48, 0.046, 0.7} : Costs{10.6, 0.96, 0.06, 0.7, 13.3};
     return Geometry{tile, std::min(tile, Sizes::kBlockBits), std::min(tile, Sizes::kLowBits), true,
                     costs};
   });
@@ -25,7 +25,9 @@ Geometry gpuGeometry(ValueType type, int qubits) {
 }
 
 Geometry gpuBackwardGeometry(ValueType type, int qubits) {
-  return geometryFor(type, qubits, kBackwardThreadBits);
+  Geometry geometry = geometryFor(type, qubits, kBackwardThreadBits);
+  geometry.costs.passInHalfLines = 0;
+  return geometry;
 }
 
 }  // namespace paddle

@@ -1,6 +1,8 @@
 // A launch as the kernels of a pass get it, and where a thread finds its amplitudes in the state.
 #pragma once
 
+#include <glog/logging.h>
+
 #include <algorithm>
 
 #include "paddle/function/circuit/gpu/Kernels.h"
@@ -41,8 +43,9 @@ struct PassArgs {
 
 /// `tile` counts through the tiles of one state, and then of the next.
 template <class T>
-__device__ __forceinline__ unsigned idOf(const PassArgs<T>& args, unsigned tile) {
-  return (tile & ((1U << args.outerBits) - 1)) << args.threadBits | threadIdx.x;
+__device__ __forceinline__ unsigned idOf(const PassArgs<T>& args, unsigned tile,
+                                         unsigned thread = threadIdx.x) {
+  return (tile & ((1U << args.outerBits) - 1)) << args.threadBits | thread;
 }
 
 template <class T>
@@ -91,8 +94,8 @@ PassArgs<T> passArgsOf(const GpuLaunch& launch, const GpuStates<T>& states) {
   }
   args.load = stepsOf(launch.load, args.stride);
   args.store = stepsOf(launch.store, args.stride);
+  CHECK_LE(launch.records.size(), sizeof(args.records));
   std::copy(launch.records.begin(), launch.records.end(), args.records);
-
   return args;
 }
 

@@ -11,6 +11,8 @@ namespace {
 
 using Sizes = GpuTileSizes<complex128>;
 constexpr int kTileBits = Sizes::kBlockBits + Sizes::kThreadBits;
+static_assert(sizeof(GpuSlots) + 2 * sizeof(GpuRound) + kMostRoundTerms * sizeof(GpuTerm<double>) <=
+              kRecordBytes);
 
 // What each bit of the tile's index does to the bank. No three are equal.
 constexpr std::array<unsigned, kTileBits> kBankOf = {1, 2, 4, 3, 5, 6, 7, 1, 2, 4, 3, 5};

@@ -213,27 +213,32 @@ std::optional<std::vector<Round>> roundsOf(const Plan& plan, const TilePass& pas
   std::vector<Round> rounds;
   for (Grouper grouper(list.gates, maskOf(pass.tile)); !grouper.isDone();) {
     std::optional<Round> round = rounds.size() < most ? grouper.next() : std::nullopt;
-    if (!round) return std::nullopt;
+    if (!round || round->terms.size() > kMostRoundTerms) return std::nullopt;
     rounds.push_back(std::move(*round));
   }
   return rounds;
 }
 
 std::vector<Round> fasterRounds(const Plan& plan, const TilePass& pass) {
-  // A smaller pass is over before its rounds could be found.
-  constexpr int kLeastQubits = 22;
-  // In picoseconds for each amplitude, as in Costs: a round, and the way into shared memory and
-  // back.
-  constexpr double kRound = 1.15;
-  constexpr double kTransfer = 1;
+  // On an H100, in picoseconds for each amplitude as in Costs: a round, and a term other than CZ.
+  constexpr double kRound = 1.44;
+  constexpr double kTerm = 0.13;
   const Geometry geometry = gpuGeometry(VALUE_TYPE_COMPLEX128, plan.qubits);
-  if (plan.qubits - countBits(pass.zeros) < kLeastQubits ||
+  if (plan.qubits - countBits(pass.zeros) < kLeastQubitsForRounds ||
       static_cast<int>(pass.tile.size()) != geometry.tileBits)
     return {};
-  const double work = workOf(pass, geometry.costs);
-  if (work < geometry.costs.pass / 2) return {};
-  return roundsOf(plan, pass, static_cast<size_t>((work - kTransfer) / kRound))
-      .value_or(std::vector<Round>());
+  // Stages also spend time on reading their records.
+  const double work = 1.25 * workOf(pass, geometry.costs);
+  if (work < 0.6 * geometry.costs.pass) return {};
+  std::vector<Round> rounds =
+      roundsOf(plan, pass, static_cast<size_t>(work / kRound)).value_or(std::vector<Round>());
+  double own = 0;
+  for (const Round& round : rounds) {
+    own += kRound;
+    for (const Term& term : round.terms)
+      own += countBits(term.mask) == 2 && term.factor == -1.0 ? 0 : kTerm;
+  }
+  return own <= work ? rounds : std::vector<Round>();
 }
 
 }  // namespace paddle

@@ -14,6 +14,10 @@ constexpr int kRoundTargets = 3;
 /// Besides its targets, a round leaves this many of the tile's positions to a thread's own
 /// amplitudes. No term reads those, so that a thread works the terms out only once.
 constexpr int kRoundSpares = 3;
+/// One launch must hold a whole round.
+constexpr size_t kMostRoundTerms = 256;
+/// A smaller pass is over before its rounds could be found.
+constexpr int kLeastQubitsForRounds = 22;
 
 struct Round {
   /// Phases that come before the matrix, and read positions other than its targets.
@@ -25,6 +29,7 @@ struct Round {
 
 /// Empty if the pass would take more than `most` rounds, or has an operation that no round can
 /// hold: one with a bound angle or a parity, or a matrix on more than three bits with its controls.
+/// It is also empty if a round would have too many terms.
 std::optional<std::vector<Round>> roundsOf(const Plan& plan, const TilePass& pass, size_t most);
 
 /// For a pass in complex128: its rounds if they are worth making and take less time than its

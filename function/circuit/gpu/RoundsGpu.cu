@@ -4,7 +4,7 @@
 // parts as columns, and a warp multiplies 16 such rows at a time by the round's matrix.
 #include "paddle/function/circuit/gpu/BlockGpu.cuh"
 #include "paddle/function/circuit/gpu/PassArgs.cuh"
-#include "paddle/math/gpu/Fp64Product.h"
+#include "paddle/math/gpu/Fp64Product.cuh"
 
 namespace paddle {
 namespace {
@@ -13,12 +13,6 @@ using Value = GpuComplex<double>;
 using Loose = GpuType<complex128>::Loose;
 using Sizes = GpuTileSizes<complex128>;
 using Args = PassArgs<complex128>;
-
-PADDLE_FP64_PRODUCT(PADDLE_AS_CODE)
-
-__device__ __forceinline__ Value& slot(unsigned address) {
-  return *reinterpret_cast<Value*>(sharedValues<char>() + address);
-}
 
 // A thread's addresses in shared memory.
 struct OwnSlots {
@@ -30,7 +24,7 @@ struct OwnSlots {
     unsigned offset = 0;
     for (int j = 0; j < Sizes::kBlockBits; ++j)
       offset ^= (i >> j & 1) != 0 ? slots.ofBlockBit[j] : 0;
-    return slot(first ^ offset);
+    return sharedAt<Value>(first ^ offset);
   }
 
   const GpuSlots& slots;
@@ -85,8 +79,9 @@ __device__ __forceinline__ void multiply(const GpuRound& round, const Value (&qu
       double sums[4] = {};
       for (int from = 0; from < 2; ++from) {
         if (!kMixesThird && from != to) continue;
-        addFp64Product(sums, x[from].re, x[from + 2].re, quarters[2 * to + from].re);
-        addFp64Product(sums, x[from].im, x[from + 2].im, quarters[2 * to + from].im);
+        const Value quarter = quarters[2 * to + from];
+        addFp64Products(sums, {x[from].re, x[from + 2].re, quarter.re},
+                        {x[from].im, x[from + 2].im, quarter.im});
       }
       own[i + to] = {sums[0], sums[1]};
       own[i + to + 2] = {sums[2], sums[3]};

@@ -122,6 +122,37 @@ TEST(Rounds, EqualTheCircuit) {
   }
 }
 
+TEST(Rounds, FitTheirLaunchesWithThousandsOfPhases) {
+  constexpr int kQubits = 30;
+  Random random(1);
+  Circuit circuit(kQubits);
+  for (int a = 0; a < kQubits; ++a) circuit.add("h", {a});
+  for (int a = 0; a < kQubits; ++a) {
+    for (int b = 0; b < a; ++b) {
+      for (int c = 0; c < b; ++c) {
+        if (random.below(2) == 1) circuit.add("z", {a}, {}, {b, c});
+      }
+    }
+  }
+  for (int a = 0; a < kQubits; ++a) circuit.add("h", {a});
+  PlanOptions options;
+  options.fromZeros = true;
+  const Plan plan = planCircuit(circuit, gpuGeometry(VALUE_TYPE_COMPLEX128, kQubits), options);
+  Amplitudes fragments;
+  size_t launches = 0;
+  for (const Pass& pass : plan.passes) {
+    const auto& tiled = std::get<TilePass>(pass);
+    const std::optional<std::vector<Round>> rounds = roundsOf(plan, tiled, 1000);
+    for (const GpuLaunch& launch : rounds && !rounds->empty()
+                                       ? encodeRounds(plan, tiled, *rounds, fragments)
+                                       : encodePass(plan, tiled, VALUE_TYPE_COMPLEX128)) {
+      EXPECT_LE(launch.records.size(), kRecordBytes);
+      ++launches;
+    }
+  }
+  EXPECT_GT(launches, plan.passes.size());
+}
+
 // Like the numbers of passes, these stand in for a GPU's timings.
 TEST(Rounds, AreChosenForTheBenchmarksHeavyPasses) {
   std::string counts;
@@ -133,7 +164,7 @@ TEST(Rounds, AreChosenForTheBenchmarksHeavyPasses) {
       rounds += fasterRounds(plan, std::get<TilePass>(pass)).size();
     counts += std::to_string(rounds) + " ";
   }
-  EXPECT_EQ(counts, "0 59 20 107 238 113 29 0 0 ");
+  EXPECT_EQ(counts, "0 59 10 103 240 97 29 0 6 ");
 }
 
 TEST(RoundsOnGpu, AgreeWithTheCpuInEveryLayout) {

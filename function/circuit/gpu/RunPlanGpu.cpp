@@ -96,13 +96,14 @@ void runStates(const Plan& plan, const GpuProgram& program, const CircuitRun& ru
 GpuProgram::GpuProgram(const Plan& plan, ValueType type) {
   std::vector<int> angles;
   std::vector<complex128> matrices;
+  // The first call of a function may be captured in a graph, which cannot wait for an upload.
+  const bool mayUseRounds = type == VALUE_TYPE_COMPLEX128 && plan.qubits >= kLeastQubitsForRounds &&
+                            hasRoundsKernel() && !runtime::isCapturing(Stream().handle());
   const auto encode = [&](const TilePass& pass) {
     const std::vector<Round> rounds =
-        type == VALUE_TYPE_COMPLEX128 ? fasterRounds(plan, pass) : std::vector<Round>();
-    // The first call of a function may be captured in a graph, which cannot wait for an upload.
-    if (rounds.empty() || !hasRoundsKernel() || runtime::isCapturing(Stream().handle()))
-      return encodePass(plan, pass, type);
-    return encodeRounds(plan, pass, rounds, matrices);
+        mayUseRounds ? fasterRounds(plan, pass) : std::vector<Round>();
+    return rounds.empty() ? encodePass(plan, pass, type)
+                          : encodeRounds(plan, pass, rounds, matrices);
   };
   for (const Pass& pass : plan.passes) {
     match(

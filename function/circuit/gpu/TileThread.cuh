@@ -75,23 +75,22 @@ class TileThread {
   // registers.
   template <GpuForm kForm, class Probes>
   __device__ __forceinline__ void runRecords(Probes& probes) {
-    const unsigned id = idOf(args_, tile_);
     while (true) {
       const GpuOp<R>& op = *next<GpuOp<R>>(1);
       const int code = op.code;
       if (code < kCodeExchange) {
-        probes.beforeFactor(blocks_, op, id);
-        applyWithFactor(code, op, factorOf(op, id), id);
+        probes.beforeFactor(blocks_, op, idOf(args_, tile_));
+        applyWithFactor(code, op, factorOf(op));
         probes.afterRotation(blocks_, op);
       } else if (code == kCodeExchange) {
         const unsigned start = read_;
         forBlocks([&](Block& block) {
           read_ = start;
-          exchange<kForm>(block, op, id);
+          exchange<kForm>(block, op);
         });
       } else if (kForm == GpuForm::kFull && code < kCodeDense) {
         const auto* matrix = next<Value>(4);
-        const bool on = (~id & op.idMask) == 0;
+        const bool on = (~freshId() & op.idMask) == 0;
         withConstant<0, kBits>(code - kCodeSingle, [&](auto j) {
           forBlocks([&](Block& block) {
             block.template multiply<1 << decltype(j)::value>(matrix, op.detail, on);
@@ -102,7 +101,7 @@ class TileThread {
           constexpr int kSide = 4 << decltype(j)::value;
           const auto* matrix = next<Value>(kSide * kSide);
           forBlocks([&](Block& block) {
-            multiplyDense<kSide>(block, op, matrix, (~id & op.idMask) == 0);
+            multiplyDense<kSide>(block, op, matrix, (~freshId() & op.idMask) == 0);
           });
         });
       } else if (code < kCodeEnd) {
@@ -132,6 +131,13 @@ class TileThread {
     if constexpr (kStates > 1) visit(blocks_[1]);
   }
 
+  // In a register that lasts, the id would spill, and the passing state evicts it from the cache.
+  __device__ __forceinline__ unsigned freshId() const {
+    unsigned thread;
+    asm volatile("mov.u32 %0, %%tid.x;" : "=r"(thread));
+    return idOf(args_, tile_, thread);
+  }
+
   template <class Record>
   __device__ __forceinline__ const Record* next(unsigned count) {
     const auto* record = reinterpret_cast<const Record*>(args_.records + read_);
@@ -143,9 +149,10 @@ class TileThread {
     return args_.bound[(tile_ >> args_.outerBits) * args_.angles + angle];
   }
 
-  __device__ __forceinline__ Value factorOf(const GpuOp<R>& op, unsigned id) {
+  __device__ __forceinline__ Value factorOf(const GpuOp<R>& op) {
     Value factor{op.re, op.im};
     if ((op.terms | op.idMask) == 0) return factor;
+    const unsigned id = freshId();
     factor = choose(__popc(id & op.idMask) % 2 == 0, factor, Value{-op.re, -op.im});
     const auto multiply = [&](int count, const auto& valueOf) {
 #pragma unroll 1
@@ -179,8 +186,7 @@ class TileThread {
     forBlocks([&](Block& block) { block.phase(mask, factor); });
   }
 
-  __device__ __forceinline__ void applyWithFactor(int code, const GpuOp<R>& op, Value factor,
-                                                  unsigned id) {
+  __device__ __forceinline__ void applyWithFactor(int code, const GpuOp<R>& op, Value factor) {
     if (code < kCodeRealShear) {
       rotate<true>(code - kCodeShear, factor, {1, op.sine});
     } else if (code < kCodePhase2) {
@@ -204,7 +210,7 @@ class TileThread {
       op.detail == 0 ? phase(0, factor) : phase(op.detail, factor);
     } else {
       const GpuParity& parity = *next<GpuParity>(1);
-      factor.im = withSignFlipped(factor.im, __popc(id & parity.idMask) << 31);
+      factor.im = withSignFlipped(factor.im, __popc(freshId() & parity.idMask) << 31);
       forBlocks([&](Block& block) {
         op.detail == 0 ? block.turn(0, parity.odd, factor)
                        : block.turn(op.detail, parity.odd, factor);
@@ -247,10 +253,6 @@ class TileThread {
     for (int i = 0; i < 1 << kBits; ++i) block.at[i] = own(i);
   }
 
-  static __device__ __forceinline__ Value& slot(unsigned address) {
-    return *reinterpret_cast<Value*>(sharedValues<char>() + address);
-  }
-
   // Follows each amplitude's slot through the flips. Adding what its controls lack to 2^15 carries
   // into that bit exactly where they are all 1.
   __device__ __forceinline__ void writeFlipped(const Block& block, int count, unsigned id,
@@ -277,14 +279,15 @@ class TileThread {
     __syncthreads();
 #pragma unroll
     for (int k = 0; k < kWords; ++k) {
-      slot((slots[k] & 0xffff) * sizeof(Value)) = block.at[2 * k];
-      slot((slots[k] >> 16) * sizeof(Value)) = block.at[2 * k + 1];
+      sharedAt<Value>((slots[k] & 0xffff) * sizeof(Value)) = block.at[2 * k];
+      sharedAt<Value>((slots[k] >> 16) * sizeof(Value)) = block.at[2 * k + 1];
     }
   }
 
   template <GpuForm kForm>
-  __device__ __forceinline__ void exchange(Block& block, const GpuOp<R>& op, unsigned id) {
+  __device__ __forceinline__ void exchange(Block& block, const GpuOp<R>& op) {
     const GpuExchange& record = *next<GpuExchange>(1);
+    const unsigned id = freshId();
     unsigned own = 0;
     for (int j = 0; j < GpuTileSizes<T>::kThreadBits; ++j)
       own ^= (threadIdx.x >> j & 1) != 0 ? record.ofThreadBit[j] : 0;
@@ -302,12 +305,12 @@ class TileThread {
       block.forEach(
           own & 0xffff,
           [&](unsigned address, int j, bool) { return address ^ (steps[j] & 0xffff); },
-          [&](Value& value, unsigned address, int) { slot(address) = value; });
+          [&](Value& value, unsigned address, int) { sharedAt<Value>(address) = value; });
     }
     __syncthreads();
     block.forEach(
         own >> 16, [&](unsigned address, int j, bool) { return address ^ (steps[j] >> 16); },
-        [&](Value& value, unsigned address, int) { value = slot(address); });
+        [&](Value& value, unsigned address, int) { value = sharedAt<Value>(address); });
   }
 
   const PassArgs<T>& args_;

@@ -80,7 +80,7 @@ Measurement timeCircuit(const std::string& family, int qubits, ValueType type, D
   return {times[0],
           {{"warm_ms", 1e3 * times[1]},
            {"passes", static_cast<double>(plan.passes.size())},
-           {"model_ms", 1e3 * estimatedSeconds(plan, geometry.costs)},
+           {"model_ms", 1e3 * estimatedSeconds(plan, geometry)},
            roofline(device, 2 * state.array().bytes())}};
 }
 

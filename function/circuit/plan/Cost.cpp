@@ -43,15 +43,19 @@ double workOf(const TilePass& pass, const Costs& costs) {
   return work;
 }
 
-double estimatedSeconds(const Plan& plan, const Costs& costs) {
+double estimatedSeconds(const Plan& plan, const Geometry& geometry) {
+  const Costs& costs = geometry.costs;
   double picoseconds = 0;
   for (const Pass& pass : plan.passes) {
     picoseconds += match(
         pass,
         [&](const TilePass& tiled) {
           const double work = workOf(tiled, costs);
-          const double hidden = costs.overlap * std::min(costs.pass, work);
-          return std::ldexp(costs.pass + work - hidden, -countBits(tiled.zeros));
+          const double traffic = (lowBits(geometry.lowBits) & ~maskOf(tiled.tile)) != 0
+                                     ? costs.passInHalfLines
+                                     : costs.pass;
+          const double hidden = costs.overlap * std::min(traffic, work);
+          return std::ldexp(traffic + work - hidden, -countBits(tiled.zeros));
         },
         [&](const MatrixPass&) { return costs.pass; },
         [&](const EvolutionPass&) { return costs.pass; });

@@ -10,6 +10,6 @@ namespace paddle {
 double workOf(const TilePass& pass, const Costs& costs);
 
 /// For one state. A gate with a pass of its own counts as one plain pass, since all plans have it.
-double estimatedSeconds(const Plan& plan, const Costs& costs);
+double estimatedSeconds(const Plan& plan, const Geometry& geometry);
 
 }  // namespace paddle

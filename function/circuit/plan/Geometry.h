@@ -13,6 +13,9 @@ struct Costs {
   double multiplyAdd = 0.06;
   /// The share of the shorter of a pass's traffic and its work that hides behind the longer.
   double overlap = 0;
+  /// To read and write it in half lines, as a tile does that lacks the highest of the low bits. It
+  /// is 0 for a device on which that never pays.
+  double passInHalfLines = 0;
 };
 
 /// How hard the planner looks for a better plan.

@@ -36,27 +36,39 @@ class Planner {
   Plan run() const {
     const Effort effort = options_.effort.value_or(effortFor(geometry_, qubits_));
     FusedCircuit fused = fuseWith(options_.hasFlips.value_or(true));
-    Plan best = schedule(fused, 0, effort);
+    Plan best = schedule(fused, 0, effort, geometry_);
     if (!effort.compares) return best;
     const auto isBetter = [&](Plan other) {
-      if (estimatedSeconds(other, geometry_.costs) >= estimatedSeconds(best, geometry_.costs))
-        return false;
+      if (estimatedSeconds(other, geometry_) >= estimatedSeconds(best, geometry_)) return false;
       best = std::move(other);
       return true;
     };
+    Geometry chosen = geometry_;
+    if (mayGainByHalfLines(best)) {
+      --chosen.lowBits;
+      isBetter(schedule(fused, 0, effort, chosen));
+    }
     if (!options_.hasFlips && mixesUnderControl(fused)) {
       FusedCircuit other = fuseWith(false);
-      if (isBetter(schedule(other, 0, effort))) fused = std::move(other);
+      if (isBetter(schedule(other, 0, effort, chosen))) fused = std::move(other);
     }
     if (options_.fromZeros && qubits_ > geometry_.tileBits) {
       std::vector<Step>& steps = fused.segments[0].steps;
       const size_t early = putOffWires(steps, lowBits(qubits_) & ~lowBits(geometry_.lowBits));
-      if (early > 0) isBetter(schedule(fused, early, effort));
+      if (early > 0) isBetter(schedule(fused, early, effort, chosen));
     }
     return best;
   }
 
  private:
+  // Half lines give a tile one more free bit, and passes with much work hide their slower traffic.
+  bool mayGainByHalfLines(const Plan& plan) const {
+    const double price = geometry_.costs.passInHalfLines;
+    return price > 0 && plan.passes.size() > 2 &&
+           estimatedSeconds(plan, geometry_) >
+               std::ldexp(price * 1e-12, qubits_) * static_cast<double>(plan.passes.size() - 1);
+  }
+
   FusedCircuit fuseWith(bool hasFlips) const {
     const int beside = geometry_.tileBits - (geometry_.tileBits < qubits_ ? geometry_.lowBits : 0);
     FusedCircuit fused = fuse(
@@ -66,7 +78,8 @@ class Planner {
   }
 
   // The first `early` steps are tiled before any other.
-  Plan schedule(const FusedCircuit& fused, size_t early, const Effort& effort) const {
+  Plan schedule(const FusedCircuit& fused, size_t early, const Effort& effort,
+                const Geometry& geometry) const {
     Plan plan{qubits_, {}, fused.numbers, fused.angles, options_.fromZeros};
     std::vector<int> unmoved(qubits_);
     std::iota(unmoved.begin(), unmoved.end(), 0);
@@ -75,11 +88,10 @@ class Planner {
       // A wide gate finds each wire at its own position.
       const std::vector<int>& home = segment.wide ? unmoved : fused.finalQubit;
       std::vector<BlockedTile> blocked;
-      for (Tile& tile :
-           tileSteps(segment.steps, home, geometry_, effort, std::exchange(early, 0))) {
+      for (Tile& tile : tileSteps(segment.steps, home, geometry, effort, std::exchange(early, 0))) {
         for (const Step* step : tile.steps) zeros &= ~step->targets;
         tile.zeros = zeros & ~tile.wires;
-        blocked.push_back(blockTile(std::move(tile), geometry_, effort));
+        blocked.push_back(blockTile(std::move(tile), geometry, effort));
       }
       for (TilePass& pass : writeOps(blocked, plan.numbers))
         plan.passes.emplace_back(std::move(pass));

@@ -209,7 +209,7 @@ pass on bits 0,1,4, stored to 0,4,1
 // A pass costs one reading and writing of the state, so these counts stand in for a GPU's timings.
 TEST(Planner, GivesTheBenchmarksCircuitsTheirKnownPasses) {
   for (const auto& [type, known] : {std::pair{VALUE_TYPE_COMPLEX64, "6 7 8 12 28 9 6 6 37 "},
-                                    {VALUE_TYPE_COMPLEX128, "6 7 8 12 32 9 6 8 40 "}}) {
+                                    {VALUE_TYPE_COMPLEX128, "5 6 7 10 30 7 6 7 40 "}}) {
     std::string passes;
     for (const char* family : bench_circuits::kFamilies) {
       const Plan plan = planCircuit(bench_circuits::circuitOf(family, 30), gpuGeometry(type, 30));
@@ -224,8 +224,8 @@ TEST(Planner, SkipsMostOfAStateOfZerosInTheFirstPasses) {
   const Circuit circuit = bench_circuits::circuitOf("variational", 30);
   const Plan plan = planCircuit(circuit, geometry, {true});
   EXPECT_EQ(countBits(std::get<TilePass>(plan.passes.at(0)).zeros), 18);
-  EXPECT_LT(2 * estimatedSeconds(plan, geometry.costs),
-            estimatedSeconds(planCircuit(circuit, geometry), geometry.costs));
+  EXPECT_LT(2 * estimatedSeconds(plan, geometry),
+            estimatedSeconds(planCircuit(circuit, geometry), geometry));
 }
 
 }  // namespace

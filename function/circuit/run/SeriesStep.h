@@ -45,7 +45,7 @@ struct SeriesStep {
       double entryRe = 0;
       double entryIm = 0;
       for (; at < termCount && terms[at].flips == flips; ++at) {
-        const double factor = isOdd(index & terms[at].signs) ? -scale : scale;
+        const double factor = hasOddCount(index & terms[at].signs) ? -scale : scale;
         entryRe += factor * terms[at].re;
         entryIm += factor * terms[at].im;
       }
@@ -56,14 +56,6 @@ struct SeriesStep {
     R* result = out + 2 * outStride * static_cast<int64_t>(index);
     result[0] = static_cast<R>(older == nullptr ? sumRe : sumRe - older[2 * index]);
     result[1] = static_cast<R>(older == nullptr ? sumIm : sumIm - older[2 * index + 1]);
-  }
-
-  PADDLE_HOST_DEVICE static bool isOdd(uint64_t bits) {
-#ifdef __CUDA_ARCH__
-    return __popcll(bits) % 2 != 0;
-#else
-    return __builtin_parityll(bits) != 0;
-#endif
   }
 };
 

@@ -7,6 +7,7 @@
 
 #include "paddle/function/circuit/shots/PlainGates.h"
 #include "paddle/function/circuit/shots/ShotJob.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 
@@ -156,18 +157,13 @@ class WorkerState {
       const Amplitude to = own_.state[index ^ term.flips];
       const double part =
           turns % 2 == 0 ? to.re * from.re + to.im * from.im : to.im * from.re - to.re * from.im;
-      sum += isOdd(index & term.signs) ? -part : part;
+      sum += hasOddCount(index & term.signs) ? -part : part;
     }
     return crew_.sum(sum) * (turns % 4 < 2 ? term.weight : -term.weight);
   }
 
  private:
   PADDLE_HOST_DEVICE static double weightOf(Amplitude z) { return z.re * z.re + z.im * z.im; }
-
-  PADDLE_HOST_DEVICE static bool isOdd(uint64_t mask) {
-    for (int half = 16; half > 0; half /= 2) mask ^= mask >> half;
-    return mask % 2 == 1;
-  }
 
   PADDLE_HOST_DEVICE uint32_t allQubits() const {
     return static_cast<uint32_t>(job_.amplitudes() - 1);
