@@ -124,10 +124,11 @@ struct HeldMatrix {
 template <class V, int kSide>
 struct Shared {
   static constexpr int kMatrices = kThreads / kSide;
-  typename HeldMatrix<V, kSide>::Entries entries[kMatrices];
   Divisor<RealOf<V>> divisors[kMatrices][kSide];
   int sources[kMatrices][kSide];
   DeterminantOf<V> determinants[kMatrices];
+  /// A thread block with fewer threads leaves the last ones out.
+  typename HeldMatrix<V, kSide>::Entries entries[kMatrices];
 };
 
 // The right-hand sides of a matrix are dealt out to 2^partBits tasks, each of which factors it.
@@ -136,12 +137,12 @@ __global__ void __launch_bounds__(kThreads, kSide * sizeof(V) > 256             
                                             : kSide * sizeof(V) > 64 || kSide > 8 ? 4
                                                                                   : 8)
     solveHeld(const __grid_constant__ LuRun run, int partBits) {
-  constexpr int kMatrices = Shared<V, kSide>::kMatrices;
+  const unsigned matrices = blockDim.x / kSide;
   auto& shared = *sharedValues<Shared<V, kSide>>();
   const int own = static_cast<int>(threadIdx.x) / kSide;
   const int lane = static_cast<int>(threadIdx.x) % kSide;
   const int n = run.n;
-  const unsigned task = blockIdx.x * kMatrices + own;
+  const unsigned task = blockIdx.x * matrices + own;
   const int part = static_cast<int>(task % (1U << partBits));
   const bool isReal = task >> partBits < run.count;
   const unsigned item = isReal ? task >> partBits : run.count - 1;
@@ -155,9 +156,9 @@ __global__ void __launch_bounds__(kThreads, kSide * sizeof(V) > 256             
     if (lane == 0) shared.determinants[own] = all;
     // The logarithms are slow, so one warp takes the whole block's.
     __syncthreads();
-    const unsigned other = (blockIdx.x * kMatrices + threadIdx.x) >> partBits;
-    const bool isFirstPart = (blockIdx.x * kMatrices + threadIdx.x) % (1U << partBits) == 0;
-    if (threadIdx.x < kMatrices && other < run.count && isFirstPart)
+    const unsigned other = (blockIdx.x * matrices + threadIdx.x) >> partBits;
+    const bool isFirstPart = (blockIdx.x * matrices + threadIdx.x) % (1U << partBits) == 0;
+    if (threadIdx.x < matrices && other < run.count && isFirstPart)
       writeDeterminant<V>(run, other, shared.determinants[threadIdx.x]);
     if (run.k == 0) return;
   }
@@ -204,8 +205,11 @@ void launchHeld(const LuRun& run) {
   int partBits = 0;
   while ((run.count * kSide << partBits) < kEnoughThreads && (4 * kSide << partBits) <= run.k)
     ++partBits;
-  launchWithShared(solveHeld<V, kSide>, blocksFor(run.count << partBits, kThreads / kSide),
-                   kThreads, sizeof(Shared<V, kSide>), run, partBits);
+  const int threads = sizeof(Shared<V, kSide>) <= maxSharedBytes() ? kThreads : kThreads / 2;
+  const size_t unused =
+      (kThreads - threads) / kSide * sizeof(typename HeldMatrix<V, kSide>::Entries);
+  launchWithShared(solveHeld<V, kSide>, blocksFor(run.count << partBits, threads / kSide), threads,
+                   sizeof(Shared<V, kSide>) - unused, run, partBits);
 }
 
 }  // namespace

@@ -21,12 +21,15 @@ __device__ Pair addTimes(Pair sum, Pair x, GpuComplex<double> factor) {
 }
 
 // A copy that nothing reads does this better than the instruction `prefetch`, and takes no
-// register.
-__device__ void bringToFirstCache([[maybe_unused]] const void* address) {
+// register. Successive turns write to two places, and each waits for the last copy to its own.
+__device__ void bringToFirstCache([[maybe_unused]] const void* address, [[maybe_unused]] int turn) {
 #if __CUDA_ARCH__ >= 800
-  __shared__ int unread[kMostWarps * kWarpSize];
-  const auto to = static_cast<unsigned>(__cvta_generic_to_shared(unread + threadIdx.x));
-  asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(to), "l"(address));
+  __shared__ int unread[2][kMostWarps * kWarpSize];
+  const auto to = static_cast<unsigned>(__cvta_generic_to_shared(&unread[turn & 1][threadIdx.x]));
+  asm volatile("cp.async.wait_group 1;");
+  if (address != nullptr)
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(to), "l"(address));
+  asm volatile("cp.async.commit_group;");
 #endif
 }
 
@@ -114,27 +117,27 @@ class Pass {
 
   // The block's warps each fetch one tile of a column that comes soon. Past the held rows' last
   // column, those of the next rows follow, and then those of the next triangle.
-  __device__ void prefetch(int top, int col) const {
+  __device__ const W* comingEntry(int top, int col) const {
     const W* triangle = entries_;
     const int end = min(top + kHeldTiles, triangles_.side);
     if (col >= end) {
       col -= end;
       top += kHeldTiles;
       if (top >= triangles_.side) {
-        if (isBackward_) return;
+        if (isBackward_) return nullptr;
         top = 0;
         triangle += triangles_.triangleSize();
       }
     }
     const int row = top + static_cast<int>(threadIdx.x / kWarpSize % kHeldTiles);
-    if (row >= col && row < triangles_.side)
-      bringToFirstCache(triangle + triangles_.tileOffset(row, col) + 2 * lane());
+    if (row < col || row >= triangles_.side) return nullptr;
+    return triangle + triangles_.tileOffset(row, col) + 2 * lane();
   }
 
   // Subtracts from the held tiles, from `first` on, what the tile `done` contributes.
   __device__ __forceinline__ void update(Tile (&held)[kHeldTiles], int top, int first, int done,
                                          const Pair (&solved)[2]) const {
-    prefetch(top, done + 2);
+    bringToFirstCache(comingEntry(top, done + 2), done);
     const W* const from = entries_ + triangles_.tileOffset(top, done) + lane();
 #pragma unroll
     for (int group = 0; group < kHeldTiles; group += kGroup) {
@@ -201,10 +204,10 @@ __global__ void __launch_bounds__(kMostWarps* kWarpSize, 2)
 #pragma unroll 1
     for (int top = 0; top < triangles.side; top += kHeldTiles) pass.solveRows(top);
     __syncwarp();
-  }
 #if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_all;");
+    asm volatile("cp.async.wait_all;");
 #endif
+  }
 }
 
 template <class V>

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "paddle/function/lu/Elimination.cuh"
+#include "paddle/math/gpu/Fp64Product.cuh"
 #include "paddle/math/gpu/Fp64Product.h"
 
 namespace paddle::lu {
@@ -64,11 +65,7 @@ class Tile {
   }
   __device__ void subtractProduct(Pair left, GpuComplex<double> right) {
 #if __CUDA_ARCH__ >= 900
-    // Both of the products below in one instruction.
-    asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 "
-        "{%0,%1,%2,%3}, {%4,%5,%6,%4}, {%7,%8}, {%0,%1,%2,%3};"
-        : "+d"(sums_[0]), "+d"(sums_[1]), "+d"(sums_[2]), "+d"(sums_[3])
-        : "d"(left.re), "d"(left.im), "d"(-left.im), "d"(right.re), "d"(right.im));
+    addFp64Products(sums_, {left.re, left.im, right.re}, {-left.im, left.re, right.im});
 #else
     addFp64Product(sums_, left.re, left.im, right.re);
     addFp64Product(sums_, -left.im, left.re, right.im);
