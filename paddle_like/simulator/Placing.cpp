@@ -45,8 +45,8 @@ double secondsSavedByGpu(const Job& job) {
     return cpu - (1e-3 + std::ceil(histories / 264) * gates * (3e-7 + 2.5e-10 * amplitudes));
   }
   // Threads share a state by tiles of about this many amplitudes.
-  const double busy = std::clamp(amplitudes / 0x1p14, 1.0, threads);
-  return histories * (gates * amplitudes * (1.5e-10 / busy - 4e-13) - 3e-4) - 1e-3;
+  const double busy = std::clamp(amplitudes / 0x1p16, 1.0, threads);
+  return histories * (gates * amplitudes * (2e-10 / busy - 4e-13) - 3e-4) - 5e-4;
 }
 
 // Memory of which `sharers` ranks each need a piece.

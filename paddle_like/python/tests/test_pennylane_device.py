@@ -148,6 +148,8 @@ def test_gradients_of_a_broadcast_circuit(random, device_vjp, argnums):
 @pytest.mark.parametrize("device_vjp", [False, True])
 def test_jax_differentiates_under_jit(device_vjp):
     jax = pytest.importorskip("jax")
+    if not hasattr(jax.core, "is_concrete") and qml.version().startswith("0.45"):
+        pytest.skip("PennyLane 0.45 does not work with JAX 0.11")
     jax.config.update("jax_enable_x64", True)
 
     def circuit(x):
