@@ -90,6 +90,31 @@ class Block {
     });
   }
 
+  void applyAll(const std::vector<FlipOp>& flips) {
+    for (const FlipOp& op : flips) flip(op);
+  }
+
+  /// Two shears share one trip through the block. To meet the next, a shear waits while phases
+  /// pass that do not read its target.
+  void applyAll(const std::vector<BlockOp>& ops) {
+    const BlockOp* waiting = nullptr;
+    for (const BlockOp& op : ops) {
+      const auto* shear = std::get_if<ShearOp>(&op);
+      if (const auto* first = std::get_if<ShearOp>(waiting)) {
+        if (shear != nullptr && shear->target != first->target) {
+          shearTwice(*first, *shear);
+          waiting = nullptr;
+          continue;
+        }
+        const auto* passing = std::get_if<PhaseOp>(&op);
+        if (passing == nullptr || (passing->mask & first->target) != 0)
+          apply(*std::exchange(waiting, nullptr));
+      }
+      shear != nullptr ? void(waiting = &op) : apply(op);
+    }
+    if (waiting != nullptr) apply(*waiting);
+  }
+
   void apply(const BlockOp& blockOp) {
     match(
         blockOp, [&](const PhaseOp& op) HWY_ATTR { phase(op); },
@@ -273,6 +298,30 @@ class Block {
       for (int lane = 0; lane < kLanes; lane += kStep)
         mixInto(mix, load(low, lane), product(load(factor, lane), load(high, lane)), low, high,
                 lane);
+    });
+  }
+
+  void shearTwice(const ShearOp& first, const ShearOp& second) const {
+    const Item factors[] = {factorOf(first.factor), factorOf(second.factor)};
+    const Shearing<false> mixes[] = {{first.tangent}, {second.tangent}};
+    const unsigned one = first.target;
+    const unsigned two = second.target;
+    forEach(0, one | two, [&](unsigned i, const auto& at) HWY_ATTR {
+      Item* const own[] = {&at(i), &at(i | one), &at(i | two), &at(i | one | two)};
+      for (int lane = 0; lane < kLanes; lane += kStep) {
+        Value x[4];
+        for (int k = 0; k < 4; ++k) x[k] = load(*own[k], lane);
+        const auto mix = [&](int which, Value& a, Value& b) HWY_ATTR {
+          b = product(load(factors[which], lane), b);
+          mixes[which](a.re, b.re);
+          mixes[which](a.im, b.im);
+        };
+        mix(0, x[0], x[1]);
+        mix(0, x[2], x[3]);
+        mix(1, x[0], x[2]);
+        mix(1, x[1], x[3]);
+        for (int k = 0; k < 4; ++k) store(x[k], *own[k], lane);
+      }
     });
   }
 

@@ -185,7 +185,7 @@ class PassRunner {
                              plan_.numbers.data(),
                              bound};
       if constexpr (kStates == 1) {
-        for (const auto& op : ops) block.apply(op);
+        block.applyAll(ops);
         block.finish();
       } else {
         BlockPair<R, kLanes> pair(block, size, sums + firstSum_[stage]);
