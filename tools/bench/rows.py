@@ -63,4 +63,7 @@ def join(part: str, run: Run, name: str) -> Row:
 
 
 def rows_of(part: str, run: Run) -> list[Row]:
-    return [join(part, run, name) for name in run.rows]
+    """In the run's order, but with the rows of one family together."""
+    families = [name.partition("/")[0] for name in run.rows]
+    names = sorted(run.rows, key=lambda name: families.index(name.partition("/")[0]))
+    return [join(part, run, name) for name in names]
