@@ -1,5 +1,6 @@
 // Whether there are GPUs that this build can use, and if not, what to do about it.
 #include <fmt/format.h>
+#include <pthread.h>
 
 #include <algorithm>
 
@@ -14,6 +15,9 @@ struct Census {
   int count = 0;
   std::string obstacle;
 };
+
+// Only the child of a fork writes it, while it has one thread.
+bool lostByFork = false;
 
 std::string whyNoDevice(cudaError_t status) {
   int driver = 0;
@@ -42,6 +46,7 @@ Census takeCensus() {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status != cudaSuccess || count == 0) return {0, whyNoDevice(status)};
+  pthread_atfork(nullptr, nullptr, [] { lostByFork = true; });
   int newest = 0;
   for (int gpu = 0; gpu < count; ++gpu) newest = std::max(newest, architectureOf(gpu));
   if (newest < PADDLE_LIKE_LEAST_ARCHITECTURE) {
@@ -60,8 +65,11 @@ const Census& census() {
 
 }  // namespace
 
-int gpuCount() { return census().count; }
+int gpuCount() { return lostByFork ? 0 : census().count; }
 
-std::string whyNoGpu() { return census().obstacle; }
+std::string whyNoGpu() {
+  return lostByFork ? "CUDA does not work after a fork; spawn the process instead"
+                    : census().obstacle;
+}
 
 }  // namespace paddle

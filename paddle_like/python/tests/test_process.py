@@ -134,6 +134,17 @@ def test_the_module_needs_no_more_than_openmp_4_5():
         assert b"OMP_5." not in module.read()
 
 
+def test_a_child_simulates_on_the_cpu_after_its_parent_used_a_gpu():
+    if not pl.gpu_count():
+        pytest.skip("no GPU")
+    source = """
+        pl.simulate(qasm(18, 10), shots=1, device="gpu")
+        assert pl.simulate(qasm(18, 10), shots=1).device == "gpu"
+        in_a_child(lambda: pl.simulate(qasm(18, 10), shots=1).device == "cpu")
+    """
+    python(source)
+
+
 def test_after_pytorch_and_its_openmp():
     pytest.importorskip("torch")
     source = """
