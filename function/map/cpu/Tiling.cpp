@@ -72,6 +72,7 @@ bool leaveProductToStore(Pass& pass) {
     return false;
   store.parts = {re, im};
   dropUnusedCode(pass);
+  findSpans(pass);
   return true;
 }
 

@@ -117,6 +117,8 @@ void arrangeDimensions(Pass& pass) {
   pass.extents = extents.empty() ? std::vector<size_t>{1} : extents;
 }
 
+}  // namespace
+
 void findSpans(Pass& pass) {
   pass.spans.clear();
   for (const Instruction& instruction : pass.code) {
@@ -124,14 +126,12 @@ void findSpans(Pass& pass) {
     if (instruction.op == Op::kLoad) {
       const Strides& strides = pass.operands[instruction.source].strides;
       if (strides != Strides(strides.size())) span = Span::kRows;
-      if (!strides.empty() && strides.back() != 0) span = Span::kElements;
+      if (strides.back() != 0) span = Span::kElements;
     }
     for (const int arg : instruction.args) span = std::max(span, pass.spans[arg]);
     pass.spans.push_back(span);
   }
 }
-
-}  // namespace
 
 void dropUnusedCode(Pass& pass) {
   std::vector<int*> roots;
@@ -154,7 +154,6 @@ void dropUnusedCode(Pass& pass) {
   }
   for (int* root : roots) *root = moved[*root];
   pass.code = std::move(kept);
-  findSpans(pass);
 }
 
 bool Pass::crossesRows() const {

@@ -71,6 +71,8 @@ Pass makePass(const Graph& graph, const std::vector<Buffer>& buffers, const std:
 
 /// Leaves the instructions that a store or a total needs.
 void dropUnusedCode(Pass& pass);
+/// Sets `spans` anew, from the code and the operands.
+void findSpans(Pass& pass);
 
 /// The passes of a call, in order. Each output is written once.
 struct Schedule {
