@@ -86,6 +86,9 @@ else()
   list(FILTER cold_sources INCLUDE REGEX "(Cases|/Saved[A-Za-z]*)\\.cpp$")
 endif()
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Og)
+# Their kernels jump on each record's code, for which nvcc makes no table by itself.
+set_source_files_properties(function/circuit/gpu/CircuitGpu.cu function/circuit/gpu/BackwardGpu.cu
+                            PROPERTIES COMPILE_OPTIONS --jump-table-density=0)
 set_source_files_properties(math/gpu/CensusGpu.cpp PROPERTIES
   COMPILE_DEFINITIONS PADDLE_LIKE_LEAST_ARCHITECTURE=${least_architecture} SKIP_PRECOMPILE_HEADERS ON)
 set(private_libraries fmt::fmt hwy::hwy OpenMP::OpenMP_CXX PkgConfig::OpenBLAS ZLIB::ZLIB

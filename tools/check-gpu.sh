@@ -5,7 +5,7 @@
 #
 # The checks, of which all run if none is named:
 #   tests      the gtest programs, with --require_gpu
-#   small      the sweep with as little shared memory as Turing has, and then as Ada has
+#   small      the sweep with the shared memory and the generated kernels of Turing, and then of Ada
 #   python     the Python package's tests, and the command under mpirun
 #   memcheck, initcheck, racecheck    the sweep under that tool of compute-sanitizer
 #   faults     the GPU's planted faults; run `tools/faults/plant.py build gpu` before packing
@@ -31,6 +31,11 @@ sanitize() {
     "$pack/bin/paddle_like_test" --gtest_brief=1 --require_gpu --gtest_filter='*/GpuVsCpu.*'
 }
 
+as_card() {
+  PADDLE_LIKE_TEST_SHARED_KB=$1 PADDLE_LIKE_TEST_PTX=$2 "$pack/paddle_like_test" --gtest_brief=1 --require_gpu \
+    --gtest_filter='*/GpuVsCpu.*:RoundsOnGpu.*:PlanOnGpu.*'
+}
+
 status=0
 [[ $# -gt 0 ]] || set -- tests small python memcheck initcheck racecheck faults steady
 for check in "$@"; do
@@ -38,8 +43,7 @@ for check in "$@"; do
   case $check in
     tests) printf '%s\n' "$pack"/*_test | xargs -I {} env {} --gtest_brief=1 --require_gpu ;;
     small)
-      printf '%s\n' 64 99 | xargs -I {} env PADDLE_LIKE_TEST_SHARED_KB={} \
-        "$pack/paddle_like_test" --gtest_brief=1 --require_gpu --gtest_filter='*/GpuVsCpu.*:RoundsOnGpu.*'
+      as_card 64 75 && as_card 99 89
       ;;
     python)
       PADDLE_LIKE_COMMAND=$pack/paddle_like PADDLE_LIKE_DEVICE=gpu PADDLE_LIKE_NEEDS_MPI=1 PYTHONPATH=$pack/python \

@@ -35,12 +35,13 @@ class PieceWriter {
 
   void addPiece() {
     order_ = random_.permutation(circuit_.qubits());
-    const size_t kind = random_.below(order_.size() < 2 ? 2 : 7);
+    const size_t kind = random_.below(order_.size() < 2 ? 2 : 8);
     if (kind == 0) return addFlips();
     if (kind == 1) return addPauliRotation();
     if (kind == 2) return addLadder();
     if (kind == 3) return addSpelledPair();
     if (kind == 4) return addDense();
+    if (kind == 5) return addExcitation();
     for (const int qubit : some(0, 4)) addUnitary(qubit);
   }
 
@@ -85,6 +86,28 @@ class PieceWriter {
       if (random_.below(12) == 0) circuit_.add("cz", *rung);
       if (random_.below(12) == 0) circuit_.addPauliRotation("ZZ", *rung, angle());
       circuit_.add("cx", *rung);
+    }
+  }
+
+  // Pauli rotations that mostly flip the same qubits, each as a ladder between changes of basis.
+  void addExcitation() {
+    const size_t length = 2 + random_.below(order_.size() - 1);
+    const size_t flipped = 1 + random_.below(std::min<size_t>(length, 4));
+    const auto changeBases = [&](const std::vector<size_t>& bases, double sign) {
+      for (size_t i = 0; i < flipped; ++i) {
+        if (bases[i] < 3) circuit_.add("h", {order_[i]});
+        if (bases[i] > 3) circuit_.add("rx", {order_[i]}, {sign * M_PI_2});
+      }
+    };
+    if (random_.below(2) == 0) circuit_.add(random_.below(2) == 0 ? "s" : "y", {order_[0]});
+    for (size_t left = 1 + random_.below(4); left > 0; --left) {
+      std::vector<size_t> bases(flipped);
+      for (size_t& basis : bases) basis = random_.below(7);
+      changeBases(bases, 1);
+      for (size_t i = 1; i < length; ++i) circuit_.add("cx", {order_[i - 1], order_[i]});
+      circuit_.add(random_.below(2) == 0 ? "rz" : "p", {order_[length - 1]}, {angle()});
+      for (size_t i = length - 1; i > 0; --i) circuit_.add("cx", {order_[i - 1], order_[i]});
+      changeBases(bases, -1);
     }
   }
 
@@ -153,6 +176,28 @@ Circuit randomCircuit(int qubits, int gates, int parameters, bool wide, Random& 
     std::vector<Angle> angles(gate->angles);
     for (Angle& angle : angles) angle = randomAngle(parameters, random);
     circuit.add(gate->name, targets, angles, further);
+  }
+  return circuit;
+}
+
+Circuit randomFlips(int qubits, int gates, int least, int most, Random& random) {
+  Circuit circuit(qubits);
+  for (int i = 0; i < gates; ++i) {
+    const std::vector<int> order = random.permutation(qubits);
+    circuit.add("x", {order.back()}, {},
+                {order.begin(), order.begin() + least + i % (most - least + 1)});
+  }
+  return circuit;
+}
+
+Circuit randomLayers(int qubits, int layers, Random& random) {
+  Circuit circuit(qubits);
+  const auto any = [&] { return randomAngle(0, random); };
+  for (int layer = 0; layer < layers; ++layer) {
+    for (int q = 0; q < qubits; ++q)
+      q % 3 == 0 ? circuit.add("ry", {q}, {any()}) : circuit.add("u3", {q}, {any(), any(), any()});
+    const std::vector<int> order = random.permutation(qubits);
+    for (int at = 1; at < qubits; at += 2) circuit.add("cz", {order[at - 1], order[at]});
   }
   return circuit;
 }

@@ -16,4 +16,10 @@ std::vector<complex128> randomUnitary(size_t side, Random& random);
 /// Pauli rotations, swaps and controlled gates in other gates' spelling, and small dense matrices.
 Circuit randomStructuredCircuit(int qubits, int pieces, int parameters, Random& random);
 
+/// X gates with `least` to `most` controls each.
+Circuit randomFlips(int qubits, int gates, int least, int most, Random& random);
+
+/// Layers of one-qubit gates, a third of them real, with CZ on random pairs between them.
+Circuit randomLayers(int qubits, int layers, Random& random);
+
 }  // namespace paddle

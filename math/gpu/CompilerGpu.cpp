@@ -4,6 +4,7 @@
 #include <nvrtc.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "paddle/math/base/Fail.h"
 #include "paddle/math/base/LockFree.h"
@@ -19,7 +20,8 @@ void checkNvrtc(nvrtcResult status) {
   if (status != NVRTC_SUCCESS) fail("NVRTC failed: {}", nvrtcGetErrorString(status));
 }
 
-// A GPU that is newer than NVRTC gets PTX for the newest architecture that it knows.
+// A GPU that is newer than NVRTC gets PTX for the newest architecture that it knows. So does one
+// that pretends to be older.
 std::string targetFor(int architecture) {
   int count = 0;
   checkNvrtc(nvrtcGetNumSupportedArchs(&count));
@@ -27,7 +29,8 @@ std::string targetFor(int architecture) {
   checkNvrtc(nvrtcGetSupportedArchs(known.data()));
   const auto above = std::upper_bound(known.begin(), known.end(), architecture);
   if (above == known.begin()) fail("this version of NVRTC cannot compile for sm_{}", architecture);
-  return fmt::format("{}_{}", above[-1] == architecture ? "sm" : "compute", above[-1]);
+  const bool native = above[-1] == architecture && std::getenv("PADDLE_LIKE_TEST_PTX") == nullptr;
+  return fmt::format("{}_{}", native ? "sm" : "compute", above[-1]);
 }
 
 std::string runNvrtc(const std::string& source, const std::vector<const char*>& options,

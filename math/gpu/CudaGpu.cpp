@@ -76,11 +76,20 @@ int gpuAttribute(cudaDeviceAttr attribute) {
   checkCuda(cudaDeviceGetAttribute(&value, attribute, Place::gpu().id),
             "reading a GPU's properties");
   // So that one card can run the paths that smaller ones take.
-  const char* most = attribute == cudaDevAttrMaxSharedMemoryPerBlockOptin
-                         ? std::getenv("PADDLE_LIKE_TEST_SHARED_KB")
-                         : nullptr;
-  return most != nullptr ? std::min(value, 1024 * static_cast<int>(std::strtol(most, nullptr, 10)))
-                         : value;
+  const auto pretended = [](const char* variable, int own) {
+    const char* text = std::getenv(variable);
+    return text != nullptr ? static_cast<int>(std::strtol(text, nullptr, 10)) : own;
+  };
+  switch (attribute) {
+    case cudaDevAttrMaxSharedMemoryPerBlockOptin:
+      return std::min(value, 1024 * pretended("PADDLE_LIKE_TEST_SHARED_KB", value / 1024));
+    case cudaDevAttrComputeCapabilityMajor:
+      return pretended("PADDLE_LIKE_TEST_PTX", 10 * value) / 10;
+    case cudaDevAttrComputeCapabilityMinor:
+      return pretended("PADDLE_LIKE_TEST_PTX", value) % 10;
+    default:
+      return value;
+  }
 }
 
 cudaDataType cudaTypeOf(ValueType type) {

@@ -12,6 +12,7 @@
 #include "paddle/function/circuit/shots/Draws.h"
 #include "paddle/math/base/Bits.h"
 #include "paddle/math/base/Fail.h"
+#include "paddle_like/simulator/DrawnCircuits.h"
 #include "paddle_like/simulator/Shots.h"
 
 namespace paddle {
@@ -204,30 +205,28 @@ class HistoryRunner {
   // Each channel becomes the operator that this history draws.
   void applyBound(const Circuit& circuit) {
     if (!program_.noisy || state_.isMixed() || !hasChannel(circuit)) return applyWhole(circuit);
-    Circuit pending(circuit.qubits());
-    for (const CircuitGate& gate : circuit.gates()) {
+    size_t applied = 0;
+    std::vector<DrawnCircuits::Draw> draws;
+    const auto applyUpTo = [&](size_t end) {
+      applyWhole(drawn_.of(circuit, std::exchange(applied, end), end, std::exchange(draws, {})));
+    };
+    for (size_t at = 0; at < circuit.gates().size(); ++at) {
+      const CircuitGate& gate = circuit.gates()[at];
       const auto* channel = std::get_if<Channel>(&gate.action);
-      if (channel == nullptr) {
-        pending.add(gate);
-        continue;
-      }
-      const std::vector<double>& probabilities = channel->probabilities();
-      Choice choice{draws_, 0, probabilities.empty() ? 1 : probabilities[0]};
+      if (channel == nullptr) continue;
       if (isSure(*channel)) {
         ++draws_;
-      } else {
-        choice = choose([&] {
-          if (!probabilities.empty()) return probabilities;
-          applyWhole(std::exchange(pending, Circuit(circuit.qubits())));
-          return weightsOf(*channel, gate.targets, state_);
-        });
+        continue;
       }
-      dense::Matrix matrix =
-          dense::scaled(channel->operators()[choice.outcome], 1 / std::sqrt(choice.weight));
-      if (dense::distanceFromMultiple(matrix, 1) > 1e-15)
-        pending.addMatrix(std::move(matrix), gate.targets);
+      const bool isMixture = !channel->probabilities().empty();
+      const Choice choice = choose([&] {
+        if (isMixture) return channel->probabilities();
+        applyUpTo(at);
+        return weightsOf(*channel, gate.targets, state_);
+      });
+      if (choice.outcome != 0 || !isMixture) draws.push_back({at, choice.outcome, choice.weight});
     }
-    applyWhole(pending);
+    applyUpTo(circuit.gates().size());
   }
 
   double drawOf(uint32_t shot) const { return drawFrom(streamOf(request_.seed, shot), draws_); }
@@ -321,6 +320,7 @@ class HistoryRunner {
   bool exact_;
   uint64_t targeted_ = 0;
   std::vector<History> waiting_;
+  DrawnCircuits drawn_;
 
   History now_;
   std::vector<Choice> choices_;

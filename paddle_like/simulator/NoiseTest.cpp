@@ -4,6 +4,7 @@
 #include "paddle/function/circuit/RandomCircuit.h"
 #include "paddle/math/base/Bits.h"
 #include "paddle/testing/Support.h"
+#include "paddle_like/simulator/DrawnCircuits.h"
 #include "paddle_like/simulator/Route.h"
 #include "paddle_like/simulator/Shots.h"
 #include "paddle_like/simulator/states/StateVector.h"
@@ -239,7 +240,7 @@ TEST_P(Noise, PauliErrorsAsParametersGiveWhatHistoriesInTurnGive) {
   EXPECT_FALSE(hasOnlyPauliErrors(
       Program(Circuit(circuit).addChannel(Channel::amplitudeDamping(0.1), {0}))));
   const SimulatorOptions chosen = options(Method::kTrajectories, 24);
-  ASSERT_TRUE(routeOf(program, chosen).sharesPlans);
+  ASSERT_EQ(routeOf(program, chosen).order, Route::kInGroups);
 
   const ShotRequest request{program, {}, 24, testSeed(), true, "X0 Y5, Z17 + 2 X3"};
   std::array<SimulationResult, 2> results;
@@ -254,6 +255,31 @@ TEST_P(Noise, PauliErrorsAsParametersGiveWhatHistoriesInTurnGive) {
   EXPECT_EQ(Simulator(chosen).run(program).counts, results[1].counts);
   for (size_t at = 0; at < 2; ++at)
     EXPECT_NEAR(results[0].expectations.at(at), results[1].expectations.at(at), 1e-13);
+}
+
+TEST(Route, GivesPauliErrorsNoPlanOfTheirOwnAtAnySize) {
+  for (int qubits = 1; qubits <= 34; ++qubits) {
+    for (const size_t shots : {2, 1000}) {
+      SimulatorOptions chosen{DEVICE_TYPE_CPU, VALUE_TYPE_COMPLEX128, shots};
+      chosen.method = Method::kTrajectories;
+      const Program program(Circuit(qubits).addChannel(Channel::depolarizing(0.5), {0}), true);
+      EXPECT_NE(routeOf(program, chosen).order, Route::kInTurn) << qubits << " qubits";
+    }
+  }
+}
+
+TEST(DrawnCircuits, AreTheSameForTheSameDraws) {
+  Circuit noisy(1);
+  noisy.add("h", {0}).addChannel(Channel::pauli({{"X", 0.25}}), {0}).add("h", {0});
+  DrawnCircuits drawn;
+  const Circuit clean = drawn.of(noisy, 0, 3, {});
+  const Circuit flipped = drawn.of(noisy, 0, 3, {{1, 1, 0.25}});
+  EXPECT_EQ(clean.gates().size(), 2U);
+  EXPECT_EQ(std::get<MatrixGate>(flipped.gates().at(1).action).entries,
+            (std::vector<complex128>{0, 1, 1, 0}));
+  EXPECT_EQ(drawn.of(noisy, 0, 3, {}).identity(), clean.identity());
+  EXPECT_EQ(drawn.of(noisy, 0, 3, {{1, 1, 0.25}}).identity(), flipped.identity());
+  EXPECT_EQ(drawn.of(noisy, 1, 3, {}).gates().size(), 1U);
 }
 
 TEST(NoiseOnGpu, ASeedGivesBothDevicesTheSameCounts) {

@@ -81,9 +81,8 @@ class GroupRunner {
       : request_(request),
         circuit_(*circuitFromZeros(request.program)),
         tally_(tally),
-        place_(place),
-        states_(type, {statesAtOnce(circuit_.qubits(), place.type), bit(circuit_.qubits())},
-                place) {
+        type_(type),
+        place_(place) {
     for (size_t at = 0; at < circuit_.gates().size(); ++at) {
       if (std::holds_alternative<Channel>(circuit_.gates()[at].action)) channels_.push_back(at);
     }
@@ -92,10 +91,15 @@ class GroupRunner {
   }
 
   void run() {
-    // More would slow every history of a group down by more than its plan costs.
-    const size_t mostSlots = (circuit_.gates().size() - channels_.size()) / 8;
+    // More would slow every history of a group down by more than its plan costs. From some 26
+    // qubits on, a slot's cost doubles with each, whereas the plan's stays.
+    const double gatesForSlot = 8 * std::exp2(std::max(0, circuit_.qubits() - 26) / 2.0);
+    const auto mostSlots = static_cast<size_t>(
+        static_cast<double>(circuit_.gates().size() - channels_.size()) / gatesForSlot);
     constexpr size_t kMostHistories = 256;
     const Histories histories = draw();
+    const size_t atOnce = std::min(statesAtOnce(circuit_.qubits(), place_.type), histories.size());
+    states_ = Array(type_, {atOnce, bit(circuit_.qubits())}, place_);
     size_t done = 0;
     int rank = 0;
     for (auto next = histories.begin(); next != histories.end();
@@ -135,6 +139,10 @@ class GroupRunner {
 
   Histories draw() const {
     const auto paulis = paulisOf(circuit_);
+    std::vector<const std::vector<Pauli>*> ofChannel;
+    ofChannel.reserve(channels_.size());
+    for (const size_t at : channels_)
+      ofChannel.push_back(&paulis.at(std::get<Channel>(circuit_.gates()[at].action).identity()));
     Histories histories;
     std::optional<ProgressScope> scope;
     if (request_.progress) scope.emplace([&](double) { request_.progress(0); });
@@ -146,8 +154,11 @@ class GroupRunner {
         const CircuitGate& gate = circuit_.gates()[channels_[number]];
         const auto& channel = std::get<Channel>(gate.action);
         const std::vector<double>& weights = channel.probabilities();
-        const Pauli& error = paulis.at(channel.identity())[pickFrom(
-            weights.data(), static_cast<int>(weights.size()), drawFrom(stream, number))];
+        const double uniform = drawFrom(stream, number);
+        const Pauli& error =
+            (*ofChannel[number])[uniform < channel.sure()
+                                     ? 0
+                                     : pickFrom(weights.data(), static_cast<int>(weights.size()), uniform)];
         for (const int j : BitsOf(error.flips ^ error.signs))
           errors.push_back({channels_[number], gate.targets[j], false});
         for (const int j : BitsOf(error.flips))
@@ -226,6 +237,7 @@ class GroupRunner {
   const ShotRequest& request_;
   const Circuit& circuit_;
   Tally& tally_;
+  ValueType type_;
   Place place_;
   Array states_;
   /// Their numbers among the gates.

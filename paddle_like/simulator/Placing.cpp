@@ -40,7 +40,7 @@ double secondsSavedByGpu(const Job& job) {
   const double amplitudes = std::ldexp(1, job.route.stateQubits);
   const double histories = job.route.histories;
   const double threads = omp_get_max_threads();
-  if (job.route.sideBySide) {
+  if (job.route.order == Route::kSideBySide) {
     const double cpu = std::ceil(histories / threads) * gates * (1e-8 + 1.3e-10 * amplitudes);
     return cpu - (1e-3 + std::ceil(histories / 264) * gates * (3e-7 + 2.5e-10 * amplitudes));
   }
@@ -87,7 +87,7 @@ std::string gpuShortage(const Job& job, const Team& team, std::optional<size_t> 
 // A rank's piece and its buffers, two more states for an evolution and one for a gradient, and for
 // shots their results and the tree of partial sums. RunShots limits its own scratch.
 double Job::bytesNeeded(int ranks, DeviceType device) const {
-  if (route.sideBySide) {
+  if (route.order == Route::kSideBySide) {
     const double most = std::ldexp(device == DEVICE_TYPE_GPU ? 4 : 2, 30);
     // A GPU also keeps a stack for each thread that it can hold.
     return std::min(most, std::ldexp(16 * static_cast<double>(route.shots), program.qubits)) +
@@ -97,7 +97,7 @@ double Job::bytesNeeded(int ranks, DeviceType device) const {
   const bool evolves = std::any_of(program.circuits.begin(), program.circuits.end(),
                                    [](const Circuit& circuit) { return paddle::evolves(circuit); });
   const auto shots = static_cast<double>(route.shots);
-  const double states = route.sharesPlans
+  const double states = route.order == Route::kInGroups && ranks == 1
                             ? static_cast<double>(statesAtOnce(program.qubits, device))
                             : (evolves ? 3 : 1) + (options.gradient ? 1 : 0);
   return std::ldexp(states * static_cast<double>(sizeOfValuType(options.precision)) +

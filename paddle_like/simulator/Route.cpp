@@ -127,13 +127,16 @@ Route routeOf(const Program& program, const SimulatorOptions& options) {
     route.shots = kDefaultShots;
   }
   route.histories = historiesOf(route.shots);
-  // Below these sizes a plan costs more than it saves, and above them next to nothing.
-  route.sharesPlans = program.qubits >= 18 && program.qubits <= 26 && route.histories >= 16 &&
-                      !wantsState(options) && hasOnlyPauliErrors(program);
-  if (route.sharesPlans) return route;
-  // Otherwise all of a device on one state, with a plan for each history, is faster.
-  const bool gains = program.qubits <= 14 || (program.qubits <= 22 && route.histories >= 16);
-  route.sideBySide = gains && !wantsState(options) && obstacleToShots(program).empty();
+  if (wantsState(options)) return route;
+  // Otherwise all of a device on one state is faster.
+  const bool isSmall = program.qubits <= 14 || (program.qubits <= 22 && route.histories >= 16);
+  // Below this size a plan costs more than it saves.
+  constexpr int kLeastQubitsForGroups = 18;
+  if ((!isSmall || program.qubits >= kLeastQubitsForGroups) && hasOnlyPauliErrors(program)) {
+    route.order = Route::kInGroups;
+  } else if (isSmall && obstacleToShots(program).empty()) {
+    route.order = Route::kSideBySide;
+  }
   return route;
 }
 

@@ -8,15 +8,22 @@ namespace paddle {
 
 /// It depends on the program and the options, and never on the device or the ranks.
 struct Route {
+  /// How the histories run.
+  enum Order {
+    kInTurn,
+    /// Each on a small state of its own.
+    kSideBySide,
+    /// Each group shares a plan, in which its Pauli errors are parameters. On a state that is split
+    /// over ranks they run in turn instead, which gives the same counts.
+    kInGroups
+  };
+
   /// Never kAuto.
   SimulationMethod method = SimulationMethod::kStateVector;
   /// The shots that run, and whether the result counts them.
   size_t shots = 0;
   bool counts = false;
-  /// Whether many histories run side by side, each on a small state of its own.
-  bool sideBySide = false;
-  /// Whether groups of histories share a plan, in which their Pauli errors are parameters.
-  bool sharesPlans = false;
+  Order order = kInTurn;
   /// About how many histories differ.
   double histories = 1;
   /// Twice the program's, for a density matrix.
@@ -33,7 +40,7 @@ struct Job {
   const SimulatorOptions& options;
   Route route;
   /// Whether each rank has whole states of its own, and a share of the shots.
-  bool dividesShots = route.sideBySide || route.sharesPlans;
+  bool dividesShots = route.order == Route::kSideBySide;
 
   /// Whether the ranks would do better that way than with a split state, if they have the memory.
   bool gainsByDividing(int ranks) const;

@@ -133,9 +133,10 @@ void runRoute(const Job& job, const std::vector<double>& parameters, const Team&
   Tally tally(program);
   StateReport report(job, result);
   if (route.shots == 0 && (program.dynamic || program.noisy) && !report.isWanted()) return;
-  if (route.sideBySide) {
+  const bool isSplit = team.size() > 1 && !job.dividesShots;
+  if (route.order == Route::kSideBySide) {
     runSideBySide(request, result.place, tally);
-  } else if (route.sharesPlans) {
+  } else if (route.order == Route::kInGroups && !isSplit) {
     runWithPauliErrors(request, options.precision, result.place, tally);
   } else if (isDensity && program.dynamic && report.isWanted()) {
     DensityMatrix state(program.qubits, options.precision, result.place);
@@ -148,7 +149,7 @@ void runRoute(const Job& job, const std::vector<double>& parameters, const Team&
     std::unique_ptr<State> state;
     if (isDensity) {
       state = std::make_unique<DensityMatrix>(program.qubits, options.precision, result.place);
-    } else if (team.size() > 1 && !job.dividesShots) {
+    } else if (isSplit) {
       state = makeSplitState(team, program.qubits, options.precision, result.place);
     } else {
       state = std::make_unique<StateVector>(program.qubits, options.precision, result.place);

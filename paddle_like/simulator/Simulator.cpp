@@ -214,7 +214,9 @@ std::string Simulator::describePlan(const Program& program, std::optional<int> r
                                         job.bytesNeeded(used, DEVICE_TYPE_GPU) <=
                                             static_cast<double>(gpuFreeBytes()));
   const DeviceType device = onGpu ? DEVICE_TYPE_GPU : DEVICE_TYPE_CPU;
-  const ValueType type = route.sideBySide ? VALUE_TYPE_COMPLEX128 : options_.precision;
+  const bool sideBySide = route.order == Route::kSideBySide;
+  const bool inGroups = route.order == Route::kInGroups && (used == 1 || job.dividesShots);
+  const ValueType type = sideBySide ? VALUE_TYPE_COMPLEX128 : options_.precision;
   std::string text = fmt::format("state: {} qubits in {} on the {}, {:.0f} bytes\n", program.qubits,
                                  valueTypeName(type), onGpu ? "GPU" : "CPU",
                                  std::ldexp(sizeOfValuType(type), route.stateQubits));
@@ -223,8 +225,8 @@ std::string Simulator::describePlan(const Program& program, std::optional<int> r
   if (job.dividesShots || program.noisy || route.method == SimulationMethod::kDensity) {
     return text + fmt::format("method: {}, with about {:.0f} histories {}{}\n",
                               methodName(route.method), route.histories,
-                              route.sideBySide    ? "side by side"
-                              : route.sharesPlans ? "in groups that share a plan"
+                              sideBySide ? "side by side"
+                              : inGroups ? "in groups that share a plan"
                                                   : "in turn",
                               job.dividesShots && used > 1
                                   ? fmt::format(", divided among {} ranks", used)

@@ -120,6 +120,7 @@ class Block {
         blockOp, [&](const PhaseOp& op) HWY_ATTR { phase(op); },
         [&](const ShearOp& op)
             HWY_ATTR { turn(op.target, op.factor, Shearing<false>{op.tangent}); },
+        [&](const ScaledShearOp& op) HWY_ATTR { scaledShear(op); },
         [&](const RotationOp& op) HWY_ATTR {
           if (op.angle < 0) return turn(op.target, op.factor, Rotating{op.cosine, op.sine});
           const Shear shear(bound[op.angle]);
@@ -217,14 +218,14 @@ class Block {
     std::array<Item, 2> factors;
     for (int lane = 0; lane < kLanes; ++lane) {
       const T own = holds(op.phase.mask, lane) ? T(value) : 1;
-      const int odd = __builtin_parityll((index | laneIndex[lane]) & op.otherParity);
+      const int odd = hasOddCount((index | laneIndex[lane]) & op.otherParity) ? 1 : 0;
       factors[0].re[lane] = factors[1].re[lane] = own.real();
       factors[odd].im[lane] = own.imag();
       factors[1 - odd].im[lane] = -own.imag();
     }
     forEach(op.mask, 0, [&](unsigned i, const auto& at) HWY_ATTR {
       Item& item = at(i);
-      const Item& own = factors[__builtin_parity(i & op.parity)];
+      const Item& own = factors[hasOddCount(i & op.parity) ? 1 : 0];
       for (int lane = 0; lane < kLanes; lane += kStep)
         store(product(load(own, lane), load(item, lane)), item, lane);
     });
@@ -299,6 +300,15 @@ class Block {
         mixInto(mix, load(low, lane), product(load(factor, lane), load(high, lane)), low, high,
                 lane);
     });
+  }
+
+  // Only a GPU's plan has these, so this is the plain definition.
+  void scaledShear(const ScaledShearOp& op) const {
+    for (const int partner : BitsOf(op.partners)) phase({op.target | 1U << partner, {-1}});
+    std::vector<Term> signs;
+    for (const int position : BitsOf(op.signs)) signs.push_back({bit(position), -1});
+    turn(op.target, {op.before, signs}, Shearing<false>{op.tangent});
+    phase({op.target, {op.after, signs}});
   }
 
   void shearTwice(const ShearOp& first, const ShearOp& second) const {

@@ -57,6 +57,7 @@ class BlockPair {
             add(phaseProducts(op.mask, op.parity), op.phase.mask, op.otherParity);
           applyToBoth();
         },
+        [&](const ScaledShearOp&) HWY_ATTR { applyToBoth(); },
         [&](const SingleOp&) HWY_ATTR { applyToBoth(); },
         [&](const PairOp&) HWY_ATTR { applyToBoth(); },
         [&](const FlipOp& op)
@@ -90,7 +91,7 @@ class BlockPair {
       return;
     }
     for (int lane = 0; lane < kLanes; ++lane) {
-      const bool odd = __builtin_parityll((state_.index | state_.laneIndex[lane]) & parity) != 0;
+      const bool odd = hasOddCount((state_.index | state_.laneIndex[lane]) & parity);
       if (state_.holds(mask, lane)) own[lane] += (odd ? -weight : weight) * products.at[lane];
     }
   }
@@ -110,7 +111,7 @@ class BlockPair {
       state_.forEach(mask, 0, [&](unsigned i, const auto& at) HWY_ATTR {
         const Item* item = &at(i);
         const Value g = One::load(item[apart], lane);
-        if (__builtin_parity(i & parity) == 0) {
+        if (!hasOddCount(i & parity)) {
           even = plusTurn(g, One::load(*item, lane), even);
         } else {
           odd = plusTurn(g, One::load(*item, lane), odd);

@@ -11,6 +11,7 @@
 #include "paddle/function/circuit/AngleEvaluation.h"
 #include "paddle/function/circuit/Match.h"
 #include "paddle/function/circuit/cpu/EvolutionCpu.h"
+#include "paddle/function/circuit/cpu/PermutationCpu.h"
 #include "paddle/function/circuit/plan/Backward.h"
 #include "paddle/function/measure/ObservableProduct.h"
 #include "paddle/math/base/Bits.h"
@@ -251,6 +252,11 @@ void runPassesAs(const Plan& plan, const CircuitRun& run, const Costates* costat
         },
         [&](const EvolutionPass& wide) {
           forBoth(run, costates, [&](const CircuitRun& own) { evolveOnCpu(wide, own, workspace); });
+        },
+        [&](const PermutationPass& moving) {
+          forBoth(run, costates, [&](const CircuitRun& own) {
+            permuteOnCpu(moving, own, plan.qubits, workspace);
+          });
         });
     run.noteBegun();
   }

@@ -21,6 +21,12 @@ __device__ __forceinline__ float withSignFlipped(float x, unsigned sign) {
   return __uint_as_float(__float_as_uint(x) ^ sign);
 }
 
+/// In the integer unit, which has time to spare where the one for doubles has none.
+__device__ __forceinline__ void negateInPlace(double& x) {
+  asm volatile("xor.b64 %0, %0, 0x8000000000000000;" : "+d"(x));
+}
+__device__ __forceinline__ void negateInPlace(float& x) { x = -x; }
+
 template <class R, int kBits>
 struct RegisterBlock {
   using Value = GpuComplex<R>;
@@ -62,15 +68,55 @@ struct RegisterBlock {
   template <int kTarget, bool kShear>
   __device__ __forceinline__ void rotate(R factor, R cosine, R sine) {
     const auto turn = [&](R& a, R& b) {
-      const R old = (kShear ? factor : sine * factor) * b;
-      b = fma(sine, a, kShear ? old : cosine * factor * b);
-      a = kShear ? fma(-sine, old, a) : fma(cosine, a, -old);
+      if constexpr (kShear) {
+        const R added = sine * a;
+        a = fma(-sine * factor, b, a);
+        b = fma(factor, b, added);
+      } else {
+        const R taken = sine * factor * b;
+        b = fma(sine, a, cosine * factor * b);
+        a = fma(cosine, a, -taken);
+      }
     };
 #pragma unroll
     for (int i = 0; i < kSize; ++i) {
       if ((i & kTarget) != 0) continue;
       turn(at[i].re, at[i | kTarget].re);
       turn(at[i].im, at[i | kTarget].im);
+    }
+  }
+
+  __device__ __forceinline__ void negate(unsigned mask) {
+#pragma unroll
+    for (int i = 0; i < kSize; ++i) {
+      if ((i & mask) != mask) continue;
+      negateInPlace(at[i].re);
+      negateInPlace(at[i].im);
+    }
+  }
+
+  /// As a GpuShear defines it.
+  template <int kTarget, int kProduct>
+  __device__ __forceinline__ void shear(R part, R fromB, R fromA) {
+#pragma unroll
+    for (int i = 0; i < kSize; ++i) {
+      if ((i & kTarget) != 0) continue;
+      Value& a = at[i];
+      Value& b = at[i | kTarget];
+      // In this order each result can take the register of its operand.
+      if constexpr (kProduct == 0) {
+        a = {fma(-fromB, b.re, a.re), fma(-fromB, b.im, a.im)};
+        b = {fma(fromA, a.re, b.re), fma(fromA, a.im, b.im)};
+      } else if constexpr (kProduct == 1) {
+        const Value added = {fromA * a.re, fromA * a.im};
+        a = {fma(-fromB, b.re, a.re), fma(-fromB, b.im, a.im)};
+        b = {fma(part, b.re, added.re), fma(part, b.im, added.im)};
+      } else {
+        const Value c = kProduct == 2 ? Value{fma(-part, b.im, b.re), fma(part, b.re, b.im)}
+                                      : Value{fma(part, b.re, -b.im), fma(part, b.im, b.re)};
+        b = {fma(fromA, a.re, c.re), fma(fromA, a.im, c.im)};
+        a = {fma(-fromB, c.re, a.re), fma(-fromB, c.im, a.im)};
+      }
     }
   }
 

@@ -16,6 +16,7 @@ __global__ void __launch_bounds__(256, kForm == GpuForm::kLean ? 3 : 2)
   TileThread<T, 1> thread(args, blockIdx.x);
   NoProbes probes;
   thread.template transfer<false>(0, args.state);
+  thread.findTileFactors();
   thread.template runRecords<kForm>(probes);
   // A pass of one stage may store where another thread loads.
   __syncthreads();
@@ -43,7 +44,8 @@ void launchPass(const GpuLaunch& launch, const GpuStates<T>& states) {
   const auto kernel =
       launch.form == GpuForm::kFull ? runPass<T, GpuForm::kFull> : runPass<T, GpuForm::kLean>;
   launchWithShared(kernel, states.count << args.outerBits, 1U << args.threadBits,
-                   sizeof(T) << (args.threadBits + GpuTileSizes<T>::kBlockBits), args);
+                   sizeof(T) * (bit(args.threadBits + GpuTileSizes<T>::kBlockBits) + launch.tileFactors),
+ args);
 }
 
 template <class T>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <utility>
 
 #include "paddle/function/circuit/Match.h"
@@ -58,7 +59,7 @@ class Encoder {
   using Sizes = GpuTileSizes<T>;
 
  public:
-  explicit Encoder(const Plan& plan) : plan_(plan) {}
+  Encoder(const Plan& plan, bool hasSpareShared) : plan_(plan), hasSpareShared_(hasSpareShared) {}
 
   std::vector<GpuLaunch> encode(const TilePass& pass) && {
     launches_.push_back({pass.tile});
@@ -90,30 +91,71 @@ class Encoder {
 
  private:
   template <class Record>
-  void append(const Record* records, size_t count) {
+  static void append(std::vector<char>& to, const Record* records, size_t count = 1) {
     const auto* bytes = reinterpret_cast<const char*>(records);
-    launches_.back().records.insert(launches_.back().records.end(), bytes,
-                                    bytes + count * sizeof(Record));
+    to.insert(to.end(), bytes, bytes + count * sizeof(Record));
+  }
+
+  void endShears() {
+    const GpuShear<R> end{kShearCodeEnd};
+    if (std::exchange(inShears_, false)) append(launches_.back().records, &end);
   }
 
   void endLaunch() {
+    endShears();
     const GpuOp<R> end{kCodeEnd};
-    append(&end, 1);
+    append(launches_.back().records, &end);
     launches_.back().store = holding_;
   }
 
   // If the launch is full, it stores the blocks as they are, and another goes on from there.
+  void makeRoom(size_t bytes) {
+    if (launches_.back().bytes() + bytes + sizeof(GpuShear<R>) + sizeof(GpuOp<R>) <= kRecordBytes)
+      return;
+    endLaunch();
+    launches_.push_back(
+        {launches_.back().tile, holding_, {}, {}, GpuForm::kLean, launches_.back().zeros});
+  }
+
   template <class... Data>
   void write(const GpuOp<R>& op, const std::vector<Data>&... data) {
-    if (launches_.back().records.size() + 2 * sizeof(op) + (... + (data.size() * sizeof(Data))) >
-        kRecordBytes) {
-      endLaunch();
-      launches_.push_back(
-          {launches_.back().tile, holding_, {}, {}, GpuForm::kLean, launches_.back().zeros});
-    }
+    endShears();
+    makeRoom((sizeof(op) + ... + (data.size() * sizeof(Data))));
     if (op.code >= kCodeSingle && op.code < kCodePair) launches_.back().form = GpuForm::kFull;
-    append(&op, 1);
-    (append(data.data(), data.size()), ...);
+    append(launches_.back().records, &op);
+    (append(launches_.back().records, data.data(), data.size()), ...);
+  }
+
+  void write(const GpuShear<R>& shear) {
+    makeRoom(sizeof(GpuOp<R>) + sizeof(shear));
+    if (!inShears_) write(GpuOp<R>{kCodeShears});
+    inShears_ = true;
+    append(launches_.back().records, &shear);
+  }
+
+  // Takes the record's constant and those of the terms that read only the tile's number, if there
+  // are enough of them.
+  void moveToTileFactor(GpuOp<R>& record, std::vector<GpuTerm<R>>& terms) {
+    constexpr ptrdiff_t kLeastTerms = 3;
+    const auto staysHere = [](const GpuTerm<R>& term) {
+      return term.angle >= 0 || (term.mask & lowBits(Sizes::kThreadBits)) != 0;
+    };
+    if (!hasSpareShared_ || holding_.thread.size() < Sizes::kThreadBits ||
+        std::count_if(terms.begin(), terms.end(), std::not_fn(staysHere)) < kLeastTerms)
+      return;
+    endShears();
+    makeRoom(sizeof(record) + (terms.size() + 1) * sizeof(GpuTerm<R>));
+    GpuLaunch& launch = launches_.back();
+    if (launch.tileFactors == kMaxTileFactors) return;
+    std::vector<char>& shortest =
+        *std::min_element(launch.tileTerms.begin(), launch.tileTerms.end(),
+                          [](const auto& a, const auto& b) { return a.size() < b.size(); });
+    const auto moved = std::stable_partition(terms.begin(), terms.end(), staysHere);
+    const GpuTerm<R> last{0, launch.tileFactors++, record.re, record.im};
+    append(shortest, &*moved, terms.end() - moved);
+    append(shortest, &last);
+    record.terms += (launch.tileFactors << kSlotShift) - static_cast<int>(terms.end() - moved);
+    terms.erase(moved, terms.end());
   }
 
   void noteAngle(int angle) {
@@ -127,7 +169,7 @@ class Encoder {
     for (size_t i = 0; i < exchange.flips.size(); ++i)
       exchange.flips[i].outer = idMask(exchange.outerPositions[i]);
     const int others = static_cast<int>(exchange.flips.size()) - exchange.offsets;
-    write({kCodeExchange, exchange.offsets, 0, others}, std::vector{exchange.addresses},
+    write(GpuOp<R>{kCodeExchange, exchange.offsets, 0, others}, std::vector{exchange.addresses},
           exchange.flips);
     if (others > 0) launches_.back().form = GpuForm::kFull;
   }
@@ -159,6 +201,16 @@ class Encoder {
 
   static GpuOp<R> phaseHead(unsigned mask) {
     return headOf(phaseCode(mask), static_cast<int>(mask));
+  }
+
+  void encodeScaledShear(const ScaledShearOp& op) {
+    for (const int partner : BitsOf(op.partners))
+      write(GpuShear<R>{kShearCodeCz + pairNumberOf(op.target | 1U << partner)});
+    const complex128 product = op.before * op.after;
+    const double part = op.product == ScaledShearOp::kRealPartOne ? product.imag() : product.real();
+    const double ofB = op.product <= ScaledShearOp::kReal ? op.before.real() : 1 / op.after;
+    write(GpuShear<R>{4 * lowestBit(op.target) + op.product, idMask(op.signs), static_cast<R>(part),
+                      static_cast<R>(op.tangent * ofB), static_cast<R>(op.tangent * op.after)});
   }
 
   void encodeParity(const ParityOp& op) {
@@ -195,6 +247,7 @@ class Encoder {
       record.idMask = std::exchange(signs, 0);
       record.re = constant.real();
       record.im = constant.imag();
+      moveToTileFactor(record, terms);
       write(record, terms);
       for (const GpuTerm<R>& term : std::exchange(terms, {})) noteAngle(term.angle);
     };
@@ -220,6 +273,7 @@ class Encoder {
           encodeWithFactor(headOf(code + lowestBit(op.target), -1, 1, op.tangent), op.target,
                            op.factor);
         },
+        [&](const ScaledShearOp& op) { encodeScaledShear(op); },
         [&](const RotationOp& op) {
           const int code = isRealFactor(op.factor) ? kCodeRealRotation : kCodeRotation;
           encodeWithFactor(headOf(code + lowestBit(op.target), op.angle, op.cosine, op.sine),
@@ -243,6 +297,9 @@ class Encoder {
   }
 
   const Plan& plan_;
+  bool hasSpareShared_;
+  /// Whether the last record is a GpuShear, after which their end is yet to come.
+  bool inShears_ = false;
   std::vector<GpuLaunch> launches_;
   Holding holding_;
   /// In the current stage, the position of each bit of a thread's id.
@@ -251,9 +308,11 @@ class Encoder {
 
 }  // namespace
 
-std::vector<GpuLaunch> encodePass(const Plan& plan, const TilePass& pass, ValueType type) {
+std::vector<GpuLaunch> encodePass(const Plan& plan, const TilePass& pass, ValueType type, size_t sharedBytes) {
   return visitTypeAmong<complex64, complex128>(
-      type, [&](auto zero) { return Encoder<decltype(zero)>(plan).encode(pass); });
+      type, [&](auto zero) {
+        const size_t needed = sizeof(zero) * (bit(static_cast<int>(pass.tile.size())) + kMaxTileFactors);
+        return Encoder<decltype(zero)>(plan, needed <= sharedBytes).encode(pass); });
 }
 
 }  // namespace paddle

@@ -8,6 +8,7 @@
 #include <array>
 #include <utility>
 
+#include "paddle/function/circuit/plan/Span.h"
 #include "paddle/math/base/Bits.h"
 
 namespace paddle {
@@ -17,23 +18,6 @@ namespace {
 unsigned imageOf(unsigned difference, const FlipOp& flip) {
   return (difference & flip.controls) != 0 ? difference ^ flip.target : difference;
 }
-
-// Sums of bit vectors over GF(2).
-class Span {
- public:
-  bool holds(unsigned vector) const { return rest(vector) == 0; }
-  void add(unsigned vector) {
-    if (const unsigned own = rest(vector); own != 0) basis_.push_back(own);
-  }
-
- private:
-  unsigned rest(unsigned vector) const {
-    for (const unsigned other : basis_) vector = std::min(vector, vector ^ other);
-    return vector;
-  }
-
-  std::vector<unsigned> basis_;
-};
 
 // Gives independent banks to the differences between neighbouring writers' slots.
 std::vector<FlipOp> swizzleFor(std::vector<unsigned> differences) {

@@ -21,7 +21,11 @@ Geometry geometryFor(ValueType type, int qubits, int threadBits) {
 }  // namespace
 
 Geometry gpuGeometry(ValueType type, int qubits) {
-  return geometryFor(type, qubits, GpuTileSizes<complex128>::kThreadBits);
+  Geometry geometry = geometryFor(type, qubits, GpuTileSizes<complex128>::kThreadBits);
+  geometry.scalesShears = true;
+  if (qubits > geometry.tileBits)
+    geometry.permutationBits = geometry.blockBits + kPermutationThreadBits;
+  return geometry;
 }
 
 Geometry gpuBackwardGeometry(ValueType type, int qubits) {

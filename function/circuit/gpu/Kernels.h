@@ -6,6 +6,7 @@
 
 #include "paddle/function/circuit/Angle.h"
 #include "paddle/function/circuit/gpu/Records.h"
+#include "paddle/math/ValueType.h"
 
 namespace paddle {
 
@@ -25,6 +26,10 @@ struct GpuStates {
 
 template <class T>
 void launchPass(const GpuLaunch& launch, const GpuStates<T>& states);
+
+struct PermutationPass;
+template <class T>
+void launchPermutation(const PermutationPass& pass, const GpuStates<T>& states);
 
 /// Whether this build can run rounds on the current GPU, and that has fast tensor cores for them.
 bool hasRoundsKernel();

@@ -38,6 +38,8 @@ struct PassArgs {
   int64_t angles;
   Steps load;
   Steps store;
+  /// Where each warp's tile terms start among the records, and where the last end.
+  unsigned tileTerms[kTileWarps + 1];
   alignas(16) char records[kRecordBytes];
 };
 
@@ -94,8 +96,13 @@ PassArgs<T> passArgsOf(const GpuLaunch& launch, const GpuStates<T>& states) {
   }
   args.load = stepsOf(launch.load, args.stride);
   args.store = stepsOf(launch.store, args.stride);
-  CHECK_LE(launch.records.size(), sizeof(args.records));
-  std::copy(launch.records.begin(), launch.records.end(), args.records);
+  CHECK_LE(launch.bytes(), sizeof(args.records));
+  char* end = std::copy(launch.records.begin(), launch.records.end(), args.records);
+  args.tileTerms[0] = end - args.records;
+  for (int warp = 0; warp < kTileWarps; ++warp) {
+    end = std::copy(launch.tileTerms[warp].begin(), launch.tileTerms[warp].end(), end);
+    args.tileTerms[warp + 1] = end - args.records;
+  }
   return args;
 }
 

@@ -2,6 +2,7 @@
 // blocks that its threads hold, or an exchange between two stages.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -20,6 +21,9 @@ struct GpuTileSizes {
 /// A thread of a backward pass holds two blocks. With half as many threads, two tiles still fit in
 /// a multiprocessor's registers, so that one computes while the other waits for memory.
 constexpr int kBackwardThreadBits = 7;
+
+/// A permutation computes nothing, so one thread block of twice the usual size keeps memory busy.
+constexpr int kPermutationThreadBits = 9;
 
 /// Only the full form of the kernel has 2 x 2 matrices, dense ones, and flips that are not linear.
 /// The lean one needs fewer registers, so it runs three thread blocks at once, which keeps memory
@@ -60,6 +64,8 @@ enum GpuCode : int {
   kCodeDense = 43,
   kCodePair = 46,
   kCodeEnd = 56,
+  /// GpuShears follow it.
+  kCodeShears = 57,
 };
 
 /// Numbers the pairs of bits low < high from 0.
@@ -67,12 +73,19 @@ constexpr int pairNumber(int low, int high) { return high * (high - 1) / 2 + low
 
 constexpr int kTermBits = 16;
 
+/// A tile factor is a product of terms that read only the tile's number. One warp works it out for
+/// all, and leaves it in a slot of shared memory.
+constexpr int kTileWarps = 8;
+constexpr int kMaxTileFactors = 64;
+constexpr int kSlotShift = 24;
+
 /// Masks are in bits of a thread's id: its number in the tile, and above that the tile's.
 template <class R>
 struct alignas(16) GpuOp {
   int code;
   /// Counts the terms with a number, and above `kTermBits` those with a bound angle, which
-  /// follow them. For an exchange, it counts the flips that are offsets.
+  /// follow them. From `kSlotShift` on it may have one more than the slot of a tile factor, which
+  /// then takes the place of `re` and `im`. For an exchange, it counts the flips that are offsets.
   int terms;
   /// Each of these bits that is 1 negates the factor, which is what most CZ gates come to. For a
   /// matrix they are its controls.
@@ -83,6 +96,24 @@ struct alignas(16) GpuOp {
   int detail;
   R re, im, cosine, sine;
 };
+
+/// For each product of a ScaledShearOp in turn, it takes (a, b) to
+/// - (a - fromB b, b + fromA times the new a),
+/// - (a - fromB b, part b + fromA a),
+/// - (a - fromB c, c + fromA a), where c is (1 + i part) b,
+/// - and the same where c is (part + i) b.
+template <class R>
+struct alignas(16) GpuShear {
+  /// Four times its target's number plus its product's, or one of the two below.
+  int code;
+  /// Each of these bits of a thread's id that is 1 negates `fromB` and `fromA`.
+  unsigned idMask;
+  R part, fromB, fromA;
+};
+
+/// Plus the number of a pair of the block's bits, for a CZ between them.
+constexpr int kShearCodeCz = 20;
+constexpr int kShearCodeEnd = 30;
 
 template <class R>
 struct alignas(16) GpuTerm {
@@ -165,6 +196,15 @@ struct GpuLaunch {
   std::vector<int> angles;
   /// For rounds, where their matrices start.
   size_t firstFragment = 0;
+  /// Each warp's GpuTerms for tile factors. The last of a factor has the slot as its `angle`.
+  std::array<std::vector<char>, kTileWarps> tileTerms;
+  int tileFactors = 0;
+
+  size_t bytes() const {
+    size_t sum = records.size();
+    for (const std::vector<char>& own : tileTerms) sum += own.size();
+    return sum;
+  }
 };
 
 }  // namespace paddle

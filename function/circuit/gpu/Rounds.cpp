@@ -36,6 +36,7 @@ class GateList {
           [&](const ShearOp& op) {
             return addRotation(block[lowestBit(op.target)], op.factor, 1, op.tangent);
           },
+          [&](const ScaledShearOp& op) { return addScaledShear(op, block); },
           [&](const RotationOp& op) {
             return op.angle < 0 &&
                    addRotation(block[lowestBit(op.target)], op.factor, op.cosine, op.sine);
@@ -72,6 +73,21 @@ class GateList {
   bool addRotation(int target, const PhaseFactor& factor, double cosine, double sine) {
     if (!addFactor(bit(target), factor)) return false;
     gates.push_back({{target}, 0, {cosine, -sine, sine, cosine}, 4});
+    return true;
+  }
+
+  bool addScaledShear(const ScaledShearOp& op, const std::vector<int>& block) {
+    const int target = block[lowestBit(op.target)];
+    const auto addSigns = [&](uint64_t positions) {
+      for (const int position : BitsOf(positions))
+        gates.push_back({{}, bit(target) | bit(position), {-1}});
+    };
+    addSigns(scatterBits(op.partners, block) | op.signs);
+    gates.push_back({{target},
+                     0,
+                     {1, -op.tangent * op.before, op.tangent * op.after, op.before * op.after},
+                     4});
+    addSigns(op.signs);
     return true;
   }
 

@@ -145,8 +145,8 @@ TEST(Rounds, FitTheirLaunchesWithThousandsOfPhases) {
     const std::optional<std::vector<Round>> rounds = roundsOf(plan, tiled, 1000);
     for (const GpuLaunch& launch : rounds && !rounds->empty()
                                        ? encodeRounds(plan, tiled, *rounds, fragments)
-                                       : encodePass(plan, tiled, VALUE_TYPE_COMPLEX128)) {
-      EXPECT_LE(launch.records.size(), kRecordBytes);
+                                       : encodePass(plan, tiled, VALUE_TYPE_COMPLEX128, 1 << 17)) {
+      EXPECT_LE(launch.bytes(), kRecordBytes);
       ++launches;
     }
   }
@@ -160,8 +160,9 @@ TEST(Rounds, AreChosenForTheBenchmarksHeavyPasses) {
     const Plan plan =
         planCircuit(bench_circuits::circuitOf(family, 30), gpuGeometry(VALUE_TYPE_COMPLEX128, 30));
     size_t rounds = 0;
-    for (const Pass& pass : plan.passes)
-      rounds += fasterRounds(plan, std::get<TilePass>(pass)).size();
+    for (const Pass& pass : plan.passes) {
+      if (const auto* tiled = std::get_if<TilePass>(&pass)) rounds += fasterRounds(plan, *tiled).size();
+    }
     counts += std::to_string(rounds) + " ";
   }
   EXPECT_EQ(counts, "0 59 10 103 240 97 29 0 6 ");

@@ -86,6 +86,12 @@ void runStates(const Plan& plan, const GpuProgram& program, const CircuitRun& ru
           forBoth(run, costates, [&](const CircuitRun& own) {
             evolve<R>(*wide, own, {placeTerms, runSeriesStepOnGpu<R>}, workspace);
           });
+        },
+        [&](const PermutationPass* moving) {
+          forBoth(run, costates, [&](const CircuitRun& own) {
+            launchPermutation<T>(*moving, {static_cast<T*>(own.state), plan.qubits, batch.extent,
+                                           run.stride, batch.strides[0]});
+          });
         });
     run.noteBegun();
   }
@@ -102,7 +108,7 @@ GpuProgram::GpuProgram(const Plan& plan, ValueType type) {
   const auto encode = [&](const TilePass& pass) {
     const std::vector<Round> rounds =
         mayUseRounds ? fasterRounds(plan, pass) : std::vector<Round>();
-    return rounds.empty() ? encodePass(plan, pass, type)
+    return rounds.empty() ? encodePass(plan, pass, type, maxSharedBytes())
                           : encodeRounds(plan, pass, rounds, matrices);
   };
   for (const Pass& pass : plan.passes) {
@@ -115,7 +121,8 @@ GpuProgram::GpuProgram(const Plan& plan, ValueType type) {
           }
         },
         [&](const MatrixPass& wide) { launches.emplace_back(&wide); },
-        [&](const EvolutionPass& wide) { launches.emplace_back(&wide); });
+        [&](const EvolutionPass& wide) { launches.emplace_back(&wide); },
+        [&](const PermutationPass& moving) { launches.emplace_back(&moving); });
   }
   if (!matrices.empty()) fragments = uploadRecords(matrices);
   if (plan.fromZeros) zeroAndOne = Array::of<double>({2}, {0, 1}).convert(type).to(Place::gpu());

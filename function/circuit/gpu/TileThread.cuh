@@ -19,6 +19,27 @@ __device__ __forceinline__ void withConstant(int value, const Visit& visit) {
   }
 }
 
+// The cases 0 to 29 of a switch, which call `function<code>(...)`. A heavy pass waits to issue its
+// instructions, and a jump through a table takes far fewer than a bisection. A helper that holds
+// the switch makes the compiler give up its uniform registers.
+#define PADDLE_CASE(code, function, ...) \
+  case code:                             \
+    function<code>(__VA_ARGS__);         \
+    break;
+#define PADDLE_FIVE_CASES(first, ...)    \
+  PADDLE_CASE((first), __VA_ARGS__)      \
+  PADDLE_CASE((first) + 1, __VA_ARGS__)  \
+  PADDLE_CASE((first) + 2, __VA_ARGS__)  \
+  PADDLE_CASE((first) + 3, __VA_ARGS__)  \
+  PADDLE_CASE((first) + 4, __VA_ARGS__)
+#define PADDLE_THIRTY_CASES(...)      \
+  PADDLE_FIVE_CASES(0, __VA_ARGS__)   \
+  PADDLE_FIVE_CASES(5, __VA_ARGS__)   \
+  PADDLE_FIVE_CASES(10, __VA_ARGS__)  \
+  PADDLE_FIVE_CASES(15, __VA_ARGS__)  \
+  PADDLE_FIVE_CASES(20, __VA_ARGS__)  \
+  PADDLE_FIVE_CASES(25, __VA_ARGS__)
+
 // The inverse of `pairNumber`.
 template <int kNumber>
 constexpr int kHighOfPair = kNumber < 1   ? 1
@@ -71,6 +92,24 @@ class TileThread {
     });
   }
 
+  /// Each warp multiplies its share of the terms that are the same for the whole tile.
+  __device__ __forceinline__ void findTileFactors() const {
+    if (args_.tileTerms[0] == args_.tileTerms[kTileWarps]) return;
+    const unsigned id = idOf(args_, tile_, 0);
+    const unsigned warp = threadIdx.x / kWarpSize;
+    Value product{1, 0};
+#pragma unroll 1
+    for (unsigned at = args_.tileTerms[warp]; at < args_.tileTerms[warp + 1];
+         at += sizeof(GpuTerm<R>)) {
+      const auto& term = *reinterpret_cast<const GpuTerm<R>*>(args_.records + at);
+      product = choose((~id & term.mask) == 0, product * Value{term.re, term.im}, product);
+      if (term.angle < 0) continue;
+      if (threadIdx.x % kWarpSize == 0) tileFactor(term.angle) = product;
+      product = {1, 0};
+    }
+    __syncthreads();
+  }
+
   // No branch here depends on the thread, so the compiler can keep the records in uniform
   // registers.
   template <GpuForm kForm, class Probes>
@@ -78,10 +117,21 @@ class TileThread {
     while (true) {
       const GpuOp<R>& op = *next<GpuOp<R>>(1);
       const int code = op.code;
-      if (code < kCodeExchange) {
+      if (static_cast<unsigned>(code) < kCodeExchange) {
         probes.beforeFactor(blocks_, op, idOf(args_, tile_));
-        applyWithFactor(code, op, factorOf(op));
+        const Value factor = factorOf(op);
+        switch (code) {
+          PADDLE_THIRTY_CASES(applyWithFactor, op, factor)
+          PADDLE_FIVE_CASES(kCodeRotation, applyWithFactor, op, factor)
+          PADDLE_CASE(kCodeAnyPhase, applyWithFactor, op, factor)
+          PADDLE_CASE(kCodeParity, applyWithFactor, op, factor)
+          default:
+            // Unreachable, but to say so costs the kernel in float its uniform registers.
+            break;
+        }
         probes.afterRotation(blocks_, op);
+      } else if (kStates == 1 && code == kCodeShears) {
+        runShears();
       } else if (code == kCodeExchange) {
         const unsigned start = read_;
         forBlocks([&](Block& block) {
@@ -132,11 +182,12 @@ class TileThread {
   }
 
   // In a register that lasts, the id would spill, and the passing state evicts it from the cache.
-  __device__ __forceinline__ unsigned freshId() const {
+  static __device__ __forceinline__ unsigned freshThread() {
     unsigned thread;
     asm volatile("mov.u32 %0, %%tid.x;" : "=r"(thread));
-    return idOf(args_, tile_, thread);
+    return thread;
   }
+  __device__ __forceinline__ unsigned freshId() const { return idOf(args_, tile_, freshThread()); }
 
   template <class Record>
   __device__ __forceinline__ const Record* next(unsigned count) {
@@ -149,11 +200,18 @@ class TileThread {
     return args_.bound[(tile_ >> args_.outerBits) * args_.angles + angle];
   }
 
+  // They lie after a whole tile.
+  static __device__ __forceinline__ Value& tileFactor(int slot) {
+    return sharedValues<Value>()[(1 << (kBits + GpuTileSizes<T>::kThreadBits)) + slot];
+  }
+
   __device__ __forceinline__ Value factorOf(const GpuOp<R>& op) {
     Value factor{op.re, op.im};
     if ((op.terms | op.idMask) == 0) return factor;
     const unsigned id = freshId();
-    factor = choose(__popc(id & op.idMask) % 2 == 0, factor, Value{-op.re, -op.im});
+    if (kStates == 1 && op.terms >> kSlotShift != 0) factor = tileFactor((op.terms >> kSlotShift) - 1);
+    const unsigned sign = __popc(id & op.idMask) << 31;
+    factor = {withSignFlipped(factor.re, sign), withSignFlipped(factor.im, sign)};
     const auto multiply = [&](int count, const auto& valueOf) {
 #pragma unroll 1
       for (int left = count; left > 0; --left) {
@@ -167,53 +225,71 @@ class TileThread {
     });
     // All of these have an angle. Without the test, the kernel in double loses its uniform
     // registers.
-    multiply(op.terms >> kTermBits, [&](const GpuTerm<R>& term) {
+    multiply((op.terms & ((1 << kSlotShift) - 1)) >> kTermBits, [&](const GpuTerm<R>& term) {
       return term.angle < 0 ? Value{term.re, term.im} : bound(term.angle);
     });
     return factor;
   }
 
-  template <bool kShear, class Factor>
-  __device__ __forceinline__ void rotate(int target, Factor factor, Value turn) {
-    withConstant<0, kBits>(target, [&](auto j) {
-      forBlocks([&](Block& block) {
-        block.template rotate<1 << decltype(j)::value, kShear>(factor, turn.re, turn.im);
-      });
-    });
+  template <int kCode>
+  __device__ __forceinline__ void applyShear(const GpuShear<R>& shear, unsigned ofTile) {
+    constexpr int kPair = kCode - kShearCodeCz;
+    if constexpr (kCode < 4 * kBits) {
+      const unsigned sign = __popc((freshThread() | ofTile) & shear.idMask) << 31;
+      blocks_[0].template shear<1 << kCode / 4, kCode % 4>(
+          shear.part, withSignFlipped(shear.fromB, sign), withSignFlipped(shear.fromA, sign));
+    } else if constexpr (kPair >= 0 && kPair < kPairs) {
+      blocks_[0].negate(1 << kLowOfPair<kPair> | 1 << kHighOfPair<kPair>);
+    }
+  }
+
+  __device__ __forceinline__ void runShears() {
+    const unsigned ofTile = idOf(args_, tile_, 0);
+    for (;; read_ += sizeof(GpuShear<R>)) {
+      const GpuShear<R>& shear = *next<GpuShear<R>>(0);
+      switch (shear.code) {
+        PADDLE_THIRTY_CASES(applyShear, shear, ofTile)
+        case kShearCodeEnd:
+          read_ += sizeof(GpuShear<R>);
+          return;
+        default:
+          __builtin_unreachable();
+      }
+    }
   }
 
   __device__ __forceinline__ void phase(unsigned mask, Value factor) {
     forBlocks([&](Block& block) { block.phase(mask, factor); });
   }
 
-  __device__ __forceinline__ void applyWithFactor(int code, const GpuOp<R>& op, Value factor) {
-    if (code < kCodeRealShear) {
-      rotate<true>(code - kCodeShear, factor, {1, op.sine});
-    } else if (code < kCodePhase2) {
-      rotate<true>(code - kCodeRealShear, factor.re, {1, op.sine});
-    } else if (code < kCodePhase1) {
-      withConstant<0, kPairs>(code - kCodePhase2, [&](auto j) {
-        constexpr int kNumber = decltype(j)::value;
-        phase(1 << kLowOfPair<kNumber> | 1 << kHighOfPair<kNumber>, factor);
-      });
-    } else if (code < kCodeRealRotation) {
-      withConstant<0, kBits>(code - kCodePhase1,
-                             [&](auto j) { phase(1 << decltype(j)::value, factor); });
-    } else if (code < kCodeAnyPhase) {
-      const Value turn = op.detail < 0 ? Value{op.cosine, op.sine} : bound(op.detail);
-      if (code < kCodeRotation) {
-        rotate<false>(code - kCodeRealRotation, factor.re, turn);
-      } else {
-        rotate<false>(code - kCodeRotation, factor, turn);
-      }
-    } else if (code == kCodeAnyPhase) {
-      op.detail == 0 ? phase(0, factor) : phase(op.detail, factor);
-    } else {
+  template <int kCode>
+  __device__ __forceinline__ void applyWithFactor(const GpuOp<R>& op, Value factor) {
+    constexpr int kTarget = 1 << kCode % 5;
+    constexpr int kPair = kCode - kCodePhase2;
+    if constexpr (kCode == kCodeParity) {
       const GpuParity& parity = *next<GpuParity>(1);
       factor.im = withSignFlipped(factor.im, __popc(freshId() & parity.idMask) << 31);
       forBlocks([&](Block& block) {
         op.detail == 0 ? block.turn(0, parity.odd, factor)
                        : block.turn(op.detail, parity.odd, factor);
+      });
+    } else if constexpr (kCode == kCodeAnyPhase) {
+      op.detail == 0 ? phase(0, factor) : phase(op.detail, factor);
+    } else if constexpr (kCode >= kCodePhase2 && kCode < kCodePhase1) {
+      if constexpr (kPair < kPairs) phase(1 << kLowOfPair<kPair> | 1 << kHighOfPair<kPair>, factor);
+    } else if constexpr (kTarget >= 1 << kBits) {
+      return;
+    } else if constexpr (kCode >= kCodePhase1 && kCode < kCodeRealRotation) {
+      phase(kTarget, factor);
+    } else {
+      constexpr bool kShear = kCode < kCodePhase2;
+      const Value turn = kShear || op.detail < 0 ? Value{op.cosine, op.sine} : bound(op.detail);
+      forBlocks([&](Block& block) {
+        if constexpr (kCode >= kCodeRealShear && kCode < kCodeRotation) {
+          block.template rotate<kTarget, kShear>(factor.re, turn.re, turn.im);
+        } else {
+          block.template rotate<kTarget, kShear>(factor, turn.re, turn.im);
+        }
       });
     }
   }
@@ -318,5 +394,9 @@ class TileThread {
   unsigned read_ = 0;
   Block blocks_[kStates];
 };
+
+#undef PADDLE_THIRTY_CASES
+#undef PADDLE_FIVE_CASES
+#undef PADDLE_CASE
 
 }  // namespace paddle

@@ -73,16 +73,6 @@ Circuit evolving(int qubits, const Angle& time, Random& random) {
   return circuit;
 }
 
-// More flips in a row than one launch on a GPU holds.
-Circuit manyFlips(int qubits, int gates, Random& random) {
-  Circuit circuit(qubits);
-  for (int i = 0; i < gates; ++i) {
-    const std::vector<int> order = random.permutation(qubits);
-    circuit.add("x", {order.back()}, {}, {order.begin(), order.begin() + 2 + i % 3});
-  }
-  return circuit;
-}
-
 // So many angles that a batch is bound in several parts.
 Circuit manyAngles() {
   Circuit circuit(2);
@@ -143,8 +133,13 @@ std::vector<Case> CircuitOp::cases() {
       cases.back().config.set("fromZeros", true);
       cases.back().outputs[0].isRead = false;
     }
-    cases.push_back(caseOf("manyFlips", type, manyFlips(6, 3000, random)));
-    cases.push_back(caseOf("manyFlips", type, manyFlips(16, 300, random)));
+    cases.push_back(caseOf("manyFlips", type, randomFlips(6, 3000, 2, 4, random)));
+    cases.push_back(caseOf("manyFlips", type, randomFlips(16, 300, 2, 4, random)));
+    // On a GPU these take passes that only move amplitudes.
+    for (const Layout layout : {Layout::kRowMajor, Layout::kReversed, Layout::kUnaligned})
+      cases.push_back(caseOf("permutation", type, randomFlips(17, 400, 0, 2, random), {2}, layout));
+    for (const int qubits : {3, 5, 11, 17})
+      cases.push_back(caseOf("shears", type, randomLayers(qubits, qubits < 17 ? 200 : 12, random)));
     cases.push_back(
         caseOf("fewGatesFromZeros", type, Circuit(18).add("h", {17}).add("cx", {17, 9})));
     cases.back().config.set("fromZeros", true);

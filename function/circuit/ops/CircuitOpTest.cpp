@@ -1,4 +1,5 @@
 // Values worked out by hand, refusals, and plans of other geometries.
+#include "paddle/function/Call.h"
 #include "paddle/function/ProgressScope.h"
 #include "paddle/function/circuit/RandomCircuit.h"
 #include "paddle/function/circuit/cpu/CircuitCpu.h"
@@ -208,14 +209,60 @@ TEST(Plan, EachAlternativeGivesTheSameState) {
     const auto below = [&](int count) { return static_cast<int>(random.below(count)); };
     const int low = below(3);
     const int block = 2 + below(3);
-    const Geometry geometry{block + low + below(2), block, low, below(2) == 0};
-    const PlanOptions options{below(3) == 0, below(2) == 0, Effort{2, 2, true}};
+    const Geometry geometry{block + low + below(2), block, low, below(2) == 0, {}, below(2) == 0};
+    const PlanOptions options{below(3) == 0, below(2) == 0, Effort{2, 2, true}, below(2) == 0};
     const int qubits = 7 + below(5);
     expectPlanAgrees(round % 4 == 0
                          ? randomCircuit(qubits, 60, below(2), true, random)
                          : randomStructuredCircuit(qubits, 2 + below(20), below(2), random),
                      geometry, VALUE_TYPE_COMPLEX128, random, options);
   }
+}
+
+TEST(Plan, PermutationsAmongOtherGatesGiveTheSameState) {
+  Random random(testSeed());
+  for (int round = 0; round < 40; ++round) {
+    SCOPED_TRACE(round);
+    constexpr int kQubits = 10;
+    Circuit circuit(kQubits);
+    for (int part = 0; part < 6; ++part) {
+      const Circuit own = part % 2 == 0 ? randomStructuredCircuit(kQubits, 4, 0, random)
+                                        : randomFlips(kQubits, 120, 0, 2, random);
+      for (const CircuitGate& gate : own.gates()) circuit.add(gate);
+    }
+    const Geometry geometry{4, 2, 1, true, {}, true, 6};
+    const PlanOptions options{round % 3 == 0, true};
+    const std::vector<Pass> passes = planCircuit(circuit, geometry, options).passes;
+    EXPECT_TRUE(std::any_of(passes.begin(), passes.end(), [](const Pass& pass) {
+      return std::holds_alternative<PermutationPass>(pass);
+    }));
+    expectPlanAgrees(circuit, geometry, VALUE_TYPE_COMPLEX128, random, options);
+  }
+}
+
+// Scaled shears must cost no accuracy, and no range beyond what docs/limits.md says.
+TEST(Plan, ScaledShearsAreAsAccurateAsPlainOnesAtEitherEndOfTheRange) {
+  constexpr int kQubits = 12;
+  Random random(testSeed());
+  const Circuit circuit = randomLayers(kQubits, 150, random);
+  const Array start = random.array(VALUE_TYPE_COMPLEX64, {size_t{1} << kQubits});
+  const Array exact = start.convert(VALUE_TYPE_COMPLEX128);
+  call("ApplyCircuit-REF", {}, {exact}, FuncConfig().set("circuit", circuit));
+  const auto errorOf = [&](bool scalesShears, float size) {
+    Geometry geometry = gpuGeometry(VALUE_TYPE_COMPLEX64, kQubits);
+    geometry.scalesShears = scalesShears;
+    const Array state = start.to(Place::cpu());
+    for (size_t at = 0; at < state.size(); ++at) state.data<complex64>()[at] *= size;
+    Workspace workspace(DEVICE_TYPE_CPU);
+    runPlanOnCpu(planCircuit(circuit, geometry), {statesOf(state, "output"), nullptr}, workspace);
+    double squares = 0;
+    for (size_t at = 0; at < state.size(); ++at)
+      squares += std::norm(complex128(state.data<complex64>()[at] / size) - exact.data<complex128>()[at]);
+    return std::sqrt(squares);
+  };
+  // The CPU spells a scaled shear out, with two more roundings than a GPU has.
+  for (const float size : {0x1p-110F, 1.0F, 0x1p64F})
+    EXPECT_LT(errorOf(true, size), 2 * errorOf(false, 1)) << size;
 }
 
 }  // namespace

@@ -19,7 +19,8 @@ bool evolvesByParameter(const Plan& plan) {
   return std::any_of(plan.passes.begin(), plan.passes.end(), [](const Pass& pass) {
     return match(
         pass, [](const TilePass&) { return false; }, [](const MatrixPass&) { return false; },
-        [](const EvolutionPass& wide) { return !wide.evolution.time.isNumber(); });
+        [](const EvolutionPass& wide) { return !wide.evolution.time.isNumber(); },
+[](const PermutationPass&) { return false; });
   });
 }
 

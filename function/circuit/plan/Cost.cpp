@@ -18,6 +18,9 @@ double multiplyAdds(const BlockOp& blockOp, int blockBits) {
       blockOp,
       [&](const PhaseOp& op) { return std::ldexp(4, -countBits(op.mask)) + ofTerms(op.factor); },
       [&](const ShearOp& op) { return 4 + ofTerms(op.factor); },
+      [](const ScaledShearOp& op) {
+        return (op.product == ScaledShearOp::kSquaredCosine ? 2 : 3) + 0.5 * countBits(op.partners);
+      },
       [&](const RotationOp& op) { return 6 + ofTerms(op.factor); },
       [](const SingleOp&) { return 8.0; }, [](const PairOp&) { return 16.0; },
       [](const ParityOp&) { return 5.0; },
@@ -43,6 +46,25 @@ double workOf(const TilePass& pass, const Costs& costs) {
   return work;
 }
 
+double costOf(const PermutationPass& pass, const Costs& costs) {
+  return std::max(costs.pass, 4 * costs.multiplyAdd * static_cast<double>(pass.moves.size()));
+}
+
+double workOf(const FusedCircuit& fused) {
+  double work = 0;
+  for (const FusedCircuit::Segment& segment : fused.segments) {
+    for (const Step& step : segment.steps) {
+      work += match(
+          step.action, [](const PhaseStep&) { return 0.5; },
+          [](const RotationStep&) { return 4.0; }, [](const SingleStep&) { return 4.0; },
+          [](const PairStep&) { return 16.0; }, [](const ParityStep&) { return 5.0; },
+          [](const FlipStep&) { return 3.0; },
+          [&](const DenseStep&) { return std::ldexp(4, countBits(step.targets)); });
+    }
+  }
+  return work;
+}
+
 double estimatedSeconds(const Plan& plan, const Geometry& geometry) {
   const Costs& costs = geometry.costs;
   double picoseconds = 0;
@@ -58,7 +80,8 @@ double estimatedSeconds(const Plan& plan, const Geometry& geometry) {
           return std::ldexp(traffic + work - hidden, -countBits(tiled.zeros));
         },
         [&](const MatrixPass&) { return costs.pass; },
-        [&](const EvolutionPass&) { return costs.pass; });
+        [&](const EvolutionPass&) { return costs.pass; },
+[&](const PermutationPass& moving) { return costOf(moving, costs); });
   }
   return std::ldexp(picoseconds * 1e-12, plan.qubits);
 }

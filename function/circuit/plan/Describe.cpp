@@ -60,6 +60,13 @@ std::string textOf(const BlockOp& blockOp, const std::vector<int>& block) {
       [&](const ShearOp& op) {
         return "shear " + valueOf(op.tangent, -1) + on(op.target) + textOf(op.factor);
       },
+      [&](const ScaledShearOp& op) {
+        std::string text = fmt::format("shear {}{}, between {} and {}", valueOf(op.tangent, -1),
+                                       on(op.target), valueOf(op.before, -1), valueOf(op.after, -1));
+        if (op.signs != 0) text += byParity(op.signs);
+        if (op.partners != 0) text += ", after CZ with " + listed(scatterBits(op.partners, block));
+        return text;
+      },
       [&](const RotationOp& op) {
         const std::string angle = op.angle < 0 ? valueOf(std::atan2(op.sine, op.cosine), -1)
                                                : fmt::format("x{}", op.angle);
@@ -96,7 +103,7 @@ std::string summaryOfTile(const TilePass& pass) {
     for (const BlockOp& op : stage.ops) {
       match(
           op, [&](const PhaseOp&) { ++phases; }, [&](const ShearOp&) { ++rotations; },
-          [&](const RotationOp&) { ++rotations; }, [&](const SingleOp&) { ++singles; },
+          [&](const ScaledShearOp&) { ++rotations; }, [&](const RotationOp&) { ++rotations; }, [&](const SingleOp&) { ++singles; },
           [&](const PairOp&) { ++pairs; }, [&](const ParityOp&) { ++phases; },
           [&](const FlipOp&) { ++flips; }, [&](const DenseOp&) { ++larger; });
     }
@@ -115,7 +122,11 @@ std::string summaryOf(const Pass& pass) {
   return match(
       pass, [](const TilePass& tiled) { return summaryOfTile(tiled); },
       [](const MatrixPass& wide) { return "one gate on bits " + listed(wide.targets); },
-      [](const EvolutionPass& wide) { return "a series on bits " + listed(wide.targets); });
+      [](const EvolutionPass& wide) { return "a series on bits " + listed(wide.targets); },
+      [](const PermutationPass& moving) {
+        return fmt::format("a permutation of bits {}: {} moves", listed(targetsOf(moving)),
+                           moving.moves.size());
+      });
 }
 
 }  // namespace

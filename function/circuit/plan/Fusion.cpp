@@ -279,7 +279,12 @@ uint64_t targetsOf(const Pass& wide) {
   return match(
       wide, [](const TilePass& pass) { return maskOf(pass.tile); },
       [](const MatrixPass& pass) { return maskOf(pass.targets); },
-      [](const EvolutionPass& pass) { return maskOf(pass.targets); });
+      [](const EvolutionPass& pass) { return maskOf(pass.targets); },
+      [](const PermutationPass& pass) {
+        uint64_t targets = 0;
+        for (const PermutationPass::Move& move : pass.moves) targets |= move.target;
+        return targets;
+      });
 }
 
 }  // namespace paddle

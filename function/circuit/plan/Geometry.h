@@ -44,6 +44,11 @@ struct Geometry {
   /// them. Those blocks then leave out the low bits, and flips run between the stages.
   bool direct;
   Costs costs = {};
+  /// Whether it gains by a ScaledShearOp. A backward plan can have none, since its inner products
+  /// need all amplitudes on one scale.
+  bool scalesShears = false;
+  /// Those of a PermutationPass's tile, at most the state's. With 0 there is no such pass.
+  int permutationBits = 0;
 };
 
 }  // namespace paddle

@@ -15,6 +15,44 @@ constexpr size_t kMaxWaiting = 1024;
 // A shear makes the amplitudes grow by 1 / cosine. These bound one step and the growth so far.
 constexpr double kMinShearCosine = 0x1p-6;
 constexpr double kMinScale = 0x1p-19;
+// Scaled shears give each amplitude a scale of its own. These bound the ratio of any two scales,
+// and how far an amplitude may shrink.
+constexpr double kMaxSpread = 0x1p32;
+constexpr double kMaxShrinking = 16;
+
+bool isNear(complex128 z, double x) { return std::norm(z - x) < 1e-30; }
+
+// Chooses `after`. A form with a squared cosine loses accuracy as the tangent grows beyond 1.
+ScaledShearOp scaledShearOf(double tangent, complex128 before, bool mayShrink) {
+  const double re = before.real();
+  const double im = before.imag();
+  if (std::abs(im) > std::abs(re))
+    return {0, tangent, before, 1 / im, ScaledShearOp::kImaginaryPartOne};
+  if (!isNear(im / re, 0)) return {0, tangent, before, 1 / re, ScaledShearOp::kRealPartOne};
+  if (tangent > 1 || !mayShrink) return {0, tangent, re, 1, ScaledShearOp::kReal};
+  return {0, tangent, re, 1 / (re * (1 + tangent * tangent)), ScaledShearOp::kSquaredCosine};
+}
+
+// For each step of the stages in turn, apart from their flips: whether the next that targets its
+// wire has a rotation, which takes in what this one leaves waiting.
+std::vector<bool> findFollowed(const std::vector<BlockedTile>& tiles) {
+  std::vector<bool> followed;
+  uint64_t rotated = 0;
+  for (auto tile = tiles.rbegin(); tile != tiles.rend(); ++tile) {
+    for (auto stage = tile->stages.rbegin(); stage != tile->stages.rend(); ++stage) {
+      for (auto at = stage->steps.rbegin(); at != stage->steps.rend(); ++at) {
+        const Step& step = **at;
+        followed.push_back((step.targets & rotated) != 0);
+        const bool rotates = std::holds_alternative<RotationStep>(step.action) ||
+                             std::holds_alternative<SingleStep>(step.action);
+        rotated = rotates && step.controls == 0 ? rotated | step.targets : rotated & ~step.targets;
+      }
+      for (const Step* flip : stage->flips) rotated &= ~flip->targets;
+    }
+  }
+  std::reverse(followed.begin(), followed.end());
+  return followed;
+}
 
 class OpWriter {
  public:
@@ -27,7 +65,7 @@ class OpWriter {
     blockPositions_ = maskOf(stage.block);
   }
 
-  void write(const Step& step) {
+  void write(const Step& step, bool mayScale) {
     match(
         step.action,
         [&](const PhaseStep& phase) {
@@ -39,7 +77,7 @@ class OpWriter {
         [&](const SingleStep& single) {
           const complex128* matrix = numbers_.data() + single.matrix;
           if (step.controls == 0 && isUnitary(matrix))
-            return writeUnitary(lowestBit(step.targets), matrix);
+            return writeUnitary(lowestBit(step.targets), matrix, mayScale);
           applyWaiting(step.targets, nullptr);
           stage_->ops.emplace_back(SingleOp{inBlock(step.targets), inBlock(step.controls),
                                             outsideBlock(step.controls), single.matrix});
@@ -60,8 +98,10 @@ class OpWriter {
                                            outsideBlock(step.controls), dense.matrix});
         });
     if (waiting_.size() > kMaxWaiting) flush();
-    if (std::norm(scale_) < kMinScale * kMinScale)
-      stage_->ops.emplace_back(PhaseOp{0, {std::exchange(scale_, 1)}});
+    if (std::norm(scale_) >= kMinScale * kMinScale) return;
+    const double most = waitingScales().most;
+    if (std::abs(scale_) * most < kMinScale)
+      stage_->ops.emplace_back(PhaseOp{0, {most * std::exchange(scale_, 1 / most)}});
   }
 
   // The flips that come between this stage and the next, in bits of the tile's index.
@@ -111,7 +151,7 @@ class OpWriter {
   }
 
   // The matrix is whole * diag(1, after) * [[c, -s], [s, c]] * diag(1, before).
-  void writeUnitary(int wire, const complex128* m) {
+  void writeUnitary(int wire, const complex128* m, bool mayScale) {
     const double c = std::abs(m[0]);
     const double s = std::abs(m[2]);
     const complex128 whole = direction(m[0]);
@@ -121,10 +161,66 @@ class OpWriter {
                                      : times(-direction(m[1]), std::conj(whole));
     const bool shear = c >= kMinShearCosine;
     wait({bit(wire), before});
-    shear ? writeRotation(bit(wire), ShearOp{0, s / c})
-          : writeRotation(bit(wire), RotationOp{0, c, s});
+    if (!shear) {
+      writeRotation(bit(wire), RotationOp{0, c, s});
+    } else if (!mayScale || !writeScaledShear(bit(wire), s / c)) {
+      writeRotation(bit(wire), ShearOp{0, s / c});
+    }
     wait({bit(wire), after});
     wait({0, shear ? m[0] : whole});
+  }
+
+  struct Scales {
+    double least = 1;
+    double most = 1;
+  };
+
+  // The extremes, over all amplitudes, of the factors that single wires still lack.
+  Scales waitingScales() const {
+    Scales squares;
+    for (const Term& term : waiting_) {
+      const double square = countBits(term.mask) == 1 ? std::norm(term.factor) : 1;
+      (square < 1 ? squares.least : squares.most) *= square;
+    }
+    return {std::sqrt(squares.least), std::sqrt(squares.most)};
+  }
+
+  // It declines if a plain shear's factor would take in more than numbers and signs.
+  bool writeScaledShear(uint64_t target, double tangent) {
+    const auto isTakenIn = [&](const Term& term) {
+      return (term.mask & target) != 0 && term.angle < 0 &&
+             (term.mask == target || isNear(term.factor, 1) ||
+              (countBits(term.mask) == 2 && isNear(term.factor, -1)));
+    };
+    complex128 before = 1;
+    uint64_t withCz = 0;
+    for (const Term& term : waiting_) {
+      if (!isTakenIn(term)) {
+        if ((term.mask & target) != 0 && inBlock(term.mask & ~target) == 0) return false;
+      } else if (term.mask == target) {
+        before = term.factor;
+      } else if (term.factor.real() < 0) {
+        withCz |= term.mask & ~target;
+      }
+    }
+    const auto [least, most] = waitingScales();
+    // One shear changes its wire's factor by at most 2, and the least scale by less.
+    const bool hasRoom = 2 * most < kMaxSpread * least;
+    ScaledShearOp op =
+        scaledShearOf(tangent, before, hasRoom && 2 * std::abs(scale_) * most < kMaxShrinking);
+    if (!hasRoom && op.product != ScaledShearOp::kReal) return false;
+
+    waiting_.erase(std::remove_if(waiting_.begin(), waiting_.end(), isTakenIn), waiting_.end());
+    applyWaiting(target, nullptr);
+    op.target = inBlock(target);
+    op.partners = inBlock(withCz);
+    op.signs = outsideBlock(withCz);
+    stage_->ops.emplace_back(op);
+    wait({target, 1 / op.after});
+    for (const int wire : BitsOf(withCz)) {
+      if (inBlock(bit(wire)) == 0) waiting_.push_back({target | bit(wire), -1});
+    }
+    return true;
   }
 
   template <class Op>
@@ -196,8 +292,10 @@ TilePass passWithoutStages(const Tile& tile) {
 }  // namespace
 
 std::vector<TilePass> writeOps(const std::vector<BlockedTile>& tiles,
-                               const std::vector<complex128>& numbers) {
+                               const std::vector<complex128>& numbers, bool scalesShears) {
   std::vector<TilePass> passes;
+  const std::vector<bool> followed = findFollowed(tiles);
+  size_t written = 0;
   OpWriter writer(numbers);
   for (const auto& [tile, stages] : tiles) {
     TilePass& pass = passes.emplace_back(passWithoutStages(tile));
@@ -208,7 +306,7 @@ std::vector<TilePass> writeOps(const std::vector<BlockedTile>& tiles,
       // In the order of the wires, which is that of a 4 x 4 matrix's bits.
       for (const int wire : BitsOf(block)) stage.block.push_back(tile.before[wire]);
       writer.beginStage(stage, tile.before);
-      for (const Step* step : steps) writer.write(*step);
+      for (const Step* step : steps) writer.write(*step, scalesShears && followed[written++]);
     }
   }
   if (!tiles.empty()) writer.flush();

@@ -8,6 +8,7 @@
 #include <variant>
 
 #include "paddle/function/circuit/Circuit.h"
+#include "paddle/function/circuit/plan/PermutationPass.h"
 
 namespace paddle {
 
@@ -41,6 +42,24 @@ struct ShearOp {
   unsigned target = 0;
   double tangent = 0;
   PhaseFactor factor;
+};
+
+/// A shear between two factors of b, of which the second only serves to save arithmetic. The planner
+/// undoes it later, and likewise the second of two signs.
+struct ScaledShearOp {
+  /// What the product of `before` and `after` is. A pair then takes 4 multiply-adds in the first
+  /// case and 6 in the others, in place of 8.
+  enum Product { kSquaredCosine, kReal, kRealPartOne, kImaginaryPartOne };
+
+  unsigned target = 0;
+  double tangent = 0;
+  complex128 before = 1;
+  double after = 1;
+  Product product = kReal;
+  /// First, each of these bits that is 1 negates b.
+  unsigned partners = 0;
+  /// Each of these positions outside the block that is 1 negates both factors.
+  uint64_t signs = 0;
 };
 
 /// (cosine a - sine f b, sine a + cosine f b).
@@ -104,7 +123,7 @@ struct DenseOp {
 };
 
 using BlockOp =
-    std::variant<PhaseOp, ShearOp, RotationOp, SingleOp, PairOp, ParityOp, FlipOp, DenseOp>;
+    std::variant<PhaseOp, ShearOp, ScaledShearOp, RotationOp, SingleOp, PairOp, ParityOp, FlipOp, DenseOp>;
 
 struct Stage {
   /// Bit j of a block's index is the position `block[j]`.
@@ -141,7 +160,7 @@ struct EvolutionPass {
   EvolutionGate evolution;
 };
 
-using Pass = std::variant<TilePass, MatrixPass, EvolutionPass>;
+using Pass = std::variant<TilePass, MatrixPass, EvolutionPass, PermutationPass>;
 
 /// Between its passes a state is scaled and its qubits are out of order. Only the whole plan equals
 /// the circuit.

@@ -1,7 +1,10 @@
 #include "paddle/function/circuit/plan/Planner.h"
 
+#include <omp.h>
+
 #include <algorithm>
 #include <cmath>
+#include <future>
 #include <numeric>
 #include <utility>
 
@@ -10,6 +13,8 @@
 #include "paddle/function/circuit/plan/FromZeros.h"
 #include "paddle/function/circuit/plan/Fusion.h"
 #include "paddle/function/circuit/plan/OpWriter.h"
+#include "paddle/function/circuit/plan/PauliFrames.h"
+#include "paddle/function/circuit/plan/Permutations.h"
 #include "paddle/function/circuit/plan/Tiling.h"
 #include "paddle/math/base/Bits.h"
 
@@ -31,55 +36,89 @@ class Planner {
       : gates_(collapseLadders(circuit)),
         qubits_(circuit.qubits()),
         geometry_(geometry),
-        options_(options) {}
+        options_(options),
+        effort_(options.effort.value_or(effortFor(geometry, qubits_))) {}
 
   Plan run() const {
-    const Effort effort = options_.effort.value_or(effortFor(geometry_, qubits_));
-    FusedCircuit fused = fuseWith(options_.hasFlips.value_or(true));
-    Plan best = schedule(fused, 0, effort, geometry_);
-    if (!effort.compares) return best;
-    const auto isBetter = [&](Plan other) {
-      if (estimatedSeconds(other, geometry_) >= estimatedSeconds(best, geometry_)) return false;
-      best = std::move(other);
-      return true;
-    };
-    Geometry chosen = geometry_;
-    if (mayGainByHalfLines(best)) {
-      --chosen.lowBits;
-      isBetter(schedule(fused, 0, effort, chosen));
-    }
+    FusedCircuit fused = fuseCheaperSpelling();
+    if (!effort_.compares) return schedule({&fused, geometry_}, 0);
+    std::vector<Alternative> alternatives = {{&fused, geometry_}};
+    FusedCircuit other;
     if (!options_.hasFlips && mixesUnderControl(fused)) {
-      FusedCircuit other = fuseWith(false);
-      if (isBetter(schedule(other, 0, effort, chosen))) fused = std::move(other);
+      other = finished(fuseWith(gates_, false));
+      alternatives.push_back({&other, geometry_});
     }
+    // Half lines give a tile one more free bit, and passes with much work hide their slower traffic.
+    if (geometry_.costs.passInHalfLines > 0 && qubits_ > geometry_.tileBits) {
+      for (Alternative half : std::vector(alternatives)) {
+        --half.geometry.lowBits;
+        alternatives.push_back(half);
+      }
+    }
+    auto [best, chosen] = cheapestOf(alternatives);
     if (options_.fromZeros && qubits_ > geometry_.tileBits) {
-      std::vector<Step>& steps = fused.segments[0].steps;
-      const size_t early = putOffWires(steps, lowBits(qubits_) & ~lowBits(geometry_.lowBits));
-      if (early > 0) isBetter(schedule(fused, early, effort, chosen));
+      const size_t early = putOffWires(chosen.fused->segments[0].steps,
+                                       lowBits(qubits_) & ~lowBits(geometry_.lowBits));
+      if (early > 0) keepCheaper(best, schedule(chosen, early));
+    }
+    return std::move(best);
+  }
+
+ private:
+  struct Alternative {
+    FusedCircuit* fused;
+    Geometry geometry;
+  };
+
+  FusedCircuit fuseWith(const std::vector<KeptGate>& gates, bool hasFlips) const {
+    const int beside = geometry_.tileBits - (geometry_.tileBits < qubits_ ? geometry_.lowBits : 0);
+    return fuse(gates, qubits_,
+                {hasFlips, std::min({kMaxDenseTargets, geometry_.blockBits, beside})});
+  }
+
+  FusedCircuit finished(FusedCircuit fused) const {
+    if (options_.fromZeros) dropIdleSteps(fused);
+    if (geometry_.permutationBits > 0) separatePermutations(fused, geometry_, options_.fromZeros);
+    return fused;
+  }
+
+  FusedCircuit fuseCheaperSpelling() const {
+    const bool hasFlips = options_.hasFlips.value_or(true);
+    FusedCircuit fused = fuseWith(gates_, hasFlips);
+    if (const std::optional<RespelledGates> respelled = respellRotations(gates_, qubits_)) {
+      FusedCircuit other = fuseWith(respelled->gates, hasFlips);
+      if (options_.respells.value_or(workOf(other) < workOf(fused))) fused = std::move(other);
+    }
+    return finished(std::move(fused));
+  }
+
+  bool keepCheaper(Plan& best, Plan other) const {
+    if (estimatedSeconds(other, geometry_) >= estimatedSeconds(best, geometry_)) return false;
+    best = std::move(other);
+    return true;
+  }
+
+  // Each has a thread of its own, unless that many plans at once would take much memory.
+  std::pair<Plan, Alternative> cheapestOf(const std::vector<Alternative>& alternatives) const {
+    constexpr size_t kManyGates = size_t{1} << 16;
+    const bool atOnce = omp_get_max_threads() > 1 && gates_.size() < kManyGates;
+    std::vector<std::future<Plan>> plans;
+    for (const Alternative& alternative : alternatives) {
+      const std::launch when = atOnce && !plans.empty() ? std::launch::async | std::launch::deferred
+                                                        : std::launch::deferred;
+      plans.push_back(std::async(when, [&] { return schedule(alternative, 0); }));
+    }
+    std::pair best(plans[0].get(), alternatives[0]);
+    for (size_t at = 1; at < plans.size(); ++at) {
+      if (keepCheaper(best.first, plans[at].get())) best.second = alternatives[at];
     }
     return best;
   }
 
- private:
-  // Half lines give a tile one more free bit, and passes with much work hide their slower traffic.
-  bool mayGainByHalfLines(const Plan& plan) const {
-    const double price = geometry_.costs.passInHalfLines;
-    return price > 0 && plan.passes.size() > 2 &&
-           estimatedSeconds(plan, geometry_) >
-               std::ldexp(price * 1e-12, qubits_) * static_cast<double>(plan.passes.size() - 1);
-  }
-
-  FusedCircuit fuseWith(bool hasFlips) const {
-    const int beside = geometry_.tileBits - (geometry_.tileBits < qubits_ ? geometry_.lowBits : 0);
-    FusedCircuit fused = fuse(
-        gates_, qubits_, {hasFlips, std::min({kMaxDenseTargets, geometry_.blockBits, beside})});
-    if (options_.fromZeros) dropIdleSteps(fused);
-    return fused;
-  }
-
   // The first `early` steps are tiled before any other.
-  Plan schedule(const FusedCircuit& fused, size_t early, const Effort& effort,
-                const Geometry& geometry) const {
+  Plan schedule(const Alternative& alternative, size_t early) const {
+    const FusedCircuit& fused = *alternative.fused;
+    const Geometry& geometry = alternative.geometry;
     Plan plan{qubits_, {}, fused.numbers, fused.angles, options_.fromZeros};
     std::vector<int> unmoved(qubits_);
     std::iota(unmoved.begin(), unmoved.end(), 0);
@@ -88,12 +127,12 @@ class Planner {
       // A wide gate finds each wire at its own position.
       const std::vector<int>& home = segment.wide ? unmoved : fused.finalQubit;
       std::vector<BlockedTile> blocked;
-      for (Tile& tile : tileSteps(segment.steps, home, geometry, effort, std::exchange(early, 0))) {
+      for (Tile& tile : tileSteps(segment.steps, home, geometry, effort_, std::exchange(early, 0))) {
         for (const Step* step : tile.steps) zeros &= ~step->targets;
         tile.zeros = zeros & ~tile.wires;
-        blocked.push_back(blockTile(std::move(tile), geometry, effort));
+        blocked.push_back(blockTile(std::move(tile), geometry, effort_));
       }
-      for (TilePass& pass : writeOps(blocked, plan.numbers))
+      for (TilePass& pass : writeOps(blocked, plan.numbers, geometry.scalesShears))
         plan.passes.emplace_back(std::move(pass));
       if (!segment.wide) continue;
       zeros &= ~targetsOf(*segment.wide);
@@ -106,6 +145,7 @@ class Planner {
   int qubits_;
   const Geometry& geometry_;
   const PlanOptions& options_;
+  Effort effort_;
 };
 
 }  // namespace

@@ -12,9 +12,10 @@ namespace paddle {
 struct PlanOptions {
   /// Whether the plan need only be right for the state of all zeros.
   bool fromZeros = false;
-  /// Tests set these. Otherwise the planner chooses: see FusionRules and `effortFor`.
+  /// Tests set these. Otherwise the planner chooses: see FusionRules, `effortFor` and `respellRotations`.
   std::optional<bool> hasFlips;
   std::optional<Effort> effort;
+  std::optional<bool> respells;
 };
 
 /// As much as a saved pass would pay for. It never reads a clock, so a plan is always the same.

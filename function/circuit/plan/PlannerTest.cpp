@@ -8,6 +8,7 @@
 #include "paddle/function/circuit/plan/Cost.h"
 #include "paddle/function/circuit/plan/Describe.h"
 #include "paddle/function/circuit/plan/OpWriter.h"
+#include "paddle/function/circuit/plan/PauliFrames.h"
 #include "paddle/function/circuit/plan/StepQueue.h"
 #include "paddle/math/base/Bits.h"
 #include "paddle/testing/bench/BenchCircuits.h"
@@ -53,6 +54,23 @@ TEST(Ladders, CollapseAroundAPhaseButNotAroundAnotherGate) {
       ladder("p"),
       "phase 1i\nphase -1i, turned by the parity of 0,1,3\nthe wires end as qubits 0,1,2,3\n");
   EXPECT_NE(ladder("ry").find("flip on 1 if 0"), std::string::npos);
+}
+
+TEST(PauliFrames, ShareTheirCxAmongRotationsThatFlipTheSameQubits) {
+  Circuit circuit(4);
+  circuit.addPauliRotation("XXZY", {0, 1, 2, 3}, 1).addPauliRotation("YXZX", {0, 1, 2, 3}, 2);
+  const std::optional<RespelledGates> respelled = respellRotations(collapseLadders(circuit), 4);
+  ASSERT_TRUE(respelled);
+  int flips = 0;
+  int rotations = 0;
+  const FusedCircuit result = fuse(respelled->gates, 4, {});
+  for (const Step& step : result.segments.at(0).steps) {
+    flips += step.isFlip() ? 1 : 0;
+    rotations += step.targets != 0 && !step.isFlip() ? 1 : 0;
+  }
+  EXPECT_EQ(flips, 4);
+  EXPECT_EQ(rotations, 2);
+  EXPECT_FALSE(respellRotations(collapseLadders(Circuit(2).add("rxx", {0, 1}, {1})), 2));
 }
 
 TEST(Fusion, FindsASwapInATranspilersSpelling) {
@@ -139,6 +157,18 @@ TEST(OpWriter, LetsAPhaseRideOnARotationAndAppliesTheScaleLast) {
             "    phase, f = 0.8\n");
 }
 
+TEST(OpWriter, LeavesAScaleAndACzWaitingForTheNextRotation) {
+  const std::vector<Step> steps = {{0, bit(1) | bit(5), PhaseStep{-1}},
+                                   {0, bit(0) | bit(1), PhaseStep{-1}}, single(1), single(1)};
+  const BlockedTile tile{lowTile({}), {{0b11, pointersTo(steps)}}};
+  EXPECT_EQ(describe(writeOps({tile}, {0.8, -0.6, 0.6, 0.8}, true).at(0)),
+            "pass on bits 0,1,2,3, stored to 0,1,2,3\n"
+            "  stage on bits 0,1\n"
+            "    shear 0.75 on 1, between 1 and 0.64, turned by the parity of 5, after CZ with 0\n"
+            "    shear 0.75 on 1, f = 1.56 * (-1 if 5)\n"
+            "    phase, f = 0.64\n");
+}
+
 // docs/planner.md shows these texts.
 TEST(Planner, TakesTheGuidesCircuitThroughEachPass) {
   Circuit circuit(5);
@@ -208,8 +238,8 @@ pass on bits 0,1,4, stored to 0,4,1
 
 // A pass costs one reading and writing of the state, so these counts stand in for a GPU's timings.
 TEST(Planner, GivesTheBenchmarksCircuitsTheirKnownPasses) {
-  for (const auto& [type, known] : {std::pair{VALUE_TYPE_COMPLEX64, "6 7 8 12 28 9 6 6 37 "},
-                                    {VALUE_TYPE_COMPLEX128, "5 6 7 10 30 7 6 7 40 "}}) {
+  for (const auto& [type, known] : {std::pair{VALUE_TYPE_COMPLEX64, "6 7 8 12 28 8 6 7 30 "},
+                                    {VALUE_TYPE_COMPLEX128, "5 6 7 10 30 7 6 8 30 "}}) {
     std::string passes;
     for (const char* family : bench_circuits::kFamilies) {
       const Plan plan = planCircuit(bench_circuits::circuitOf(family, 30), gpuGeometry(type, 30));

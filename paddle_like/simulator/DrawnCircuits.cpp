@@ -1,0 +1,45 @@
+#include "paddle_like/simulator/DrawnCircuits.h"
+
+#include <cmath>
+
+#include "paddle/function/circuit/DenseMatrix.h"
+
+namespace paddle {
+
+Circuit DrawnCircuits::of(const Circuit& noisy, size_t begin, size_t end, std::vector<Draw> draws) {
+  std::tuple key(noisy.identity(), begin, end, std::move(draws));
+  if (const auto found = kept_.find(key); found != kept_.end()) return found->second.drawn;
+
+  Circuit drawn(noisy.qubits());
+  const std::vector<Draw>& own = std::get<std::vector<Draw>>(key);
+  auto next = own.begin();
+  for (size_t at = begin; at < end; ++at) {
+    const CircuitGate& gate = noisy.gates()[at];
+    const auto* channel = std::get_if<Channel>(&gate.action);
+    if (channel == nullptr) {
+      drawn.add(gate);
+      continue;
+    }
+    const std::vector<double>& probabilities = channel->probabilities();
+    const Draw draw = next != own.end() && next->gate == at
+                          ? *next++
+                          : Draw{at, 0, probabilities.empty() ? 1 : probabilities[0]};
+    dense::Matrix matrix =
+        dense::scaled(channel->operators()[draw.outcome], 1 / std::sqrt(draw.weight));
+    if (dense::distanceFromMultiple(matrix, 1) > 1e-15)
+      drawn.addMatrix(std::move(matrix), gate.targets);
+  }
+
+  // With their plans, so many gates take some tens of megabytes.
+  constexpr size_t kMostGates = size_t{1} << 16;
+  constexpr size_t kGatesOfPlan = 16;
+  if (gates_ > kMostGates) {
+    kept_.clear();
+    gates_ = 0;
+  }
+  gates_ += drawn.gates().size() + kGatesOfPlan;
+  kept_.emplace(std::move(key), Kept{noisy, drawn});
+  return drawn;
+}
+
+}  // namespace paddle
