@@ -4,10 +4,9 @@
 #pragma once
 
 #include <cmath>
-#include <cstring>
 
 #include "paddle/function/random/RandomOp.h"
-#include "paddle/math/base/HostDevice.h"
+#include "paddle/math/base/Bits.h"
 
 #define PADDLE_DRAW [[gnu::always_inline]] PADDLE_HOST_DEVICE inline
 
@@ -17,10 +16,21 @@ struct PhiloxWords {
   uint32_t at[4];
 };
 
+PADDLE_DRAW uint64_t wideProduct(uint32_t a, uint32_t b) {
+#ifdef __CUDA_ARCH__
+  // Left to itself, the compiler follows each product with an addition of the high words' zero.
+  uint64_t product = 0;
+  asm("mul.wide.u32 %0, %1, %2;" : "=l"(product) : "r"(a), "r"(b));
+  return product;
+#else
+  return uint64_t{a} * b;
+#endif
+}
+
 template <int kRounds = 10>
 PADDLE_DRAW PhiloxWords philox(PhiloxWords words, uint32_t key0, uint32_t key1) {
-  const uint64_t first = uint64_t{0xD2511F53} * words.at[0];
-  const uint64_t second = uint64_t{0xCD9E8D57} * words.at[2];
+  const uint64_t first = wideProduct(words.at[0], 0xD2511F53);
+  const uint64_t second = wideProduct(words.at[2], 0xCD9E8D57);
   words = {{static_cast<uint32_t>(second >> 32) ^ words.at[1] ^ key0, static_cast<uint32_t>(second),
             static_cast<uint32_t>(first >> 32) ^ words.at[3] ^ key1, static_cast<uint32_t>(first)}};
   if constexpr (kRounds > 1)
@@ -141,13 +151,10 @@ struct DrawNormal {
     constexpr int kDigits = kIsDouble ? 52 : 23;
     constexpr Bits kBias = kIsDouble ? 1023 : 127;
     constexpr auto kRootOfHalf = static_cast<Bits>(kIsDouble ? 0x3fe6a09e667f3bcd : 0x3f3504f3);
-    Bits bits = 0;
-    memcpy(&bits, &x, sizeof(x));
-    bits += (kBias << kDigits) - kRootOfHalf;
+    const Bits bits = sameBits<Bits>(x) + ((kBias << kDigits) - kRootOfHalf);
     const auto exponent = static_cast<R>(static_cast<int32_t>((bits >> kDigits) - kBias));
-    bits = (bits & ((Bits{1} << kDigits) - 1)) + kRootOfHalf;
-    memcpy(&x, &bits, sizeof(x));
-    const R ratio = quotient(x - 1, x + 1);
+    const R mantissa = sameBits<R>((bits & ((Bits{1} << kDigits) - 1)) + kRootOfHalf);
+    const R ratio = quotient(mantissa - 1, mantissa + 1);
     return exponent * static_cast<R>(-2 * M_LN2) + ratio * oddReciprocals<1>(ratio * ratio);
   }
 
