@@ -27,18 +27,23 @@ class StripSolver {
   using Row = StripRow<T>;
   static constexpr int kLanes = Row::kLanes;
   static constexpr int kSize = Row::kSize;
-  /// The rows that are held in registers together.
-  static constexpr int kBlock = kIsComplex<T> ? 4 : 8;
+  /// Real strips go in pairs where they can, which halves the reads of the matrix.
+  static constexpr int kMostStrips = kIsComplex<T> ? 1 : 2;
+  /// The rows that are held in registers together. It sets the order of the backward sums, so it is
+  /// the same for a strip and for a pair.
+  static constexpr int kBlock = 4;
+  template <int kStrips>
+  using Held = Row[kBlock][kStrips];
 
  public:
   StripSolver(const LuRun& run, void* scratch)
       : run_(run),
         n_(run.n),
-        // One more row keeps the strips out of each other's cache sets.
-        stripSize_((int64_t{(n_ + kBlock - 1) / kBlock} * kBlock + 1) * kSize),
+        // An odd count of rows keeps the strips out of each other's cache sets.
+        stripSize_(int64_t{(n_ + kBlock - 1) | 1} * kSize),
         x_(reinterpret_cast<R*>(static_cast<char*>(scratch) +
                                 -reinterpret_cast<uintptr_t>(scratch) % kLineBytes)),
-        a_(x_ + stripSize_),
+        a_(x_ + kMostStrips * stripSize_),
         divisors_(reinterpret_cast<Divisor<R>*>(strip(n_ + kLanes - 1))),
         pivots_(reinterpret_cast<int*>(divisors_ + n_)),
         sources_(pivots_ + n_) {
@@ -57,7 +62,7 @@ class StripSolver {
         setDivisor(j);
         continue;
       }
-      if (j % kLanes == 0 && j > 0) forward(strip(j), 0, j);
+      if (j % kLanes == 0 && j > 0) catchUp(j);
       eliminate(j);
     }
     for (int i = 0; i < n_ && run_.kind == LuKind::kGetrf; ++i) {
@@ -126,13 +131,22 @@ class StripSolver {
     }
   }
 
+  // Takes the columns before j out of its strip. Of a pair's second, only the first's are left.
+  void catchUp(int j) const {
+    if (j / kLanes % kMostStrips != 0) return forward<1>(strip(j), j - kLanes, j);
+    j + kLanes < n_ ? forward<kMostStrips>(strip(j), 0, j) : forward<1>(strip(j), 0, j);
+  }
+
   // The rows of `x` from `top` on, less the matrix's columns [begin, end) times those rows of `x`.
-  HWY_INLINE void reduce(const R* x, int top, int begin, int end, Row (&held)[kBlock]) const {
-#pragma GCC unroll 8
-    for (int r = 0; r < kBlock; ++r) held[r] = Row::load(x + (top + r) * kSize);
+  template <int kStrips>
+  HWY_INLINE void reduce(const R* x, int top, int begin, int end, Held<kStrips>& held) const {
+    const int64_t step = stripSize_;
+#pragma GCC unroll 4
+    for (int r = 0; r < kBlock; ++r) {
+      for (int s = 0; s < kStrips; ++s) held[r][s] = Row::load(x + (top + r) * kSize + s * step);
+    }
     int j = begin;
     for (; j < end && j % kLanes != 0; ++j) subtractColumn(held, entry(top, j), x + j * kSize);
-    const int64_t step = stripSize_;
     for (const R* factors = entry(top, j); j + kLanes <= end; j += kLanes, factors += step) {
 #pragma GCC unroll 4
       for (int c = 0; c < kLanes; ++c) subtractColumn(held, factors + c, x + (j + c) * kSize);
@@ -140,41 +154,53 @@ class StripSolver {
     for (; j < end; ++j) subtractColumn(held, entry(top, j), x + j * kSize);
   }
 
-  static HWY_INLINE void subtractColumn(Row (&held)[kBlock], const R* factors, const R* row) {
-    const Row known = Row::load(row);
-#pragma GCC unroll 8
-    for (int r = 0; r < kBlock; ++r) held[r].subtract(Row::filled(factors + r * kSize), known);
+  template <int kStrips>
+  HWY_INLINE void subtractColumn(Held<kStrips>& held, const R* factors, const R* row) const {
+    Row known[kStrips];
+    for (int s = 0; s < kStrips; ++s) known[s] = Row::load(row + s * stripSize_);
+#pragma GCC unroll 4
+    for (int r = 0; r < kBlock; ++r) subtract(held[r], factors + r * kSize, known);
   }
 
-  // The rows of `x` above `first`, which starts a block, are zeros.
+  template <int kStrips>
+  static HWY_INLINE void subtract(Row (&rows)[kStrips], const R* factor,
+                                  const Row (&known)[kStrips]) {
+    const Row filled = Row::filled(factor);
+    for (int s = 0; s < kStrips; ++s) rows[s].subtract(filled, known[s]);
+  }
+
+  // Takes L's columns [first, columns) out of neighbouring strips.
+  template <int kStrips>
   HWY_NOINLINE void forward(R* x, int first, int columns) const {
     for (int top = first; top < n_; top += kBlock) {
-      Row held[kBlock];
-      reduce(x, top, first, std::min(top, columns), held);
-#pragma GCC unroll 8
+      Held<kStrips> held;
+      reduce<kStrips>(x, top, first, std::min(top, columns), held);
+#pragma GCC unroll 4
       for (int c = 0; c < kBlock; ++c) {
-        held[c].store(x + (top + c) * kSize);
+        for (int s = 0; s < kStrips; ++s) held[c][s].store(x + (top + c) * kSize + s * stripSize_);
         if (top + c >= columns) continue;
         const R* const factors = entry(top, top + c);
-#pragma GCC unroll 8
-        for (int r = c + 1; r < kBlock; ++r)
-          held[r].subtract(Row::filled(factors + r * kSize), held[c]);
+#pragma GCC unroll 4
+        for (int r = c + 1; r < kBlock; ++r) subtract(held[r], factors + r * kSize, held[c]);
       }
     }
   }
 
+  template <int kStrips>
   HWY_NOINLINE void backward(R* x) const {
     for (int top = (n_ - 1) / kBlock * kBlock; top >= 0; top -= kBlock) {
-      Row held[kBlock];
-      reduce(x, top, top + kBlock, n_, held);
-#pragma GCC unroll 8
+      Held<kStrips> held;
+      reduce<kStrips>(x, top, top + kBlock, n_, held);
+#pragma GCC unroll 4
       for (int c = kBlock - 1; c >= 0; --c) {
         if (top + c >= n_) continue;
-        const Row known = held[c].dividedBy(divisors_[top + c]);
-        known.store(x + (top + c) * kSize);
+        for (int s = 0; s < kStrips; ++s) {
+          held[c][s] = held[c][s].dividedBy(divisors_[top + c]);
+          held[c][s].store(x + (top + c) * kSize + s * stripSize_);
+        }
         const R* const factors = entry(top, top + c);
-#pragma GCC unroll 8
-        for (int r = 0; r < c; ++r) held[r].subtract(Row::filled(factors + r * kSize), known);
+#pragma GCC unroll 4
+        for (int r = 0; r < c; ++r) subtract(held[r], factors + r * kSize, held[c]);
       }
     }
   }
@@ -187,40 +213,51 @@ class StripSolver {
       // The last unknown reaches all others.
       if (Row::get(entry(j, j)) == T()) divisors_[n_ - 1].scale = NAN;
     }
-    for (int col = 0; col < run_.k; col += kLanes)
-      run_.kind == LuKind::kInverse ? invertStrip(item, col) : solveStrip(item, col);
+    for (int col = 0; col < run_.k; col += kMostStrips * kLanes)
+      col + kLanes < run_.k ? solveStrips<kMostStrips>(item, col) : solveStrips<1>(item, col);
   }
 
-  void solveStrip(int64_t item, int col) const {
-    for (int i = 0; i < n_; ++i)
-      Row::read(&run_.b.at<T>(item, sources_[i], col), run_.b.colStride, run_.k - col,
-                x_ + i * kSize);
-    forward(x_, 0, n_);
-    backward(x_);
-    for (int i = 0; i < n_; ++i)
-      Row::write(x_ + i * kSize, &run_.x.at<T>(item, i, col), run_.x.colStride, run_.k - col);
+  template <int kStrips>
+  void solveStrips(int64_t item, int col) const {
+    if (run_.kind == LuKind::kInverse) return invertStrips<kStrips>(item, col);
+    forEachRow<kStrips>(col, [&](int i, int j, R* row) {
+      Row::read(&run_.b.at<T>(item, sources_[i], j), run_.b.colStride, run_.k - j, row);
+    });
+    forward<kStrips>(x_, 0, n_);
+    backward<kStrips>(x_);
+    forEachRow<kStrips>(col, [&](int i, int j, R* row) {
+      Row::write(row, &run_.x.at<T>(item, i, j), run_.x.colStride, run_.k - j);
+    });
   }
 
   // The identity's columns are taken in the order of the pivots, so that their zeros come first.
-  void invertStrip(int64_t item, int col) const {
-    const typename Row::Tag tag;
+  template <int kStrips>
+  void invertStrips(int64_t item, int col) const {
+    forEachRow<kStrips>(col, [&](int i, int j, R* row) {
+      const typename Row::Tag tag;
+      const auto isOne = hn::Eq(hn::Iota(tag, 0), hn::Set(tag, i - j));
+      Row{hn::IfThenElseZero(isOne, hn::Set(tag, 1)), hn::Zero(tag)}.store(row);
+    });
+    forward<kStrips>(x_, col, n_);
+    backward<kStrips>(x_);
+    forEachRow<kStrips>(col, [&](int i, int j, R* row) {
+      for (int c = 0; c < std::min(kLanes, n_ - j); ++c)
+        run_.x.at<T>(item, i, sources_[j + c]) = Row::get(row + c);
+    });
+  }
+
+  // Calls `visit(i, j, row)` for each row of the strips of right-hand sides, which start at `col`.
+  template <int kStrips, class Visit>
+  HWY_INLINE void forEachRow(int col, const Visit& visit) const {
     for (int i = 0; i < n_; ++i) {
-      const auto isOne = hn::Eq(hn::Iota(tag, 0), hn::Set(tag, i - col));
-      Row{hn::IfThenElseZero(isOne, hn::Set(tag, 1)), hn::Zero(tag)}.store(x_ + i * kSize);
-    }
-    forward(x_, col / kBlock * kBlock, n_);
-    backward(x_);
-    const int count = std::min(kLanes, n_ - col);
-    for (int i = 0; i < n_; ++i) {
-      for (int c = 0; c < count; ++c)
-        run_.x.at<T>(item, i, sources_[col + c]) = Row::get(x_ + i * kSize + c);
+      for (int s = 0; s < kStrips; ++s) visit(i, col + s * kLanes, x_ + i * kSize + s * stripSize_);
     }
   }
 
   const LuRun run_;
   int n_;
   int64_t stripSize_;
-  /// A strip of right-hand sides.
+  /// The strips of right-hand sides.
   R* x_;
   R* a_;
   Divisor<R>* divisors_;
@@ -246,8 +283,8 @@ namespace paddle {
 HWY_EXPORT(solveAny);
 
 size_t stripScratchBytes(const LuRun& run) {
-  // Room for whole blocks and strips, a further strip, and three short lists.
-  return (size_t{8} + run.n) * (size_t{48} + run.n) * sizeOfValuType(run.type);
+  // Room for whole blocks and strips, two further strips, and three short lists.
+  return (size_t{8} + run.n) * (size_t{64} + run.n) * sizeOfValuType(run.type);
 }
 
 void solveInStrips(const LuRun& run, void* scratch) {
