@@ -100,6 +100,11 @@ void addWalks(std::vector<Case>& cases) {
                              "_b = a + 1; sum(_b, axis=0); sum(_b, axis=(0, -1)); sum(_b, axis=2)",
                              {own}, layout));
     }
+    for (const ValueType type : {VALUE_TYPE_COMPLEX64, kComplex}) {
+      cases.push_back(
+          caseOf(fmt::format("scale_rows_{}_{}", layoutName(layout), valueTypeName(type)),
+                 "w *= f * f", {{type, {36, 1}}, {type, {5, 36, 45}, layout}}));
+    }
   }
   for (const size_t count : {0, 1, 7, 4096, 40001}) {
     const Given line{kDouble, {count}};

@@ -46,8 +46,9 @@ Compute castKernel(ValueType to, ValueType from);
 Compute productsKernel(Op op, ValueType type, bool firstIsProduct, bool secondIsProduct);
 Load loadKernel(ValueType stored);
 Save saveKernel(ValueType stored);
-/// It multiplies the complex numbers that are there by those that it gets.
-Save scaleKernel(ValueType stored);
+/// It multiplies the complex numbers that are there by those that it gets, which may be one for
+/// each row.
+Save scaleKernel(ValueType stored, bool byRows);
 Accumulate accumulateKernel(Op op, ValueType from);
 ///@}
 

@@ -140,31 +140,34 @@ void save(Patch to, const void* re, const void* im) {
   }
 }
 
-template <class T, class Stride>
+template <int64_t kStep, class T, class Stride>
 HWY_INLINE void scaleLine(T* HWY_RESTRICT line, Stride stride, const T* re, const T* im,
                           size_t count) {
   for (int64_t i = 0; i < static_cast<int64_t>(count); ++i) {
     const T x = line[i * stride];
     const T y = line[i * stride + 1];
-    line[i * stride] = x * re[i] - y * im[i];
-    line[i * stride + 1] = x * im[i] + y * re[i];
+    line[i * stride] = x * re[i * kStep] - y * im[i * kStep];
+    line[i * stride + 1] = x * im[i * kStep] + y * re[i * kStep];
   }
 }
 
-template <class T>
+// `kStep` is the distance between the factors of a row, and 0 if it has only one.
+template <class T, int64_t kStep>
 void scale(Patch to, const void* re, const void* im) {
-  to.joinRows();
+  if (kStep != 0) to.joinRows();
+  const size_t factors = kStep != 0 ? to.cols : 1;
   for (size_t row = 0; row < to.rows; ++row) {
     T* line = static_cast<T*>(to.data) + static_cast<int64_t>(row) * to.rowStride;
-    const T* x = static_cast<const T*>(re) + row * to.cols;
-    const T* y = static_cast<const T*>(im) + row * to.cols;
-    to.colStride == 2 ? scaleLine(line, kBy<2>, x, y, to.cols)
-                      : scaleLine(line, to.colStride, x, y, to.cols);
+    const T* x = static_cast<const T*>(re) + row * factors;
+    const T* y = static_cast<const T*>(im) + row * factors;
+    to.colStride == 2 ? scaleLine<kStep>(line, kBy<2>, x, y, to.cols)
+                      : scaleLine<kStep>(line, to.colStride, x, y, to.cols);
   }
 }
 
-Save findScale(ValueType stored) {
-  return stored == VALUE_TYPE_COMPLEX64 ? scale<float> : scale<double>;
+Save findScale(ValueType stored, bool byRows) {
+  if (stored == VALUE_TYPE_COMPLEX64) return byRows ? scale<float, 0> : scale<float, 1>;
+  return byRows ? scale<double, 0> : scale<double, 1>;
 }
 
 Compute findCast(ValueType to, ValueType from) {
@@ -219,7 +222,9 @@ Compute castKernel(ValueType to, ValueType from) {
   return HWY_DYNAMIC_DISPATCH(findCast)(to, from);
 }
 Load loadKernel(ValueType stored) { return HWY_DYNAMIC_DISPATCH(findLoad)(stored); }
-Save scaleKernel(ValueType stored) { return HWY_DYNAMIC_DISPATCH(findScale)(stored); }
+Save scaleKernel(ValueType stored, bool byRows) {
+  return HWY_DYNAMIC_DISPATCH(findScale)(stored, byRows);
+}
 Save saveKernel(ValueType stored) { return HWY_DYNAMIC_DISPATCH(findSave)(stored); }
 
 }  // namespace paddle::map

@@ -7,7 +7,7 @@ namespace {
 
 class Writer {
  public:
-  explicit Writer(const Pass& pass)
+  Writer(const Pass& pass, bool spreadsResults)
       : pass_(pass),
         count_(pass.code.size()),
         isResult_(count_),
@@ -18,13 +18,13 @@ class Writer {
     for (const Store& store : pass.stores) {
       for (const int part : store.parts) isResult_[part] = true;
     }
-    spreads_ = isResult_;
+    spreads_ = spreadsResults ? isResult_ : std::vector<bool>(count_);
     std::vector<int> uses(count_);
     for (size_t at = 0; at < count_; ++at) {
       for (const int arg : pass.code[at].args) {
         spreads_[arg] = spreads_[arg] || pass.spans[arg] < pass.spans[at];
         isFused_[arg] = ++uses[arg] == 1 && takesProducts(at) &&
-                        pass.code[arg].op == Op::kMultiply && !spreads_[arg];
+                        pass.code[arg].op == Op::kMultiply && !spreads_[arg] && !isResult_[arg];
       }
     }
   }
@@ -158,6 +158,8 @@ class Writer {
 
 }  // namespace
 
-TileProgram makeTileProgram(const Pass& pass) { return Writer(pass).program(); }
+TileProgram makeTileProgram(const Pass& pass, bool spreadsResults) {
+  return Writer(pass, spreadsResults).program();
+}
 
 }  // namespace paddle::map

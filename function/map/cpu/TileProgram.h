@@ -38,6 +38,7 @@ struct TileProgram {
   std::vector<int> wholeSteps;
 };
 
-TileProgram makeTileProgram(const Pass& pass);
+/// Unless it `spreadsResults`, stores and totals get their values in those values' own spans.
+TileProgram makeTileProgram(const Pass& pass, bool spreadsResults);
 
 }  // namespace paddle::map

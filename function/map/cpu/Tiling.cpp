@@ -76,6 +76,13 @@ bool leaveProductToStore(Pass& pass) {
   return true;
 }
 
+// Whether that factor is all that the pass computes, and is the same along each long row.
+bool hasFactorForEachRow(const Pass& pass) {
+  const std::vector<int>& parts = pass.stores[0].parts;
+  return pass.totals.empty() && pass.extents.back() >= kShortRow &&
+         pass.spans[parts[0]] == Span::kRows && pass.spans[parts[1]] == Span::kRows;
+}
+
 int64_t startOf(Op op, ValueType wide) {
   if (op == Op::kSum) return 0;
   if (wide == VALUE_TYPE_INT64) return op == Op::kMax ? INT64_MIN : INT64_MAX;
@@ -88,7 +95,8 @@ int64_t startOf(Op op, ValueType wide) {
 
 Tiling::Tiling(Pass own) : pass(std::move(own)) {
   const bool scales = leaveProductToStore(pass);
-  program = makeTileProgram(pass);
+  const bool scalesRows = scales && hasFactorForEachRow(pass);
+  program = makeTileProgram(pass, !scalesRows);
   if (pass.extents.size() == 1) {
     pass.extents.insert(pass.extents.begin(), 1);
     pass.reduced.insert(pass.reduced.begin(), false);
@@ -107,7 +115,8 @@ Tiling::Tiling(Pass own) : pass(std::move(own)) {
     saves.push_back(saveKernel(operand.type));
   }
   if (scales)
-    saves[pass.stores[0].operand] = scaleKernel(pass.operands[pass.stores[0].operand].type);
+    saves[pass.stores[0].operand] =
+        scaleKernel(pass.operands[pass.stores[0].operand].type, scalesRows);
   for (const Total& total : pass.totals) {
     const ValueType from = pass.code[total.value].type;
     const ValueType wide = isIntegerType(from) ? VALUE_TYPE_INT64 : VALUE_TYPE_DOUBLE;
