@@ -1,8 +1,8 @@
 // Casts, and the operations on truths, integers and real numbers.
 #include <cmath>
-#include <cstring>
 
 #include "paddle/function/map/plan/Coder.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle::map {
 namespace {
@@ -185,12 +185,10 @@ int64_t bitsOf(const Instruction& instruction, const Numbers& numbers) {
     if (instruction.narrow == VALUE_TYPE_FLOAT16) value = float16(static_cast<double>(value));
     if (instruction.narrow == VALUE_TYPE_BFLOAT16) value = bfloat16(static_cast<double>(value));
   }
-  int64_t bits = 0;
-  visitTypeAmong<int32_t, int64_t, float, double>(instruction.type, [&](auto zero) {
-    const auto typed = static_cast<decltype(zero)>(value);
-    std::memcpy(&bits, &typed, sizeof(typed));
+  return visitTypeAmong<int32_t, int64_t, float, double>(instruction.type, [&](auto zero) {
+    using Bits = std::conditional_t<sizeof(zero) == 4, uint32_t, int64_t>;
+    return int64_t{sameBits<Bits>(static_cast<decltype(zero)>(value))};
   });
-  return bits;
 }
 
 }  // namespace paddle::map
