@@ -12,6 +12,14 @@ namespace {
 
 constexpr int kWidth = 16;
 constexpr int kMostThreads = 512;
+// How far a product's operands are asked for before their use, in columns of L.
+constexpr int kAhead = 2 * kWidth;
+
+__device__ void bringToSecondCache([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
 
 template <class V>
 struct Scratch {
@@ -114,8 +122,14 @@ class Factoring {
     }
     const V* rows[2] = {lowerRow(top + q) + k, lowerRow(top + 8 + q) + k};
     const V* columns = upperAt(k, left + q);
+    const int depth = isPanel ? left : top;
 #pragma unroll 1
-    for (int done = 0; done < (isPanel ? left : top); done += kWidth, columns += kWidth * kWidth) {
+    for (int done = 0; done < depth; done += kWidth, columns += kWidth * kWidth) {
+      // A batch's factors outgrow the caches, and registers are too few to hide the memory's delay.
+      if (done + kAhead < depth) {
+        bringToSecondCache((k < 2 ? rows[0] : rows[1]) + done + kAhead + k % 2 * 8);
+        bringToSecondCache(columns + kAhead * kWidth + own() % 8 * kWarpSize);
+      }
       V l[4][2];
       V u[4][2];
 #pragma unroll
@@ -128,7 +142,7 @@ class Factoring {
 #pragma unroll
         for (int at = 0; at < 2 * kTiles; ++at) {
           tiles[at / 2][at % 2].subtractProduct(
-              pairOf<V>([&](int line) { return l[step][at / 2 + line / 8]; }),
+              LeftFactor(pairOf<V>([&](int line) { return l[step][at / 2 + line / 8]; })),
               converted<WideOf<V>>(u[step][at % 2]));
         }
       }

@@ -50,6 +50,24 @@ __device__ void forEachLine(Pair pair, const Visit& visit) {
   if constexpr (!Number<V>::kComplex) visit(8, static_cast<V>(pair.im));
 }
 
+/// A left factor, together with i times it, which a complex product also takes.
+struct LeftFactor {
+  Pair pair;
+  Pair timesI;
+
+  __device__ explicit LeftFactor(Pair own)
+      : pair(own), timesI{flipped(own.im, uint64_t{1} << 63), flipped(own.re, 0)} {}
+
+ private:
+  // Given one value in two operands, the compiler copies all operands anew for each product. So it
+  // must not know that `zero` is 0, as it is in a grid of one dimension. Arithmetic on doubles
+  // would hide that too, but would queue behind the tensor cores' work.
+  __device__ static double flipped(double value, uint64_t bits) {
+    const uint64_t zero = uint64_t{blockIdx.y} << 32 | blockIdx.y;
+    return sameBits<double>(sameBits<uint64_t>(value) ^ bits ^ zero);
+  }
+};
+
 /// It holds the negative of its values, so that subtracting a product is the instruction's sum.
 /// That also frees its registers from the order in which loads deliver them.
 class Tile {
@@ -60,15 +78,16 @@ class Tile {
     sums_[2 + slot] = -pair.im;
   }
 
-  __device__ void subtractProduct(Pair left, double right) {
-    addFp64Product(sums_, left.re, left.im, right);
+  __device__ void subtractProduct(LeftFactor left, double right) {
+    addFp64Product(sums_, left.pair.re, left.pair.im, right);
   }
-  __device__ void subtractProduct(Pair left, GpuComplex<double> right) {
+  __device__ void subtractProduct(LeftFactor left, GpuComplex<double> right) {
 #if __CUDA_ARCH__ >= 900
-    addFp64Products(sums_, {left.re, left.im, right.re}, {-left.im, left.re, right.im});
+    addFp64Products(sums_, {left.pair.re, left.pair.im, right.re},
+                    {left.timesI.re, left.timesI.im, right.im});
 #else
-    addFp64Product(sums_, left.re, left.im, right.re);
-    addFp64Product(sums_, -left.im, left.re, right.im);
+    addFp64Product(sums_, left.pair.re, left.pair.im, right.re);
+    addFp64Product(sums_, left.timesI.re, left.timesI.im, right.im);
 #endif
   }
 

@@ -6,16 +6,20 @@
 
 namespace paddle::lu {
 
+constexpr int kTileSize = 64;
+/// The height of a band, in tiles.
+constexpr int kBandTiles = 8;
+
 /// Each matrix has two lower triangles: L, and U with its rows and columns in reverse order. A
-/// triangle is stored in tiles of 8 x 8, one column of tiles after another. A tile is the right
-/// factors of two products, for its columns 0 to 3 and 4 to 7, in the order of the lanes. But a
-/// diagonal tile is column-major, so that one step reads one cache line.
+/// triangle is stored in tiles of 8 x 8, in the order of their use: one band of rows after another,
+/// and each band column by column. The last band ends with the triangle, so only the first can be
+/// incomplete, and its `top` is then negative.
+///
+/// A tile is the right factors of two products, for its columns 0 to 3 and 4 to 7, in the order of
+/// the lanes. A diagonal tile needs no second product, and has in its place its two diagonal blocks
+/// of 4 x 4, column-major.
 template <class W>
 struct Triangles {
-  static constexpr int kTileSize = 64;
-  /// The substitution reads so many tiles at a time, even past a triangle's end.
-  static constexpr int kGroup = 4;
-
   /// Tiles along one side.
   int side = 0;
   W* entries = nullptr;
@@ -26,19 +30,21 @@ struct Triangles {
 
   Triangles(const LuRun& run, Workspace& workspace) : side((run.n + 7) / 8) {
     if (run.k == 0) return;
-    entries = workspace.take<W>(2 * run.count * triangleSize());
+    entries = workspace.take<W>(2 * run.count * tilesAbove(side) * kTileSize);
     divisors = workspace.take<Divisor<double>>(run.count * 8 * side);
     sources = workspace.take<int>(run.count * 8 * side);
   }
 
-  __host__ __device__ int triangleSize() const {
-    return (side * (side + 1) / 2 + kGroup - 1) * kTileSize;
-  }
+  __host__ __device__ static constexpr int tilesAbove(int row) { return row * (row + 1) / 2; }
+  __device__ int firstTop() const { return -(-side & (kBandTiles - 1)); }
   __device__ W* triangle(int64_t item, int which) const {
-    return entries + (2 * item + which) * triangleSize();
+    return entries + (2 * item + which) * tilesAbove(side) * kTileSize;
   }
-  __device__ int tileOffset(int row, int col) const {
-    return (col * side - col * (col + 1) / 2 + row) * kTileSize;
+  /// The tiles that are stored before a band's column.
+  __device__ static int tilesBefore(int top, int col) {
+    const int end = top + kBandTiles;
+    const int shortColumns = min(end - col, kBandTiles);
+    return tilesAbove(end) - tilesAbove(shortColumns) - (end - col - shortColumns) * kBandTiles;
   }
 
   /// A thread block fills in one matrix, from `entry(i, j)` of its packed factors and from
@@ -47,7 +53,6 @@ struct Triangles {
   __device__ void fill(int64_t item, int n, const Entry& entry, const Source& source) const {
     const auto own = static_cast<int>(threadIdx.x);
     const auto threads = static_cast<int>(blockDim.x);
-    const int lane = own % kWarpSize;
     Divisor<double>* const by = divisors + item * 8 * side;
     bool fails = false;
     for (int i = own; i < 8 * side; i += threads) {
@@ -61,23 +66,36 @@ struct Triangles {
     if (__syncthreads_or(fails) != 0 && own == 0) by[0].scale = NAN;
     for (int line = own / kWarpSize; line < 2 * side; line += threads / kWarpSize) {
       const bool isUpper = line >= side;
-      const int col = isUpper ? 2 * side - 1 - line : line;
-      W* const to = triangle(item, isUpper ? 1 : 0) + tileOffset(0, col) + lane;
-      for (int top = col; top < side; top += kGroup) {
-        W values[kGroup][2];
+      fillColumn(triangle(item, isUpper ? 1 : 0), isUpper ? 2 * side - 1 - line : line,
+                 [&](int i, int j) {
+                   if (j >= i || i >= n) return W{};
+                   return converted<W>(entry(isUpper ? n - 1 - i : i, isUpper ? n - 1 - j : j));
+                 });
+    }
+  }
+
+ private:
+  // A warp reads a few tiles before it writes the first.
+  template <class Entry>
+  __device__ void fillColumn(W* all, int col, const Entry& entry) const {
+    constexpr int kGroup = 4;
+    const int lane = static_cast<int>(threadIdx.x) % kWarpSize;
+    for (int first = side - kGroup; first + kGroup > col; first -= kGroup) {
+      W values[2 * kGroup];
 #pragma unroll
-        for (int at = 0; at < 2 * kGroup; ++at) {
-          const bool isDiagonal = at < 2 && top == col;
-          const int i = 8 * (top + at / 2) + (isDiagonal ? lane % 8 : lane / 8 + lane / 4 % 2 * 4);
-          const int j = 8 * col + at % 2 * 4 + (isDiagonal ? lane / 8 : lane % 4);
-          values[at / 2][at % 2] =
-              j < i && i < n ? converted<W>(entry(isUpper ? n - 1 - i : i, isUpper ? n - 1 - j : j))
-                             : W{};
-        }
+      for (int at = 0; at < 2 * kGroup; ++at) {
+        const int row = first + at / 2;
+        const bool inBlocks = at % 2 == 1 && row == col;
+        values[at] =
+            entry(8 * row + (inBlocks ? lane / 16 * 4 + lane % 4 : lane / 8 + lane / 4 % 2 * 4),
+                  8 * col + (inBlocks ? lane / 4 : at % 2 * 4 + lane % 4));
+      }
+      const int top = first - ((first - side) & (kBandTiles - 1));
+      W* const to =
+          all + (tilesBefore(top, col) + min(first - top, first - col)) * kTileSize + lane;
 #pragma unroll
-        for (int at = 0; at < 2 * kGroup; ++at) {
-          if (top + at / 2 < side) to[top * kTileSize + at * kWarpSize] = values[at / 2][at % 2];
-        }
+      for (int at = 0; at < 2 * kGroup; ++at) {
+        if (first + at / 2 >= col) to[at * kWarpSize] = values[at];
       }
     }
   }
