@@ -101,11 +101,19 @@ __global__ void __launch_bounds__(kThreads)
   *reinterpret_cast<Packet<T, kCount>*>(p.parts + number * p.cols + col) = sums;
 }
 
+// Given the registers for six thread blocks, the compiler starts more of a chunk's reads together.
+// Left alone, it aims at eight and waits for one read after another. Turing holds only four.
+#if __CUDA_ARCH__ >= 800
+constexpr int kVectorBlocks = 6;
+#else
+constexpr int kVectorBlocks = 4;
+#endif
+
 // For a single column. The first warps take a piece each. Each other takes a few rows: it reads
 // their entries as one stream, a chunk of products at a time, of which a row's lane adds up its
 // own.
 template <class T>
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, kVectorBlocks)
     multiplyVector(const __grid_constant__ SparseTimesDense<T> p, int rowsOfWarp) {
   constexpr int kEach = 64 / sizeof(T) < 8 ? 4 : 8;
   constexpr int kChunk = kEach * kWarpSize;
