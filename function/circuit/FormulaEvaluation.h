@@ -1,10 +1,9 @@
 // Bits in memory, and the value of a narrow Formula, for the host and for GPU kernels.
 #pragma once
 
-#include <cstring>
-
 #include "paddle/function/circuit/AngleEvaluation.h"
 #include "paddle/function/circuit/Formula.h"
+#include "paddle/math/base/Bits.h"
 
 namespace paddle {
 
@@ -41,17 +40,8 @@ inline void copyBits(const BitWords& from, size_t first, size_t size, BitWords& 
   }
 }
 
-PADDLE_HOST_DEVICE inline double realOf(uint64_t bits) {
-  double real = 0;
-  memcpy(&real, &bits, sizeof real);
-  return real;
-}
-
-PADDLE_HOST_DEVICE inline uint64_t bitsOf(double real) {
-  uint64_t bits = 0;
-  memcpy(&bits, &real, sizeof bits);
-  return bits;
-}
+PADDLE_HOST_DEVICE inline double realOf(uint64_t bits) { return sameBits<double>(bits); }
+PADDLE_HOST_DEVICE inline uint64_t bitsOf(double real) { return sameBits<uint64_t>(real); }
 
 PADDLE_HOST_DEVICE inline uint64_t divideWords(const FormulaOp& op, uint64_t x, uint64_t y) {
   if (y == 0) return 0;

@@ -91,7 +91,7 @@ class PauliTile {
 
   // Whole rows share the high bits' sign, which lets the compiler use vectors.
   double signedSum(unsigned signs) const {
-    const auto sign = [&](size_t j) { return __builtin_parityll(j & signs) == 0 ? 1.0 : -1.0; };
+    const auto sign = [&](size_t j) { return hasOddCount(j & signs) ? -1.0 : 1.0; };
     std::array<double, kWidth> columns{};
     for (size_t row = 0; row < size_; row += kWidth) {
       const double rowSign = sign(row);

@@ -104,8 +104,7 @@ class TileProduct {
     for (; term != end; ++term) {
       Row factor{};
       for (;; ++term) {
-        const bool odd =
-            __builtin_parityll((first & term->outerSigns) ^ (row * kWidth & term->signs)) != 0;
+        const bool odd = hasOddCount((first & term->outerSigns) ^ (row * kWidth & term->signs));
         const double weight = odd ? -term->weight : term->weight;
         const Row& signs = kSigns[term->signs % kWidth];
         for (size_t i = 0; i < kWidth; ++i) factor[i] += weight * signs[i];

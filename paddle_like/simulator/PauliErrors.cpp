@@ -158,7 +158,8 @@ class GroupRunner {
         const Pauli& error =
             (*ofChannel[number])[uniform < channel.sure()
                                      ? 0
-                                     : pickFrom(weights.data(), static_cast<int>(weights.size()), uniform)];
+                                     : pickFrom(weights.data(), static_cast<int>(weights.size()),
+                                                uniform)];
         for (const int j : BitsOf(error.flips ^ error.signs))
           errors.push_back({channels_[number], gate.targets[j], false});
         for (const int j : BitsOf(error.flips))

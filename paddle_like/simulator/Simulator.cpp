@@ -227,7 +227,7 @@ std::string Simulator::describePlan(const Program& program, std::optional<int> r
                               methodName(route.method), route.histories,
                               sideBySide ? "side by side"
                               : inGroups ? "in groups that share a plan"
-                                                  : "in turn",
+                                         : "in turn",
                               job.dividesShots && used > 1
                                   ? fmt::format(", divided among {} ranks", used)
                                   : "");

@@ -1,11 +1,14 @@
-"""Draws docs/speed.svg: the speed-up of each of the GPU's rows that has a target."""
+"""Draws the speed-ups of the GPU's rows that have a target, and those of the back ends."""
 
 from pathlib import Path
 
+from backends import FRAMEWORKS, Timing
 from rows import Row
 
 CHART = Path(__file__).parents[2] / "docs/speed.svg"
-PARTS = ("jobs", "gpu")
+BACKENDS_CHART = CHART.with_name("backends.svg")
+PARTS = ("jobs", "solvers", "gpu")
+STYLE = {"svg.fonttype": "none", "svg.hashsalt": "fixed", "font.size": 8}
 
 
 def speedups(rows: list[Row]) -> dict[str, float]:
@@ -22,7 +25,7 @@ def draw(rows: list[Row]) -> None:
 
     shown = speedups(rows)
     left, right = min(0.5, 0.7 * min(shown.values())), max(1500, 1.5 * max(shown.values()))
-    pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "fixed", "font.size": 8})
+    pyplot.rcParams.update(STYLE)
     figure, halves = pyplot.subplots(1, 2, figsize=(10, 1 + len(shown) / 12), layout="constrained")
     families = list(dict.fromkeys(name.partition("/")[0] for name in shown))
     middle = (len(shown) + 1) // 2
@@ -38,3 +41,31 @@ def draw(rows: list[Row]) -> None:
     figure.suptitle("The rows with a target: times faster than the peer, on the H100", fontsize=11)
     figure.supxlabel("For qasymm8 the peer is cuBLAS on the same row-major inputs.", fontsize=8)
     figure.savefig(CHART, metadata={"Date": None})
+
+
+def largest(timings: list[Timing]) -> list[Timing]:
+    """Each case at the most qubits on which its peer was timed."""
+    ordered = sorted((each for each in timings if each.peer), key=lambda each: each.qubits)
+    last = {each.work: each for each in ordered}
+    return [each for each in timings if last.get(each.work) is each]
+
+
+def draw_backends(timings: list[Timing]) -> None:
+    from matplotlib import pyplot
+
+    shown = largest(timings)
+    ratios = [each.speedup for each in shown]
+    pyplot.rcParams.update(STYLE)
+    figure, axes = pyplot.subplots(figsize=(8, 0.8 + len(shown) / 5), layout="constrained")
+    names = [f"{FRAMEWORKS[each.framework]}: {each.case}, {each.qubits} qubits" for each in shown]
+    colours = [f"C{list(FRAMEWORKS).index(each.framework)}" for each in shown]
+    left = min(0.7, 0.7 * min(ratios))
+    bars = axes.barh(names, [ratio - left for ratio in ratios], left=left, color=colours)
+    axes.bar_label(bars, [*map(label, ratios)], padding=2)
+    axes.axvline(1, color="black", linewidth=0.8)
+    axes.set_xscale("log")
+    axes.set_xticks([1, 10, 100, 1000], ["1", "10", "100", "1000"])
+    axes.set(xlim=(left, 1.5 * max(ratios)), ylim=(len(shown) - 0.4, -0.6))
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.suptitle("Times faster than each framework's own GPU simulator, on an H100", fontsize=11)
+    figure.savefig(BACKENDS_CHART, metadata={"Date": None})

@@ -1,4 +1,4 @@
-"""Fills the generated blocks of docs/performance.md and docs/timings.md.
+"""Fills the generated blocks of docs/performance.md, timings.md and frameworks.md.
 
 A block runs from a line `<!-- KIND WORDS... -->` to a line `<!-- end -->`. Its kind is a method of
 `Blocks`, which gets the words. A word PART names a file of runs/.
@@ -9,13 +9,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from statistics import geometric_mean
 
+import backends
 import tomllib
 from rows import Row, read_csv, rows_of
 from runs import Run
 
 DOCS = Path(__file__).parents[2] / "docs"
 # In this order, since the second page takes the rows that the first leaves.
-PAGES = ("performance.md", "timings.md")
+PAGES = ("performance.md", "timings.md", "frameworks.md")
 BLOCK = re.compile(r"^(<!-- (\w+) ([^\n]*) -->\n).*?^<!-- end -->", re.M | re.S)
 RECORDED = tomllib.loads(Path(__file__).with_name("recorded.toml").read_text())
 COLUMNS = {"passes": "Passes", "first_call_ms": "First call"}
@@ -103,6 +104,20 @@ class Blocks:
                 columns[title] = [number(row.figures.get(key)) for row in rows]
         filled = {title: cells for title, cells in columns.items() if any(cells)}
         return table(list(filled), map(list, zip(*filled.values(), strict=True)))
+
+    def backends(self, *sizes: str) -> str:
+        """Our time and the peer's, with a column for each of these numbers of qubits."""
+        cells: dict[tuple[str, str], dict[str, str]] = {}
+        for each in backends.load():
+            both = f"{number(each.ours)} / {number(each.peer or None)}".rstrip(" /")
+            cells.setdefault(each.work, {})[str(each.qubits)] = both
+        return table(
+            ["Framework and peer", "Case", *(f"{size} qubits" for size in sizes)],
+            (
+                [backends.FRAMEWORKS[framework], f"`{case}`", *(own.get(n, "") for n in sizes)]
+                for (framework, case), own in cells.items()
+            ),
+        )
 
     def recorded(self, key: str) -> str:
         return table(RECORDED[key]["head"], RECORDED[key]["lines"])

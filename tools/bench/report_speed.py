@@ -1,12 +1,13 @@
 """Reports what `paddle_like_bench --benchmark_out=FILE` wrote.
 
 By default the files' rows replace the stored ones in tools/bench/runs/, and the tables and the
-chart in docs/ are made anew, which needs matplotlib. Without files, the stored runs are used.
+charts in docs/ are made anew, which needs matplotlib. Without files, the stored runs are used.
 """
 
 import argparse
 from pathlib import Path
 
+import backends
 import chart
 import pages
 import runs
@@ -34,6 +35,7 @@ def publish(paths: list[Path]) -> None:
     stored |= fresh
     texts = pages.generate(stored)
     chart.draw([row for part in chart.PARTS for row in rows_of(part, stored[part])])
+    chart.draw_backends(backends.load())
     for part, run in fresh.items():
         runs.save(part, run)
     for path, text in texts.items():

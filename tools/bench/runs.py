@@ -1,8 +1,8 @@
 """Reads the benchmark's output, and keeps the runs that the manual shows.
 
-The folder runs/ has a file for each part of a run: the GPU's functions, its whole jobs, or the
-CPU's rows on some number of threads. It keeps only the figures that the manual needs, one row to a
-line.
+The folder runs/ has a file for each part of a run: the GPU's whole jobs, its solver steps, its
+other functions, or the CPU's rows on some number of threads. It keeps only the figures that the
+manual needs, one row to a line.
 """
 
 import json
@@ -12,7 +12,12 @@ from typing import Any
 
 FOLDER = Path(__file__).with_name("runs")
 MILLISECONDS = {"ns": 1e-6, "us": 1e-3, "ms": 1, "s": 1e3}
-JOBS = ("circuit", "simulate", "gradient/", "noise/", "dynamic/")
+#: How the names of a part's rows start. The part "gpu" has the GPU's other rows.
+GPU_PARTS = {
+    "jobs": ("circuit", "simulate", "sweep/", "gradient/", "noise/", "dynamic/"),
+    "solvers": ("map/", "random/", "cg/", "slogdet", "inverse", "solve", "spmv_"),
+    "gpu": ("",),
+}
 COUNTERS = ("peer_ms", "apart_ms", "ratio", "passes", "first_call_ms")
 
 # A row's time as "ms", its floor as "floor_ms", the COUNTERS that it has, and "apart_peer".
@@ -74,7 +79,8 @@ def part_of(name: str, context: dict[str, Any]) -> tuple[str, str]:
             raise Refusal(
                 f"the recorded peers and the targets are an H100's, not {context['gpu']}'s"
             )
-        return "jobs" if name.startswith(JOBS) else "gpu", context["gpu"]
+        part = next(part for part, starts in GPU_PARTS.items() if name.startswith(starts))
+        return part, context["gpu"]
     threads = context["threads"]
     if not (FOLDER / f"cpu{threads}.json").exists():
         raise Refusal(f"the manual shows no run on {threads} threads; set OMP_NUM_THREADS")

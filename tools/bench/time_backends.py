@@ -135,19 +135,39 @@ def qibo_cases(device: str, qubits: int) -> Iterator[Case]:
         backends.append(construct("qibojit", platform="cupy" if device == "gpu" else "numba"))
         backends[1].set_threads(backends[0].nthreads)
 
-    def circuit_of(family: str, noisy: bool = False) -> Any:
+    def circuit_of(family: str, noisy: bool = False, measured: bool = True) -> Any:
         circuit = qibo.Circuit(qubits)
         for name, angles, on in FAMILIES[family](qubits, random.Random(1)):
             circuit.add(getattr(gates, "CNOT" if name == "cx" else name.upper())(*on, *angles))
             if noisy and len(on) == 2:
                 circuit.add(gates.DepolarizingChannel(on, 0.01))
-        circuit.add(gates.M(*range(qubits)))
+        if measured:
+            circuit.add(gates.M(*range(qubits)))
         return circuit
 
     def count(backend: Any, circuit: Any) -> Any:
         circuit.measurements[0].result.reset()
         return ones(backend.execute_circuit(circuit, nshots=SHOTS).frequencies())
 
+    def amplitudes(backend: Any, circuit: Any) -> Any:
+        return backend.to_numpy(backend.execute_circuit(circuit).state())[:8]
+
+    def energy_on(backend: Any) -> Callable[[], Any]:
+        x, z = (partial(each, backend=backend) for each in (qibo.symbols.X, qibo.symbols.Z))
+        ring = sum(z(q) * z((q + 1) % qubits) + 0.5 * x(q) for q in range(qubits))
+        hamiltonian = qibo.hamiltonians.SymbolicHamiltonian(ring, qubits, backend=backend)
+        circuit = circuit_of("variational", measured=False)
+        angles = circuit.get_parameters()
+
+        def energy() -> float:
+            circuit.set_parameters(angles)
+            return float(hamiltonian.expectation(circuit))
+
+        return energy
+
+    unmeasured = circuit_of("variational", measured=False)
+    yield "state", [partial(amplitudes, each, unmeasured) for each in backends], 1e-9
+    yield "energy", [*map(energy_on, backends)], 1e-9
     for family in FAMILIES:
         yield family, [partial(count, each, circuit_of(family)) for each in backends], SAMPLED
     yield "noisy", [partial(count, x, circuit_of("variational", True)) for x in backends], SAMPLED

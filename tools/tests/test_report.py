@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "bench"))
+import backends  # noqa: E402
 import chart  # noqa: E402
 import pages  # noqa: E402
 import report_speed  # noqa: E402
@@ -43,7 +44,7 @@ def test_each_row_of_the_h100_and_its_host_is_listed_once():
     tables = "".join(block[0] for page in blocks for block in page if block[2] == "rows")
     listed = re.findall(r"^\| `(.*?)`", tables, re.M)
     assert sorted(listed) == sorted(
-        name for part in ("gpu", "jobs", "cpu16") for name in stored[part].rows
+        name for part in (*runs.GPU_PARTS, "cpu16") for name in stored[part].rows
     )
 
 
@@ -55,6 +56,14 @@ def test_the_chart_shows_the_stored_run():
     assert [text for text in texts if text in shown] == list(shown)
     remaining = iter(texts)
     assert all(chart.label(speedup) in remaining for speedup in shown.values())
+
+
+def test_the_chart_of_the_back_ends_shows_each_case_at_its_largest():
+    timings = backends.load()
+    shown = chart.largest(timings)
+    assert {each.work for each in shown} == {each.work for each in timings}
+    texts = iter(re.findall(r">([^<>]+)</text>", chart.BACKENDS_CHART.read_text()))
+    assert all(chart.label(each.speedup) in texts for each in shown)
 
 
 def test_targets_and_recorded_peers_name_stored_rows():

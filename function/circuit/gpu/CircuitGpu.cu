@@ -43,9 +43,9 @@ void launchPass(const GpuLaunch& launch, const GpuStates<T>& states) {
   const PassArgs<T> args = passArgsOf(launch, states);
   const auto kernel =
       launch.form == GpuForm::kFull ? runPass<T, GpuForm::kFull> : runPass<T, GpuForm::kLean>;
-  launchWithShared(kernel, states.count << args.outerBits, 1U << args.threadBits,
-                   sizeof(T) * (bit(args.threadBits + GpuTileSizes<T>::kBlockBits) + launch.tileFactors),
- args);
+  launchWithShared(
+      kernel, states.count << args.outerBits, 1U << args.threadBits,
+      sizeof(T) * (bit(args.threadBits + GpuTileSizes<T>::kBlockBits) + launch.tileFactors), args);
 }
 
 template <class T>

@@ -10,7 +10,9 @@ namespace paddle {
 struct GpuProgram {
   GpuProgram(const Plan& plan, ValueType type);
 
-  std::vector<std::variant<GpuLaunch, const MatrixPass*, const EvolutionPass*, const PermutationPass*>> launches;
+  std::vector<
+      std::variant<GpuLaunch, const MatrixPass*, const EvolutionPass*, const PermutationPass*>>
+      launches;
   /// On the GPU. Angle j is the AngleOps from `angleStarts[j]` to `angleStarts[j + 1]`.
   Array angleOps;
   Array angleStarts;

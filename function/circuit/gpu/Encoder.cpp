@@ -308,11 +308,13 @@ class Encoder {
 
 }  // namespace
 
-std::vector<GpuLaunch> encodePass(const Plan& plan, const TilePass& pass, ValueType type, size_t sharedBytes) {
-  return visitTypeAmong<complex64, complex128>(
-      type, [&](auto zero) {
-        const size_t needed = sizeof(zero) * (bit(static_cast<int>(pass.tile.size())) + kMaxTileFactors);
-        return Encoder<decltype(zero)>(plan, needed <= sharedBytes).encode(pass); });
+std::vector<GpuLaunch> encodePass(const Plan& plan, const TilePass& pass, ValueType type,
+                                  size_t sharedBytes) {
+  return visitTypeAmong<complex64, complex128>(type, [&](auto zero) {
+    const size_t needed =
+        sizeof(zero) * (bit(static_cast<int>(pass.tile.size())) + kMaxTileFactors);
+    return Encoder<decltype(zero)>(plan, needed <= sharedBytes).encode(pass);
+  });
 }
 
 }  // namespace paddle

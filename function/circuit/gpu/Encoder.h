@@ -8,7 +8,8 @@ namespace paddle {
 
 /// One launch for a pass of the plan, or several if its records do not fit one. A thread block may
 /// have `sharedBytes` of shared memory.
-std::vector<GpuLaunch> encodePass(const Plan& plan, const TilePass& pass, ValueType type, size_t sharedBytes);
+std::vector<GpuLaunch> encodePass(const Plan& plan, const TilePass& pass, ValueType type,
+                                  size_t sharedBytes);
 
 /// The same for a pass in complex128 as rounds, of which there is at least one. Their matrices are
 /// added to `fragments`.

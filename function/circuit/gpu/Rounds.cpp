@@ -219,6 +219,16 @@ class Grouper {
   uint64_t stillMixed_ = 0;
 };
 
+// A matrix is about four times the work of another operation.
+bool isMostlyMatrices(const TilePass& pass) {
+  int balance = 0;
+  for (const Stage& stage : pass.stages) {
+    for (const BlockOp& op : stage.ops)
+      balance += std::holds_alternative<PairOp>(op) || std::holds_alternative<DenseOp>(op) ? 4 : -1;
+  }
+  return balance > 0;
+}
+
 }  // namespace
 
 std::optional<std::vector<Round>> roundsOf(const Plan& plan, const TilePass& pass, size_t most) {
@@ -240,7 +250,11 @@ std::vector<Round> fasterRounds(const Plan& plan, const TilePass& pass) {
   constexpr double kRound = 1.44;
   constexpr double kTerm = 0.13;
   const Geometry geometry = gpuGeometry(VALUE_TYPE_COMPLEX128, plan.qubits);
-  if (plan.qubits - countBits(pass.zeros) < kLeastQubitsForRounds ||
+  // Rounds halve the time of matrices. On other gates they save less than it takes to find them,
+  // unless the state is this large.
+  constexpr int kLeastQubitsWithoutMatrices = 26;
+  const int least = isMostlyMatrices(pass) ? kLeastQubitsForRounds : kLeastQubitsWithoutMatrices;
+  if (plan.qubits - countBits(pass.zeros) < least ||
       static_cast<int>(pass.tile.size()) != geometry.tileBits)
     return {};
   // Stages also spend time on reading their records.

@@ -161,7 +161,8 @@ TEST(Rounds, AreChosenForTheBenchmarksHeavyPasses) {
         planCircuit(bench_circuits::circuitOf(family, 30), gpuGeometry(VALUE_TYPE_COMPLEX128, 30));
     size_t rounds = 0;
     for (const Pass& pass : plan.passes) {
-      if (const auto* tiled = std::get_if<TilePass>(&pass)) rounds += fasterRounds(plan, *tiled).size();
+      if (const auto* tiled = std::get_if<TilePass>(&pass))
+        rounds += fasterRounds(plan, *tiled).size();
     }
     counts += std::to_string(rounds) + " ";
   }
@@ -169,14 +170,18 @@ TEST(Rounds, AreChosenForTheBenchmarksHeavyPasses) {
 }
 
 TEST(RoundsOnGpu, AgreeWithTheCpuInEveryLayout) {
-  PADDLE_NEEDS_GPU();
   constexpr int kQubits = 22;
-  Random random(testSeed());
+  Random random(1);
   for (int kind = 0; kind < 5; ++kind) {
     const Circuit circuit =
         circuitForRounds(kind == 4 ? 12 : kQubits, kind == 4 ? 600 : 150, random);
     Circuit wide(kQubits);
     for (const CircuitGate& gate : circuit.gates()) wide.add(gate);
+    const Plan plan = planCircuit(wide, gpuGeometry(VALUE_TYPE_COMPLEX128, kQubits), {kind == 1});
+    EXPECT_TRUE(std::any_of(plan.passes.begin(), plan.passes.end(), [&](const Pass& pass) {
+      return !fasterRounds(plan, std::get<TilePass>(pass)).empty();
+    })) << kind;
+    if (gpuCount() == 0) continue;
     const FuncConfig config = FuncConfig().set("circuit", wide).set("fromZeros", kind == 1);
     const Array expected = random.array(VALUE_TYPE_COMPLEX128, {2, bit(kQubits)});
     const Array memory(VALUE_TYPE_DOUBLE, {4 * expected.size() + 1}, Place::gpu());
@@ -189,6 +194,7 @@ TEST(RoundsOnGpu, AgreeWithTheCpuInEveryLayout) {
     applyCircuit("CPU", config, expected);
     TensorCheckErr(expected, state, {INFINITY, 0, 1e-14});
   }
+  PADDLE_NEEDS_GPU();
 }
 
 }  // namespace

@@ -84,7 +84,8 @@ TEST(PlanOnGpu, ScaledShearsAreAsAccurateAsPlainOnes) {
     runPlanOnGpu(plan, program, {statesOf(state, "output"), nullptr}, workspace);
     const complex128* wanted = exact.data<complex128>();
     double squares = 0;
-    for (const complex128 found : state.toVector<complex64>()) squares += std::norm(found - *wanted++);
+    for (const complex128 found : state.toVector<complex64>())
+      squares += std::norm(found - *wanted++);
     return std::sqrt(squares);
   };
   const double ratio = errorOf(true) / errorOf(false);

@@ -26,18 +26,18 @@ __device__ __forceinline__ void withConstant(int value, const Visit& visit) {
   case code:                             \
     function<code>(__VA_ARGS__);         \
     break;
-#define PADDLE_FIVE_CASES(first, ...)    \
-  PADDLE_CASE((first), __VA_ARGS__)      \
-  PADDLE_CASE((first) + 1, __VA_ARGS__)  \
-  PADDLE_CASE((first) + 2, __VA_ARGS__)  \
-  PADDLE_CASE((first) + 3, __VA_ARGS__)  \
+#define PADDLE_FIVE_CASES(first, ...)   \
+  PADDLE_CASE((first), __VA_ARGS__)     \
+  PADDLE_CASE((first) + 1, __VA_ARGS__) \
+  PADDLE_CASE((first) + 2, __VA_ARGS__) \
+  PADDLE_CASE((first) + 3, __VA_ARGS__) \
   PADDLE_CASE((first) + 4, __VA_ARGS__)
-#define PADDLE_THIRTY_CASES(...)      \
-  PADDLE_FIVE_CASES(0, __VA_ARGS__)   \
-  PADDLE_FIVE_CASES(5, __VA_ARGS__)   \
-  PADDLE_FIVE_CASES(10, __VA_ARGS__)  \
-  PADDLE_FIVE_CASES(15, __VA_ARGS__)  \
-  PADDLE_FIVE_CASES(20, __VA_ARGS__)  \
+#define PADDLE_THIRTY_CASES(...)     \
+  PADDLE_FIVE_CASES(0, __VA_ARGS__)  \
+  PADDLE_FIVE_CASES(5, __VA_ARGS__)  \
+  PADDLE_FIVE_CASES(10, __VA_ARGS__) \
+  PADDLE_FIVE_CASES(15, __VA_ARGS__) \
+  PADDLE_FIVE_CASES(20, __VA_ARGS__) \
   PADDLE_FIVE_CASES(25, __VA_ARGS__)
 
 // The inverse of `pairNumber`.
@@ -209,7 +209,8 @@ class TileThread {
     Value factor{op.re, op.im};
     if ((op.terms | op.idMask) == 0) return factor;
     const unsigned id = freshId();
-    if (kStates == 1 && op.terms >> kSlotShift != 0) factor = tileFactor((op.terms >> kSlotShift) - 1);
+    if (kStates == 1 && op.terms >> kSlotShift != 0)
+      factor = tileFactor((op.terms >> kSlotShift) - 1);
     const unsigned sign = __popc(id & op.idMask) << 31;
     factor = {withSignFlipped(factor.re, sign), withSignFlipped(factor.im, sign)};
     const auto multiply = [&](int count, const auto& valueOf) {

@@ -257,7 +257,8 @@ TEST(Plan, ScaledShearsAreAsAccurateAsPlainOnesAtEitherEndOfTheRange) {
     runPlanOnCpu(planCircuit(circuit, geometry), {statesOf(state, "output"), nullptr}, workspace);
     double squares = 0;
     for (size_t at = 0; at < state.size(); ++at)
-      squares += std::norm(complex128(state.data<complex64>()[at] / size) - exact.data<complex128>()[at]);
+      squares +=
+          std::norm(complex128(state.data<complex64>()[at] / size) - exact.data<complex128>()[at]);
     return std::sqrt(squares);
   };
   // The CPU spells a scaled shear out, with two more roundings than a GPU has.

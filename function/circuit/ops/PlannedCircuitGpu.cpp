@@ -20,7 +20,7 @@ bool evolvesByParameter(const Plan& plan) {
     return match(
         pass, [](const TilePass&) { return false; }, [](const MatrixPass&) { return false; },
         [](const EvolutionPass& wide) { return !wide.evolution.time.isNumber(); },
-[](const PermutationPass&) { return false; });
+        [](const PermutationPass&) { return false; });
   });
 }
 

@@ -69,8 +69,7 @@ const PhaseFactor* factorOf(const BlockOp& op) {
   using Result = const PhaseFactor*;
   return match(
       op, [](const PhaseOp& own) { return &own.factor; },
-      [](const ShearOp& own) { return &own.factor; },
-      [](const ScaledShearOp&) { return Result(); },
+      [](const ShearOp& own) { return &own.factor; }, [](const ScaledShearOp&) { return Result(); },
       [](const RotationOp& own) { return &own.factor; }, [](const SingleOp&) { return Result(); },
       [](const PairOp&) { return Result(); }, [](const ParityOp&) { return Result(); },
       [](const FlipOp&) { return Result(); }, [](const DenseOp&) { return Result(); });

@@ -81,7 +81,7 @@ double estimatedSeconds(const Plan& plan, const Geometry& geometry) {
         },
         [&](const MatrixPass&) { return costs.pass; },
         [&](const EvolutionPass&) { return costs.pass; },
-[&](const PermutationPass& moving) { return costOf(moving, costs); });
+        [&](const PermutationPass& moving) { return costOf(moving, costs); });
   }
   return std::ldexp(picoseconds * 1e-12, plan.qubits);
 }

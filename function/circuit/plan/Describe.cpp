@@ -61,8 +61,9 @@ std::string textOf(const BlockOp& blockOp, const std::vector<int>& block) {
         return "shear " + valueOf(op.tangent, -1) + on(op.target) + textOf(op.factor);
       },
       [&](const ScaledShearOp& op) {
-        std::string text = fmt::format("shear {}{}, between {} and {}", valueOf(op.tangent, -1),
-                                       on(op.target), valueOf(op.before, -1), valueOf(op.after, -1));
+        std::string text =
+            fmt::format("shear {}{}, between {} and {}", valueOf(op.tangent, -1), on(op.target),
+                        valueOf(op.before, -1), valueOf(op.after, -1));
         if (op.signs != 0) text += byParity(op.signs);
         if (op.partners != 0) text += ", after CZ with " + listed(scatterBits(op.partners, block));
         return text;
@@ -103,9 +104,10 @@ std::string summaryOfTile(const TilePass& pass) {
     for (const BlockOp& op : stage.ops) {
       match(
           op, [&](const PhaseOp&) { ++phases; }, [&](const ShearOp&) { ++rotations; },
-          [&](const ScaledShearOp&) { ++rotations; }, [&](const RotationOp&) { ++rotations; }, [&](const SingleOp&) { ++singles; },
-          [&](const PairOp&) { ++pairs; }, [&](const ParityOp&) { ++phases; },
-          [&](const FlipOp&) { ++flips; }, [&](const DenseOp&) { ++larger; });
+          [&](const ScaledShearOp&) { ++rotations; }, [&](const RotationOp&) { ++rotations; },
+          [&](const SingleOp&) { ++singles; }, [&](const PairOp&) { ++pairs; },
+          [&](const ParityOp&) { ++phases; }, [&](const FlipOp&) { ++flips; },
+          [&](const DenseOp&) { ++larger; });
     }
   }
   std::string more;

@@ -47,7 +47,8 @@ TEST(Permutations, TakeEachIndexWhereTheFlipsDo) {
     for (int trial = 0; trial < 8; ++trial) {
       uint64_t expected = random.below(bit(qubits));
       uint64_t actual = expected;
-      for (const Step& flip : flips) expected ^= (~expected & flip.controls) == 0 ? flip.targets : 0;
+      for (const Step& flip : flips)
+        expected ^= (~expected & flip.controls) == 0 ? flip.targets : 0;
       for (const PermutationPass& pass : passes) actual = moved(actual, pass);
       ASSERT_EQ(actual, expected) << "round " << round;
     }
@@ -56,8 +57,8 @@ TEST(Permutations, TakeEachIndexWhereTheFlipsDo) {
 
 TEST(Permutations, TakeThreePassesForAnyNumberOfCxOnThirtyQubits) {
   Random random(1);
-  const Plan plan = planCircuit(randomFlips(30, 3000, 1, 1, random),
-                                gpuGeometry(VALUE_TYPE_COMPLEX128, 30));
+  const Plan plan =
+      planCircuit(randomFlips(30, 3000, 1, 1, random), gpuGeometry(VALUE_TYPE_COMPLEX128, 30));
   EXPECT_EQ(permutationsIn(plan), 3U);
 }
 

@@ -44,8 +44,8 @@ struct ShearOp {
   PhaseFactor factor;
 };
 
-/// A shear between two factors of b, of which the second only serves to save arithmetic. The planner
-/// undoes it later, and likewise the second of two signs.
+/// A shear between two factors of b, of which the second only serves to save arithmetic. The
+/// planner undoes it later, and likewise the second of two signs.
 struct ScaledShearOp {
   /// What the product of `before` and `after` is. A pair then takes 4 multiply-adds in the first
   /// case and 6 in the others, in place of 8.
@@ -122,8 +122,8 @@ struct DenseOp {
   size_t matrix = 0;
 };
 
-using BlockOp =
-    std::variant<PhaseOp, ShearOp, ScaledShearOp, RotationOp, SingleOp, PairOp, ParityOp, FlipOp, DenseOp>;
+using BlockOp = std::variant<PhaseOp, ShearOp, ScaledShearOp, RotationOp, SingleOp, PairOp,
+                             ParityOp, FlipOp, DenseOp>;
 
 struct Stage {
   /// Bit j of a block's index is the position `block[j]`.

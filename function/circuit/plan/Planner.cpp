@@ -48,7 +48,8 @@ class Planner {
       other = finished(fuseWith(gates_, false));
       alternatives.push_back({&other, geometry_});
     }
-    // Half lines give a tile one more free bit, and passes with much work hide their slower traffic.
+    // Half lines give a tile one more free bit, and passes with much work hide their slower
+    // traffic.
     if (geometry_.costs.passInHalfLines > 0 && qubits_ > geometry_.tileBits) {
       for (Alternative half : std::vector(alternatives)) {
         --half.geometry.lowBits;
@@ -127,7 +128,8 @@ class Planner {
       // A wide gate finds each wire at its own position.
       const std::vector<int>& home = segment.wide ? unmoved : fused.finalQubit;
       std::vector<BlockedTile> blocked;
-      for (Tile& tile : tileSteps(segment.steps, home, geometry, effort_, std::exchange(early, 0))) {
+      for (Tile& tile :
+           tileSteps(segment.steps, home, geometry, effort_, std::exchange(early, 0))) {
         for (const Step* step : tile.steps) zeros &= ~step->targets;
         tile.zeros = zeros & ~tile.wires;
         blocked.push_back(blockTile(std::move(tile), geometry, effort_));

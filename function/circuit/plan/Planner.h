@@ -12,7 +12,8 @@ namespace paddle {
 struct PlanOptions {
   /// Whether the plan need only be right for the state of all zeros.
   bool fromZeros = false;
-  /// Tests set these. Otherwise the planner chooses: see FusionRules, `effortFor` and `respellRotations`.
+  /// Tests set these. Otherwise the planner chooses: see FusionRules, `effortFor` and
+  /// `respellRotations`.
   std::optional<bool> hasFlips;
   std::optional<Effort> effort;
   std::optional<bool> respells;

@@ -159,7 +159,9 @@ TEST(OpWriter, LetsAPhaseRideOnARotationAndAppliesTheScaleLast) {
 
 TEST(OpWriter, LeavesAScaleAndACzWaitingForTheNextRotation) {
   const std::vector<Step> steps = {{0, bit(1) | bit(5), PhaseStep{-1}},
-                                   {0, bit(0) | bit(1), PhaseStep{-1}}, single(1), single(1)};
+                                   {0, bit(0) | bit(1), PhaseStep{-1}},
+                                   single(1),
+                                   single(1)};
   const BlockedTile tile{lowTile({}), {{0b11, pointersTo(steps)}}};
   EXPECT_EQ(describe(writeOps({tile}, {0.8, -0.6, 0.6, 0.8}, true).at(0)),
             "pass on bits 0,1,2,3, stored to 0,1,2,3\n"

@@ -119,12 +119,14 @@ class Reader {
   void runBranch(const Statement& statement);
   void jumpFor(Flow flow);
   Flow leave(const Statement& statement);
-  Value call(const Token& name, const Statement& def, const std::vector<const Expression*>& given);
-  Symbol bind(const Statement& parameter, const Expression& argument);
   /// Settles what the statement may change, before instructions that only some shots run.
   void settleFor(const Statement& statement);
   void settleResults();
   static bool mayEnd(const Statement& statement);
+
+  // Subroutines.cpp
+  Value call(const Token& name, const Statement& def, const std::vector<const Expression*>& given);
+  Symbol bind(const Statement& parameter, const Expression& argument);
 
   // Operations.cpp: what acts on qubits.
   void callGate(const Statement& statement);

@@ -1,5 +1,6 @@
-// A PermutationPass as both back ends run it. An amplitude's place in its tile says which vectors of
-// the basis its index has. A back end follows that place, and the index's parities, through the moves.
+// A PermutationPass as both back ends run it. An amplitude's place in its tile says which vectors
+// of the basis its index has. A back end follows that place, and the index's parities, through the
+// moves.
 #pragma once
 
 #include <algorithm>

@@ -138,6 +138,25 @@ def test_symbolic_hamiltonians_and_single_gates_on_large_states(backends):
     np.testing.assert_allclose(*values, atol=1e-13)
 
 
+def test_a_gpu_gives_expectation_values_without_copying_the_state(backends, monkeypatch):
+    # Without a GPU, the same path runs on the CPU.
+    monkeypatch.setattr(pl._core, "gpu_count", lambda: 1)
+    values, states = [], []
+    for backend in backends:
+        x, y, z = (getattr(qibo.symbols, name) for name in "XYZ")
+        circuit = scrambled(18)
+        forms = [2 * x(0, backend=backend) * y(17, backend=backend) + 1, z(3, backend=backend)]
+        sums = [qibo.hamiltonians.SymbolicHamiltonian(f, 18, backend=backend) for f in forms]
+        values.append([each.expectation(circuit) for each in sums])
+        result = circuit.final_state
+        assert getattr(result, "is_made", None) is (False if backend is backends[0] else None)
+        circuit.set_parameters([(0, 0, 0)] * 18)
+        states.append(pickle.loads(pickle.dumps(result)).state())
+        assert result.to_dict()["dtype"] == "QuantumState"
+    np.testing.assert_allclose(*values, atol=1e-13)
+    np.testing.assert_allclose(*states, atol=1e-13)
+
+
 def test_settings_are_honoured_or_refused():
     backend = pickle.loads(pickle.dumps(pl.MetaBackend.load(dtype="complex64")))
     backend.set_threads(2)

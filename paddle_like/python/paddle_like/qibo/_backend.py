@@ -17,11 +17,14 @@ from .._backends import DEVICES, Placing, probabilities, thread_count, threads
 from .._function import call
 from .._observables import from_strings
 from .._progress import Watch
+from ._deferred import DeferredState
 from ._gates import Gates
 from ._repeated import Repeated
 
 #: NumPy applies a single gate to a smaller state in less time than it takes to plan one.
 _LEAST_AMPLITUDES = 2**13
+#: A smaller state reaches the host from a GPU in next to no time.
+_LEAST_DEFERRED_QUBITS = 18
 
 
 def _is_complex(state: Any) -> bool:
@@ -149,6 +152,18 @@ class Backend(NumpyBackend):
                 found.update({at: n for at, n in enumerate(map(operator.sub, ends[1:], ends)) if n})
         return Counter(dict(sorted(found.items()))) if nshots > SHOT_BATCH_SIZE else found
 
+    def _deferred_state(self, circuit: Any) -> DeferredState | None:
+        """For a large circuit of gates alone, which may run on a GPU."""
+        if circuit.nqubits < _LEAST_DEFERRED_QUBITS or self._device == "cpu":
+            return None
+        writer = self._writer(circuit.nqubits, False, None)
+        is_plain = not (circuit.density_matrix or circuit.measurements or circuit.accelerators)
+        if not (is_plain and writer and all(map(writer.takes, circuit.queue))):
+            return None
+        if _core.gpu_count() == 0:
+            return None
+        return DeferredState(writer.written(circuit.queue), writer.placing, circuit.nqubits, self)
+
     def exp_value_observable_symbolic(
         self,
         circuit: Any,
@@ -157,12 +172,19 @@ class Backend(NumpyBackend):
         term_coefficients: list[Any],
         nqubits: int,
     ) -> Any:
-        state = (circuit._final_state or self.execute_circuit(circuit)).state()
+        if circuit._final_state is None:
+            circuit._final_state = self._deferred_state(circuit)
+        result = circuit._final_state or self.execute_circuit(circuit)
+        is_deferred = isinstance(result, DeferredState) and not result.is_made
+        state: Any = None if is_deferred else result.state()
         pairs = [*zip(terms, term_qubits, strict=True)]
         are_paulis = all(
             re.fullmatch("[IXYZ]*", "".join(t)) and len({*q}) == len(q) for t, q in pairs
         )
-        if not (are_paulis and _is_complex(state) and state.shape == (2**nqubits,)):
+        is_vector = result.nqubits == nqubits and (
+            is_deferred or (_is_complex(state) and state.ndim == 1)
+        )
+        if not (are_paulis and is_vector):
             return super().exp_value_observable_symbolic(
                 circuit, terms, term_qubits, term_coefficients, nqubits
             )
@@ -173,6 +195,8 @@ class Backend(NumpyBackend):
         weights = (complex(weight).real for weight in term_coefficients)
         observable = from_strings(zip(strings, weights, strict=True))
         with threads(self.nthreads):
+            if is_deferred:
+                return result.expectation(observable)
             return call("Expectation", state, observables=observable)[0]
 
 

@@ -72,10 +72,13 @@ class Gates:
         if run:
             yield run
 
-    def compile(self, run: Iterable[Any]) -> Compiled:
+    def written(self, run: Iterable[Any]) -> Writer:
         out = Writer(self.qubits * (1 + self.mixed), (), None)
         self._write(out, run)
-        return self.placing.compile(out)
+        return out
+
+    def compile(self, run: Iterable[Any]) -> Compiled:
+        return self.placing.compile(self.written(run))
 
     def _write(self, out: Writer, run: Iterable[Any]) -> None:
         phase = 0.0
