@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "paddle/function/circuit/gpu/Records.h"
+#include "paddle/function/circuit/gpu/Rounds.h"
 
 namespace paddle {
 namespace {
@@ -22,7 +23,8 @@ Geometry geometryFor(ValueType type, int qubits, int threadBits) {
 
 Geometry gpuGeometry(ValueType type, int qubits) {
   Geometry geometry = geometryFor(type, qubits, GpuTileSizes<complex128>::kThreadBits);
-  geometry.scalesShears = true;
+  // Rounds are faster still, and the CZ that scaled shears leave waiting would make more of them.
+  geometry.scalesShears = type == VALUE_TYPE_COMPLEX64 || qubits < kLeastQubitsForAnyRounds;
   if (qubits > geometry.tileBits)
     geometry.permutationBits = geometry.blockBits + kPermutationThreadBits;
   return geometry;

@@ -250,10 +250,7 @@ std::vector<Round> fasterRounds(const Plan& plan, const TilePass& pass) {
   constexpr double kRound = 1.44;
   constexpr double kTerm = 0.13;
   const Geometry geometry = gpuGeometry(VALUE_TYPE_COMPLEX128, plan.qubits);
-  // Rounds halve the time of matrices. On other gates they save less than it takes to find them,
-  // unless the state is this large.
-  constexpr int kLeastQubitsWithoutMatrices = 26;
-  const int least = isMostlyMatrices(pass) ? kLeastQubitsForRounds : kLeastQubitsWithoutMatrices;
+  const int least = isMostlyMatrices(pass) ? kLeastQubitsForRounds : kLeastQubitsForAnyRounds;
   if (plan.qubits - countBits(pass.zeros) < least ||
       static_cast<int>(pass.tile.size()) != geometry.tileBits)
     return {};

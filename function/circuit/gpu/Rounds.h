@@ -18,6 +18,8 @@ constexpr int kRoundSpares = 3;
 constexpr size_t kMostRoundTerms = 256;
 /// A smaller pass is over before its rounds could be found.
 constexpr int kLeastQubitsForRounds = 22;
+/// Rounds halve the time of matrices. On other gates they need this many to repay being found.
+constexpr int kLeastQubitsForAnyRounds = 26;
 
 struct Round {
   /// Phases that come before the matrix, and read positions other than its targets.

@@ -166,7 +166,7 @@ TEST(Rounds, AreChosenForTheBenchmarksHeavyPasses) {
     }
     counts += std::to_string(rounds) + " ";
   }
-  EXPECT_EQ(counts, "0 59 10 103 240 97 29 0 6 ");
+  EXPECT_EQ(counts, "0 59 10 103 240 97 29 0 0 ");
 }
 
 TEST(RoundsOnGpu, AgreeWithTheCpuInEveryLayout) {

@@ -56,7 +56,8 @@ std::vector<bool> findFollowed(const std::vector<BlockedTile>& tiles) {
 
 class OpWriter {
  public:
-  explicit OpWriter(const std::vector<complex128>& numbers) : numbers_(numbers) {}
+  OpWriter(const std::vector<complex128>& numbers, bool scalesShears)
+      : numbers_(numbers), scalesShears_(scalesShears) {}
 
   // Operations go to this stage from now on. `position` gives each wire's.
   void beginStage(Stage& stage, const std::vector<int>& position) {
@@ -65,7 +66,7 @@ class OpWriter {
     blockPositions_ = maskOf(stage.block);
   }
 
-  void write(const Step& step, bool mayScale) {
+  void write(const Step& step, bool isFollowed) {
     match(
         step.action,
         [&](const PhaseStep& phase) {
@@ -77,7 +78,7 @@ class OpWriter {
         [&](const SingleStep& single) {
           const complex128* matrix = numbers_.data() + single.matrix;
           if (step.controls == 0 && isUnitary(matrix))
-            return writeUnitary(lowestBit(step.targets), matrix, mayScale);
+            return writeUnitary(lowestBit(step.targets), matrix, scalesShears_ && isFollowed);
           applyWaiting(step.targets, nullptr);
           stage_->ops.emplace_back(SingleOp{inBlock(step.targets), inBlock(step.controls),
                                             outsideBlock(step.controls), single.matrix});
@@ -99,8 +100,8 @@ class OpWriter {
         });
     if (waiting_.size() > kMaxWaiting) flush();
     if (std::norm(scale_) >= kMinScale * kMinScale) return;
-    const double most = waitingScales().most;
-    if (std::abs(scale_) * most < kMinScale)
+    const auto [least, most] = scalesShears_ ? waitingScales() : Scales();
+    if (std::norm(scale_ * least * (scalesShears_ ? kMaxSpread : 1)) < kMinScale * kMinScale)
       stage_->ops.emplace_back(PhaseOp{0, {most * std::exchange(scale_, 1 / most)}});
   }
 
@@ -267,6 +268,7 @@ class OpWriter {
   uint64_t outsideBlock(uint64_t wires) const { return positionsOf(wires) & ~blockPositions_; }
 
   const std::vector<complex128>& numbers_;
+  bool scalesShears_;
   Stage* stage_ = nullptr;
   const std::vector<int>* position_ = nullptr;
   uint64_t blockPositions_ = 0;
@@ -296,7 +298,7 @@ std::vector<TilePass> writeOps(const std::vector<BlockedTile>& tiles,
   std::vector<TilePass> passes;
   const std::vector<bool> followed = findFollowed(tiles);
   size_t written = 0;
-  OpWriter writer(numbers);
+  OpWriter writer(numbers, scalesShears);
   for (const auto& [tile, stages] : tiles) {
     TilePass& pass = passes.emplace_back(passWithoutStages(tile));
     for (const auto& [block, steps, flips] : stages) {
@@ -306,7 +308,7 @@ std::vector<TilePass> writeOps(const std::vector<BlockedTile>& tiles,
       // In the order of the wires, which is that of a 4 x 4 matrix's bits.
       for (const int wire : BitsOf(block)) stage.block.push_back(tile.before[wire]);
       writer.beginStage(stage, tile.before);
-      for (const Step* step : steps) writer.write(*step, scalesShears && followed[written++]);
+      for (const Step* step : steps) writer.write(*step, followed[written++]);
     }
   }
   if (!tiles.empty()) writer.flush();

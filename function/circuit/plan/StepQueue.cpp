@@ -10,15 +10,30 @@ namespace {
 // A need that no set meets, since no circuit has this wire.
 constexpr uint64_t kNever = bit(63);
 
+// Baseline x86-64 has no instruction for `countBits`, and the search would wait for its calls.
+int sizeOf(uint64_t wires) {
+  const uint64_t pairs = wires - (wires >> 1 & 0x5555555555555555);
+  const uint64_t fours = (pairs & 0x3333333333333333) + (pairs >> 2 & 0x3333333333333333);
+  return static_cast<int>(((fours + (fours >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
+}
+
 bool fits(uint64_t wires, const StepQueue::Budget& budget) {
-  return wires < kNever && countBits(wires) <= budget.size &&
-         countBits(wires & ~budget.familiar) <= budget.strangers;
+  return wires < kNever && sizeOf(wires) <= budget.size &&
+         sizeOf(wires & ~budget.familiar) <= budget.strangers;
 }
 
 struct Scored {
   uint64_t wires;
   int work;
 };
+
+// Adds the work to that of the same set, if that is there already.
+void gather(std::vector<Scored>& sets, Scored own) {
+  const auto same = std::find_if(sets.rbegin(), sets.rend(),
+                                 [&](const Scored& set) { return set.wires == own.wires; });
+  if (same == sets.rend()) return sets.push_back(own);
+  same->work += own.work;
+}
 
 // Keeps the best few distinct sets, best first.
 void offer(std::vector<Scored>& best, Scored candidate, size_t beam) {
@@ -61,15 +76,8 @@ void StepQueue::findNeeds(const Budget& budget) {
 uint64_t StepQueue::bestSet(const Budget& budget, size_t beam) const {
   std::vector<Scored> options;
   for (size_t i = 0; i < needs_.size(); ++i) {
-    const int work = countBits(steps_[head_ + i]->targets);
-    if (work == 0 || !fits(needs_[i], budget)) continue;
-    const auto same = std::find_if(options.rbegin(), options.rend(),
-                                   [&](const Scored& option) { return option.wires == needs_[i]; });
-    if (same == options.rend()) {
-      options.push_back({needs_[i], work});
-    } else {
-      same->work += work;
-    }
+    const int work = sizeOf(steps_[head_ + i]->targets);
+    if (work > 0 && fits(needs_[i], budget)) gather(options, {needs_[i], work});
   }
 
   std::vector<std::vector<Scored>> bySize(budget.size + 1);
@@ -82,15 +90,15 @@ uint64_t StepQueue::bestSet(const Budget& budget, size_t beam) const {
       open.clear();
       for (const Scored& option : options) {
         const uint64_t grown = set.wires | option.wires;
-        if (grown != set.wires && fits(grown, budget)) open.push_back({grown, option.work});
+        if (grown != set.wires && fits(grown, budget)) gather(open, {grown, option.work});
       }
       for (const Scored& option : open) {
-        std::vector<Scored>& peers = bySize[countBits(option.wires)];
+        std::vector<Scored>& peers = bySize[sizeOf(option.wires)];
         const auto isSame = [&](const Scored& peer) { return peer.wires == option.wires; };
         if (std::any_of(peers.begin(), peers.end(), isSame)) continue;
         int work = set.work;
         for (const Scored& other : open)
-          work += (other.wires & ~option.wires) == 0 ? other.work : 0;
+          work += other.work & -static_cast<int>((other.wires & ~option.wires) == 0);
         offer(peers, {option.wires, work}, beam);
       }
     }
