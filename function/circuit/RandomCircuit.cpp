@@ -190,6 +190,20 @@ Circuit randomFlips(int qubits, int gates, int least, int most, Random& random) 
   return circuit;
 }
 
+Circuit randomWithAncilla(int qubits, Random& random) {
+  const int ancilla = qubits - 1;
+  Circuit circuit(qubits);
+  const auto turnOthers = [&] {
+    for (int q = 0; q < ancilla; ++q) circuit.add("ry", {q}, {random.uniform(0, 3)});
+  };
+  turnOthers();
+  circuit.add("cx", {5, ancilla}).add("ccx", {ancilla, 6, 7}).add("cx", {5, ancilla});
+  const Circuit flips = randomFlips(ancilla, 300, 1, 1, random);
+  for (const CircuitGate& gate : flips.gates()) circuit.add(gate);
+  turnOthers();
+  return circuit.add("cx", {ancilla, 8}).add("cp", {ancilla, 9}, {1});
+}
+
 Circuit randomLayers(int qubits, int layers, Random& random) {
   Circuit circuit(qubits);
   const auto any = [&] { return randomAngle(0, random); };

@@ -19,6 +19,9 @@ Circuit randomStructuredCircuit(int qubits, int pieces, int parameters, Random& 
 /// X gates with `least` to `most` controls each.
 Circuit randomFlips(int qubits, int gates, int least, int most, Random& random);
 
+/// Many CX, among which the last qubit is computed and returned to 0. It then controls two gates.
+Circuit randomWithAncilla(int qubits, Random& random);
+
 /// Layers of one-qubit gates, a third of them real, with CZ on random pairs between them.
 Circuit randomLayers(int qubits, int layers, Random& random);
 

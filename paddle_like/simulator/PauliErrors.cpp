@@ -190,8 +190,11 @@ class GroupRunner {
 
   void start(const std::vector<const History*>& group, std::map<Slot, size_t>& slots) {
     constexpr size_t kMostStarted = 1024;
-    if (started_.size() >= kMostStarted) collect();
+    constexpr size_t kMostGates = size_t{1} << 16;
+    if (!place_.isGpu() || started_.size() >= kMostStarted || startedGates_ >= kMostGates)
+      collect();
     const Circuit circuit = circuitWith(slots);
+    startedGates_ += circuit.gates().size();
     std::vector<double> angles(group.size() * slots.size());
     for (size_t row = 0; row < group.size(); ++row) {
       for (const Slot& slot : group[row]->first) angles[row * slots.size() + slots.at(slot)] = M_PI;
@@ -228,6 +231,7 @@ class GroupRunner {
   }
 
   void collect() {
+    startedGates_ = 0;
     for (const Started& own : std::exchange(started_, {})) {
       const ShotGroup shots = shotsOf(*own.history);
       if (!request_.observables.empty()) shots.addValues(own.values.toVector<double>(), tally_);
@@ -247,6 +251,8 @@ class GroupRunner {
   const Array allIndices_{VALUE_TYPE_INT64, {request_.counts ? request_.shots : 0}, place_};
   size_t sampled_ = 0;
   std::vector<Started> started_;
+  /// Of their circuits.
+  size_t startedGates_ = 0;
   const std::unique_ptr<FunctionBase> apply_ = function("ApplyCircuit");
   const std::unique_ptr<FunctionBase> sample_ = function("Sample");
   const std::unique_ptr<FunctionBase> expect_ = function("Expectation");

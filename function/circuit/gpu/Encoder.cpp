@@ -1,5 +1,7 @@
 #include "paddle/function/circuit/gpu/Encoder.h"
 
+#include <glog/logging.h>
+
 #include <algorithm>
 #include <array>
 #include <functional>
@@ -191,6 +193,7 @@ class Encoder {
   }
 
   unsigned idMask(uint64_t positions) const {
+    CHECK_EQ(positions & launches_.back().zeros, 0U);
     return static_cast<unsigned>(gatherBits(positions, id_));
   }
 

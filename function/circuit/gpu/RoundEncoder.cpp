@@ -1,6 +1,8 @@
 // The tile lies in shared memory in one order throughout. Eight neighbouring threads reach it at
 // once, so the positions of the lowest three bits of a thread's number must lead to different
 // banks.
+#include <glog/logging.h>
+
 #include <algorithm>
 
 #include "paddle/function/circuit/gpu/Encoder.h"
@@ -138,6 +140,7 @@ class RoundEncoder {
     GpuRound record{slotsOf(holding), mixesBlock ? 3 : 2};
     std::vector<GpuTerm<double>> terms;
     for (const Term& term : round.terms) {
+      CHECK_EQ(term.mask & pass_.zeros, 0U);
       const uint64_t own = gatherBits(term.mask, targets);
       if (countBits(term.mask) == 2 && countBits(own) == 1 &&
           std::abs(term.factor + 1.0) < kRounding) {

@@ -138,6 +138,8 @@ std::vector<Case> CircuitOp::cases() {
     // On a GPU these take passes that only move amplitudes.
     for (const Layout layout : {Layout::kRowMajor, Layout::kReversed, Layout::kUnaligned})
       cases.push_back(caseOf("permutation", type, randomFlips(17, 400, 0, 2, random), {2}, layout));
+    cases.push_back(caseOf("ancilla", type, randomWithAncilla(20, random)));
+    cases.back().config.set("fromZeros", true);
     for (const int qubits : {3, 5, 11, 17})
       cases.push_back(caseOf("shears", type, randomLayers(qubits, qubits < 17 ? 200 : 12, random)));
     cases.push_back(

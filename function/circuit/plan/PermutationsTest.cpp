@@ -2,8 +2,11 @@
 
 #include <gtest/gtest.h>
 
+#include <regex>
+
 #include "paddle/function/circuit/RandomCircuit.h"
 #include "paddle/function/circuit/gpu/GpuGeometry.h"
+#include "paddle/function/circuit/plan/Describe.h"
 #include "paddle/function/circuit/plan/Planner.h"
 #include "paddle/function/circuit/plan/Span.h"
 #include "paddle/testing/Support.h"
@@ -60,6 +63,22 @@ TEST(Permutations, TakeThreePassesForAnyNumberOfCxOnThirtyQubits) {
   const Plan plan =
       planCircuit(randomFlips(30, 3000, 1, 1, random), gpuGeometry(VALUE_TYPE_COMPLEX128, 30));
   EXPECT_EQ(permutationsIn(plan), 3U);
+}
+
+// A GPU numbers its tiles without the bits that are 0, so a control there would be lost.
+TEST(Permutations, LeaveNoGateThatAnAncillaOfZeroControls) {
+  Random random(1);
+  const Plan plan =
+      planCircuit(randomWithAncilla(20, random), gpuGeometry(VALUE_TYPE_COMPLEX128, 20), {true});
+  ASSERT_GT(permutationsIn(plan), 0U);
+  const auto& last = std::get<TilePass>(plan.passes.back());
+  EXPECT_EQ(last.zeros, bit(19));
+  for (const Pass& pass : plan.passes) {
+    if (const auto* tiled = std::get_if<TilePass>(&pass)) {
+      EXPECT_FALSE(std::regex_search(describe(*tiled), std::regex("if [0-9,]*19")))
+          << describe(*tiled);
+    }
+  }
 }
 
 TEST(Permutations, LeaveAShortRunToTheTiles) {

@@ -48,15 +48,14 @@ class Planner {
       other = finished(fuseWith(gates_, false));
       alternatives.push_back({&other, geometry_});
     }
-    // Half lines give a tile one more free bit, and passes with much work hide their slower
-    // traffic.
-    if (geometry_.costs.passInHalfLines > 0 && qubits_ > geometry_.tileBits) {
-      for (Alternative half : std::vector(alternatives)) {
-        --half.geometry.lowBits;
-        alternatives.push_back(half);
-      }
+    const bool triesHalfLines = geometry_.costs.passInHalfLines > 0 && qubits_ > geometry_.tileBits;
+    if (triesHalfLines && isShort()) {
+      for (const Alternative& whole : std::vector(alternatives))
+        alternatives.push_back(whole.inHalfLines());
     }
     auto [best, chosen] = cheapestOf(alternatives);
+    if (triesHalfLines && !isShort() && keepCheaper(best, schedule(chosen.inHalfLines(), 0)))
+      chosen = chosen.inHalfLines();
     if (options_.fromZeros && qubits_ > geometry_.tileBits) {
       const size_t early = putOffWires(chosen.fused->segments[0].steps,
                                        lowBits(qubits_) & ~lowBits(geometry_.lowBits));
@@ -69,7 +68,17 @@ class Planner {
   struct Alternative {
     FusedCircuit* fused;
     Geometry geometry;
+
+    // A tile then has one more free bit, and passes with much work hide their slower traffic.
+    Alternative inHalfLines() const {
+      Alternative half = *this;
+      --half.geometry.lowBits;
+      return half;
+    }
   };
+
+  // Whether all alternatives at once take little time and memory.
+  bool isShort() const { return gates_.size() < size_t{1} << 16; }
 
   FusedCircuit fuseWith(const std::vector<KeptGate>& gates, bool hasFlips) const {
     const int beside = geometry_.tileBits - (geometry_.tileBits < qubits_ ? geometry_.lowBits : 0);
@@ -79,7 +88,10 @@ class Planner {
 
   FusedCircuit finished(FusedCircuit fused) const {
     if (options_.fromZeros) dropIdleSteps(fused);
-    if (geometry_.permutationBits > 0) separatePermutations(fused, geometry_, options_.fromZeros);
+    if (geometry_.permutationBits == 0) return fused;
+    separatePermutations(fused, geometry_, options_.fromZeros);
+    // A wire whose flips cancel in a permutation is still 0 after it.
+    if (options_.fromZeros) dropIdleSteps(fused);
     return fused;
   }
 
@@ -88,7 +100,9 @@ class Planner {
     FusedCircuit fused = fuseWith(gates_, hasFlips);
     if (const std::optional<RespelledGates> respelled = respellRotations(gates_, qubits_)) {
       FusedCircuit other = fuseWith(respelled->gates, hasFlips);
-      if (options_.respells.value_or(workOf(other) < workOf(fused))) fused = std::move(other);
+      // Its flips may take further passes, so it must save a good part of the work.
+      if (options_.respells.value_or(workOf(other) < 0.75 * workOf(fused)))
+        fused = std::move(other);
     }
     return finished(std::move(fused));
   }
@@ -99,10 +113,8 @@ class Planner {
     return true;
   }
 
-  // Each has a thread of its own, unless that many plans at once would take much memory.
   std::pair<Plan, Alternative> cheapestOf(const std::vector<Alternative>& alternatives) const {
-    constexpr size_t kManyGates = size_t{1} << 16;
-    const bool atOnce = omp_get_max_threads() > 1 && gates_.size() < kManyGates;
+    const bool atOnce = omp_get_max_threads() > 1 && isShort();
     std::vector<std::future<Plan>> plans;
     for (const Alternative& alternative : alternatives) {
       const std::launch when = atOnce && !plans.empty() ? std::launch::async | std::launch::deferred
