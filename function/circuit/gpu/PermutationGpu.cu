@@ -51,10 +51,13 @@ __device__ __forceinline__ void findPlaces(const PermutationTables& tables, uint
 
 // `Stored` is an amplitude with the alignment that the state has.
 template <class T, class Stored>
-__device__ __forceinline__ void permuteTile(const PermutationTables& tables, Stored* state,
-                                            uint64_t tile, int64_t stride) {
+__global__ void __launch_bounds__(1 << kPermutationThreadBits, 1)
+    permute(const __grid_constant__ PermutationTables tables, Stored* states, int outerBits,
+            int64_t stride, int64_t stateStride) {
   using R = PartOf<T>;
   constexpr int kBits = GpuTileSizes<T>::kBlockBits;
+  Stored* const state = states + (blockIdx.x >> outerBits) * stateStride;
+  const uint64_t tile = spreadBits(blockIdx.x & ((1U << outerBits) - 1), tables.ownBits);
   uint64_t first = tile ^ sumOf<kPermutationThreadBits>(tables.basis, threadIdx.x);
   const auto inState = [&](int i) -> Stored& {
     const uint64_t index = first ^ sumOf<kBits>(tables.basis + kPermutationThreadBits, i);
@@ -68,7 +71,6 @@ __device__ __forceinline__ void permuteTile(const PermutationTables& tables, Sto
   findPlaces<kBits>(tables, tile, places);
   const auto exchange = [&](R Stored::*part) {
     R* const parts = sharedValues<R>();
-    __syncthreads();
 #pragma unroll
     for (int i = 0; i < 1 << kBits; ++i) parts[places[i / 2] >> i % 2 * 16 & 0xffff] = own[i].*part;
     __syncthreads();
@@ -77,24 +79,12 @@ __device__ __forceinline__ void permuteTile(const PermutationTables& tables, Sto
       own[i].*part = parts[i << kPermutationThreadBits | threadIdx.x];
   };
   exchange(&Stored::re);
+  __syncthreads();
   exchange(&Stored::im);
   // The compiler would otherwise keep the loads' addresses, and spill them.
   asm volatile("" : "+l"(first));
 #pragma unroll
   for (int i = 0; i < 1 << kBits; ++i) inState(i) = own[i];
-}
-
-// A multiprocessor has room for one thread block. So that block takes many tiles in turn, and loads
-// the next while the last is still on its way out.
-template <class T, class Stored>
-__global__ void __launch_bounds__(1 << kPermutationThreadBits, 1)
-    permute(const __grid_constant__ PermutationTables tables, Stored* states, unsigned tiles,
-            int outerBits, int64_t stride, int64_t stateStride) {
-#pragma unroll 1
-  for (unsigned at = blockIdx.x; at < tiles; at += gridDim.x) {
-    permuteTile<T>(tables, states + (at >> outerBits) * stateStride,
-                   spreadBits(at & ((1U << outerBits) - 1), tables.ownBits), stride);
-  }
 }
 
 }  // namespace
@@ -104,13 +94,11 @@ void launchPermutation(const PermutationPass& pass, const GpuStates<T>& states) 
   const PermutationTables tables(pass);
   CHECK_EQ(tables.tileBits, kPermutationThreadBits + GpuTileSizes<T>::kBlockBits);
   const int outerBits = states.qubits - tables.tileBits;
-  const auto tiles = static_cast<unsigned>(states.count << outerBits);
-  const unsigned blocks = std::min<unsigned>(tiles, gpuAttribute(cudaDevAttrMultiProcessorCount));
   const auto launchAs = [&](auto stored) {
     using Stored = decltype(stored);
-    launchWithShared(permute<T, Stored>, blocks, 1U << kPermutationThreadBits,
+    launchWithShared(permute<T, Stored>, states.count << outerBits, 1U << kPermutationThreadBits,
                      sizeof(PartOf<T>) << tables.tileBits, tables,
-                     reinterpret_cast<Stored*>(states.first), tiles, outerBits, states.stride,
+                     reinterpret_cast<Stored*>(states.first), outerBits, states.stride,
                      states.stateStride);
   };
   reinterpret_cast<uintptr_t>(states.first) % sizeof(T) == 0

@@ -136,8 +136,10 @@ std::vector<Case> CircuitOp::cases() {
     cases.push_back(caseOf("manyFlips", type, randomFlips(6, 3000, 2, 4, random)));
     cases.push_back(caseOf("manyFlips", type, randomFlips(16, 300, 2, 4, random)));
     // On a GPU these take passes that only move amplitudes.
-    for (const Layout layout : {Layout::kRowMajor, Layout::kReversed, Layout::kUnaligned})
-      cases.push_back(caseOf("permutation", type, randomFlips(17, 400, 0, 2, random), {2}, layout));
+    for (const Layout layout : {Layout::kRowMajor, Layout::kReversed, Layout::kUnaligned}) {
+      cases.push_back(caseOf(fmt::format("permutation_{}", layoutName(layout)), type,
+                             randomFlips(17, 400, 0, 2, random), {2}, layout));
+    }
     cases.push_back(caseOf("ancilla", type, randomWithAncilla(20, random)));
     cases.back().config.set("fromZeros", true);
     for (const int qubits : {3, 5, 11, 17})
