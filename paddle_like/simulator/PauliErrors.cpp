@@ -92,7 +92,8 @@ class GroupRunner {
 
   void run() {
     // More would slow every history of a group down by more than its plan costs. From some 26
-    // qubits on, a slot's cost doubles with each, whereas the plan's stays.
+    // qubits on, a slot's cost doubles with each, whereas the plan's stays. The best number of
+    // slots goes as the square root of their ratio.
     const double gatesForSlot = 8 * std::exp2(std::max(0, circuit_.qubits() - 26) / 2.0);
     const auto mostSlots = static_cast<size_t>(
         static_cast<double>(circuit_.gates().size() - channels_.size()) / gatesForSlot);

@@ -97,7 +97,7 @@ double Job::bytesNeeded(int ranks, DeviceType device) const {
   const bool evolves = std::any_of(program.circuits.begin(), program.circuits.end(),
                                    [](const Circuit& circuit) { return paddle::evolves(circuit); });
   const auto shots = static_cast<double>(route.shots);
-  const double states = route.order == Route::kInGroups && ranks == 1
+  const double states = orderOn(ranks) == Route::kInGroups
                             ? static_cast<double>(statesAtOnce(program.qubits, device))
                             : (evolves ? 3 : 1) + (options.gradient ? 1 : 0);
   return std::ldexp(states * static_cast<double>(sizeOfValuType(options.precision)) +

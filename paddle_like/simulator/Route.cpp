@@ -147,6 +147,11 @@ bool Job::gainsByDividing(int ranks) const {
          (route.histories >= 4.0 * ranks || !splits(route, ranks));
 }
 
+Route::Order Job::orderOn(int ranks) const {
+  const bool isSplit = ranks > 1 && !dividesShots;
+  return route.order == Route::kInGroups && isSplit ? Route::kInTurn : route.order;
+}
+
 int Job::ranksInUse(int ranks) const {
   if (dividesShots && ranks >= 1) return ranks;
   if (ranks < 1 || countBits(ranks) != 1)

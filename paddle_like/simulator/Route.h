@@ -48,6 +48,8 @@ struct Job {
   bool fitsWhole(const Team& team) const;
   /// The ranks that share the work: all, or else one.
   int ranksInUse(int ranks) const;
+  /// How the histories run on so many ranks in use.
+  Route::Order orderOn(int ranks) const;
 
   /// On each rank.
   double bytesNeeded(int ranks, DeviceType device) const;

@@ -133,10 +133,10 @@ void runRoute(const Job& job, const std::vector<double>& parameters, const Team&
   Tally tally(program);
   StateReport report(job, result);
   if (route.shots == 0 && (program.dynamic || program.noisy) && !report.isWanted()) return;
-  const bool isSplit = team.size() > 1 && !job.dividesShots;
-  if (route.order == Route::kSideBySide) {
+  const Route::Order order = job.orderOn(team.size());
+  if (order == Route::kSideBySide) {
     runSideBySide(request, result.place, tally);
-  } else if (route.order == Route::kInGroups && !isSplit) {
+  } else if (order == Route::kInGroups) {
     runWithPauliErrors(request, options.precision, result.place, tally);
   } else if (isDensity && program.dynamic && report.isWanted()) {
     DensityMatrix state(program.qubits, options.precision, result.place);
@@ -149,7 +149,7 @@ void runRoute(const Job& job, const std::vector<double>& parameters, const Team&
     std::unique_ptr<State> state;
     if (isDensity) {
       state = std::make_unique<DensityMatrix>(program.qubits, options.precision, result.place);
-    } else if (isSplit) {
+    } else if (team.size() > 1 && !job.dividesShots) {
       state = makeSplitState(team, program.qubits, options.precision, result.place);
     } else {
       state = std::make_unique<StateVector>(program.qubits, options.precision, result.place);

@@ -215,7 +215,7 @@ std::string Simulator::describePlan(const Program& program, std::optional<int> r
                                             static_cast<double>(gpuFreeBytes()));
   const DeviceType device = onGpu ? DEVICE_TYPE_GPU : DEVICE_TYPE_CPU;
   const bool sideBySide = route.order == Route::kSideBySide;
-  const bool inGroups = route.order == Route::kInGroups && (used == 1 || job.dividesShots);
+  const bool inGroups = job.orderOn(used) == Route::kInGroups;
   const ValueType type = sideBySide ? VALUE_TYPE_COMPLEX128 : options_.precision;
   std::string text = fmt::format("state: {} qubits in {} on the {}, {:.0f} bytes\n", program.qubits,
                                  valueTypeName(type), onGpu ? "GPU" : "CPU",

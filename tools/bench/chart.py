@@ -1,6 +1,7 @@
 """Draws the speed-ups of the GPU's rows that have a target, and those of the back ends."""
 
 from pathlib import Path
+from typing import Any
 
 from backends import FRAMEWORKS, Timing
 from rows import Row
@@ -19,6 +20,16 @@ def label(speedup: float) -> str:
     return f"{speedup:.1f}" if speedup < 10 else f"{speedup:.0f}"
 
 
+def draw_bars(axes: Any, ratios: dict[str, float], colours: list[str], left: float) -> None:
+    lengths = [ratio - left for ratio in ratios.values()]
+    bars = axes.barh(list(ratios), lengths, left=left, color=colours)
+    axes.bar_label(bars, [*map(label, ratios.values())], padding=2)
+    axes.axvline(1, color="black", linewidth=0.8)
+    axes.set_xscale("log")
+    axes.set_xticks([1, 10, 100, 1000], ["1", "10", "100", "1000"])
+    axes.spines[["top", "right"]].set_visible(False)
+
+
 def draw(rows: list[Row]) -> None:
     # Nothing else in the report needs matplotlib.
     from matplotlib import pyplot
@@ -31,13 +42,8 @@ def draw(rows: list[Row]) -> None:
     middle = (len(shown) + 1) // 2
     for axes, names in zip(halves, (list(shown)[:middle], list(shown)[middle:]), strict=True):
         colours = [f"C{families.index(name.partition('/')[0])}" for name in names]
-        lengths = [shown[name] - left for name in names]
-        bars = axes.barh(names, lengths, left=left, color=colours)
-        axes.bar_label(bars, [label(shown[name]) for name in names], padding=2)
-        axes.axvline(1, color="black", linewidth=0.8)
-        axes.set(xscale="log", xlim=(left, right), ylim=(middle - 0.4, -0.6))
-        axes.set_xticks([1, 10, 100, 1000], ["1", "10", "100", "1000"])
-        axes.spines[["top", "right"]].set_visible(False)
+        draw_bars(axes, {name: shown[name] for name in names}, colours, left)
+        axes.set(xlim=(left, right), ylim=(middle - 0.4, -0.6))
     figure.suptitle("The rows with a target: times faster than the peer, on the H100", fontsize=11)
     figure.supxlabel("For qasymm8 the peer is cuBLAS on the same row-major inputs.", fontsize=8)
     figure.savefig(CHART, metadata={"Date": None})
@@ -60,12 +66,7 @@ def draw_backends(timings: list[Timing]) -> None:
     names = [f"{FRAMEWORKS[each.framework]}: {each.case}, {each.qubits} qubits" for each in shown]
     colours = [f"C{list(FRAMEWORKS).index(each.framework)}" for each in shown]
     left = min(0.7, 0.7 * min(ratios))
-    bars = axes.barh(names, [ratio - left for ratio in ratios], left=left, color=colours)
-    axes.bar_label(bars, [*map(label, ratios)], padding=2)
-    axes.axvline(1, color="black", linewidth=0.8)
-    axes.set_xscale("log")
-    axes.set_xticks([1, 10, 100, 1000], ["1", "10", "100", "1000"])
+    draw_bars(axes, dict(zip(names, ratios, strict=True)), colours, left)
     axes.set(xlim=(left, 1.5 * max(ratios)), ylim=(len(shown) - 0.4, -0.6))
-    axes.spines[["top", "right"]].set_visible(False)
     figure.suptitle("Times faster than each framework's own GPU simulator, on an H100", fontsize=11)
     figure.savefig(BACKENDS_CHART, metadata={"Date": None})
