@@ -1,6 +1,8 @@
 // Brings a matrix's triangles to shared memory, where all warps of a thread block read them.
 #pragma once
 
+#include <cuda_pipeline_primitives.h>
+
 #include "paddle/function/lu/Triangles.cuh"
 
 namespace paddle::lu {
@@ -32,9 +34,8 @@ class TriangleFeed {
 
   /// All threads call it, and are then done with the last piece.
   __device__ __forceinline__ Piece<W>& next() {
-#if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
     __syncthreads();
     Piece<W>& arrived = sharedValues<Piece<W>>()[place_];
     place_ ^= 1;
@@ -48,15 +49,8 @@ class TriangleFeed {
  private:
   __device__ static void copy(void* to, const void* from, unsigned bytes) {
 #pragma unroll 1
-    for (unsigned at = 16 * threadIdx.x; at < bytes; at += 16 * blockDim.x) {
-      const char* const own = static_cast<const char*>(from) + at;
-#if __CUDA_ARCH__ >= 800
-      const auto address = static_cast<unsigned>(__cvta_generic_to_shared(to)) + at;
-      asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(own) : "memory");
-#else
-      static_cast<uint4*>(to)[at / 16] = *reinterpret_cast<const uint4*>(own);
-#endif
-    }
+    for (unsigned at = 16 * threadIdx.x; at < bytes; at += 16 * blockDim.x)
+      __pipeline_memcpy_async(static_cast<char*>(to) + at, static_cast<const char*>(from) + at, 16);
   }
 
   __device__ __forceinline__ void request() {

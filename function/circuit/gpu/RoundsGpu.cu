@@ -2,6 +2,8 @@
 // memory. In a round, four neighbouring threads hold the values of two targets, and each holds both
 // values of the third. The amplitudes are the rows of a real matrix, with their real and imaginary
 // parts as columns, and a warp multiplies 16 such rows at a time by the round's matrix.
+#include <cuda_pipeline_primitives.h>
+
 #include "paddle/function/circuit/gpu/BlockGpu.cuh"
 #include "paddle/function/circuit/gpu/PassArgs.cuh"
 #include "paddle/math/gpu/Fp64Product.cuh"
@@ -53,11 +55,10 @@ __device__ __forceinline__ void load(const Args& args) {
       to = *reinterpret_cast<const Loose*>(from);
     });
   }
-  transfer(args, args.load, slots, [](Value& to, const char* from) {
-    const auto address = static_cast<unsigned>(__cvta_generic_to_shared(&to));
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from) : "memory");
-  });
-  asm volatile("cp.async.wait_all;" ::: "memory");
+  transfer(args, args.load, slots,
+           [](Value& to, const char* from) { __pipeline_memcpy_async(&to, from, sizeof(Value)); });
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
 }
 
 template <class Stored>
