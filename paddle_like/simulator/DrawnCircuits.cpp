@@ -5,6 +5,25 @@
 #include "paddle/function/circuit/DenseMatrix.h"
 
 namespace paddle {
+namespace {
+
+void addOperator(const CircuitGate& gate, int outcome, double weight, Circuit& circuit) {
+  dense::Matrix matrix =
+      dense::scaled(std::get<Channel>(gate.action).operators()[outcome], 1 / std::sqrt(weight));
+  if (dense::distanceFromMultiple(matrix, 1) > 1e-15)
+    circuit.addMatrix(std::move(matrix), gate.targets);
+}
+
+}  // namespace
+
+void addUndisturbed(const CircuitGate& gate, Circuit& circuit) {
+  if (const auto* channel = std::get_if<Channel>(&gate.action)) {
+    addOperator(gate, 0, channel->probabilities().empty() ? 1 : channel->probabilities()[0],
+                circuit);
+  } else {
+    circuit.add(gate);
+  }
+}
 
 Circuit DrawnCircuits::of(const Circuit& noisy, size_t begin, size_t end, std::vector<Draw> draws) {
   std::tuple key(noisy.identity(), begin, end, std::move(draws));
@@ -15,19 +34,12 @@ Circuit DrawnCircuits::of(const Circuit& noisy, size_t begin, size_t end, std::v
   auto next = own.begin();
   for (size_t at = begin; at < end; ++at) {
     const CircuitGate& gate = noisy.gates()[at];
-    const auto* channel = std::get_if<Channel>(&gate.action);
-    if (channel == nullptr) {
-      drawn.add(gate);
-      continue;
+    if (next != own.end() && next->gate == at) {
+      addOperator(gate, next->outcome, next->weight, drawn);
+      ++next;
+    } else {
+      addUndisturbed(gate, drawn);
     }
-    const std::vector<double>& probabilities = channel->probabilities();
-    const Draw draw = next != own.end() && next->gate == at
-                          ? *next++
-                          : Draw{at, 0, probabilities.empty() ? 1 : probabilities[0]};
-    dense::Matrix matrix =
-        dense::scaled(channel->operators()[draw.outcome], 1 / std::sqrt(draw.weight));
-    if (dense::distanceFromMultiple(matrix, 1) > 1e-15)
-      drawn.addMatrix(std::move(matrix), gate.targets);
   }
 
   // With their plans, so many gates take some tens of megabytes.

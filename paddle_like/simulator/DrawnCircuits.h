@@ -7,6 +7,9 @@
 
 namespace paddle {
 
+/// Appends the gate, or else the channel's first operator.
+void addUndisturbed(const CircuitGate& gate, Circuit& circuit);
+
 /// Stretches of noisy circuits, with one operator in the place of each channel. Histories that draw
 /// alike within a stretch get the same circuit for it, and so share its plan.
 class DrawnCircuits {

@@ -13,7 +13,9 @@
 #include "paddle/math/base/Bits.h"
 #include "paddle/math/base/Fail.h"
 #include "paddle_like/simulator/DrawnCircuits.h"
+#include "paddle_like/simulator/PauliSlots.h"
 #include "paddle_like/simulator/Shots.h"
+#include "paddle_like/simulator/states/StateVector.h"
 
 namespace paddle {
 namespace {
@@ -72,6 +74,31 @@ std::vector<double> weightsOf(const Channel& channel, const std::vector<int>& qu
   return weights;
 }
 
+// The number of each instruction's first draw, and last their count. They do not depend on the
+// jumps that a shot takes, so its Pauli errors are known before it runs.
+std::vector<uint64_t> firstDrawsOf(const Program& program, bool drawsChannels) {
+  std::vector<uint64_t> firsts = {0};
+  for (const Instruction& step : program.instructions) {
+    uint64_t& next = firsts.emplace_back(firsts.back());
+    if (step.kind == Instruction::kMeasure || step.kind == Instruction::kReset ||
+        step.kind == Instruction::kMisread)
+      ++next;
+    if (step.kind != Instruction::kGates || !drawsChannels) continue;
+    for (const CircuitGate& gate : program.circuits[step.operand].gates())
+      next += std::holds_alternative<Channel>(gate.action) ? 1 : 0;
+  }
+  return firsts;
+}
+
+// The circuit that has slots for the Pauli errors of the next few histories.
+struct SharedCircuit {
+  explicit SharedCircuit(const Circuit& noisy) : places(noisy) {}
+
+  PauliSlots places;
+  PauliSlots::Errors slots;
+  Circuit circuit;
+};
+
 class HistoryRunner {
  public:
   HistoryRunner(const ShotRequest& request, State& state, Tally& tally, bool exact)
@@ -90,7 +117,8 @@ class HistoryRunner {
     for (size_t count = 1; !waiting_.empty(); ++count) {
       now_ = std::move(waiting_.back());
       waiting_.pop_back();
-      const bool isOwn = claim();
+      const bool isOwn = owns(now_);
+      now_.isCommon = staysCommon(now_);
       if (!isOwn && !now_.isCommon) {
         done += ownShare();
         continue;
@@ -120,12 +148,16 @@ class HistoryRunner {
   // Shots of one history stay together, so that the counts do not depend on the ranks. All ranks
   // run a history of many shots, to learn what branches off it, and one of them counts it. A
   // smaller one goes to one rank, with all its branches.
-  bool claim() {
-    constexpr size_t kPartsOfOneRank = 8;
+  bool owns(const History& history) const {
     const Team& team = request_.team;
-    if (team.size() == 1 || !now_.isCommon) return true;
-    now_.isCommon = now_.shots.size() > request_.shots / kPartsOfOneRank / team.size() + 1;
-    return static_cast<int>(now_.shots[0] % team.size()) == team.rank();
+    return team.size() == 1 || !history.isCommon ||
+           static_cast<int>(history.shots[0] % team.size()) == team.rank();
+  }
+
+  bool staysCommon(const History& history) const {
+    constexpr size_t kPartsOfOneRank = 8;
+    return history.isCommon &&
+           history.shots.size() > request_.shots / kPartsOfOneRank / request_.team.size() + 1;
   }
 
   double ownShare() const {
@@ -136,7 +168,7 @@ class HistoryRunner {
   void follow() {
     choices_.resize(now_.shared);
     if (now_.last) choices_.push_back(*now_.last);
-    replayed_ = draws_ = 0;
+    replayed_ = 0;
     memory_ = program_.memory;
     isZeros_ = !program_.start;
     if (program_.start) {
@@ -145,6 +177,7 @@ class HistoryRunner {
     }
     int turns = 0;
     for (size_t next = 0; next < program_.instructions.size();) {
+      draws_ = turns * firstDraws_.back() + firstDraws_[next];
       const Instruction& step = program_.instructions[next++];
       switch (step.kind) {
         case Instruction::kGates:
@@ -179,6 +212,7 @@ class HistoryRunner {
           throw Exception(program_.messages[step.operand]);
       }
     }
+    draws_ = (turns + 1) * firstDraws_.back();
     ready();
   }
 
@@ -205,6 +239,7 @@ class HistoryRunner {
   // Each channel becomes the operator that this history draws.
   void applyBound(const Circuit& circuit) {
     if (!program_.noisy || state_.isMixed() || !hasChannel(circuit)) return applyWhole(circuit);
+    const uint64_t firstDraw = draws_;
     size_t applied = 0;
     std::vector<DrawnCircuits::Draw> draws;
     const auto applyUpTo = [&](size_t end) {
@@ -226,7 +261,46 @@ class HistoryRunner {
       });
       if (choice.outcome != 0 || !isMixture) draws.push_back({at, choice.outcome, choice.weight});
     }
-    applyUpTo(circuit.gates().size());
+    if (applied > 0 || !applyShared(circuit, draws, firstDraw)) applyUpTo(circuit.gates().size());
+  }
+
+  // It declines if a draw is no Pauli error, or if no other history would share the plan. On a
+  // split state a slot could cost an exchange, which takes far longer than a plan.
+  bool applyShared(const Circuit& circuit, const std::vector<DrawnCircuits::Draw>& draws,
+                   uint64_t firstDraw) {
+    if (draws.empty() || whole_ == nullptr || !program_.computedAngles.empty()) return false;
+    SharedCircuit& shared = shared_.try_emplace(circuit.identity(), circuit).first->second;
+    PauliSlots::Errors errors;
+    for (const DrawnCircuits::Draw& draw : draws) {
+      if (!shared.places.isPauli(draw.gate)) return false;
+      shared.places.addErrors(draw.gate, draw.outcome, errors);
+    }
+    if (errors.empty()) return false;
+    if (!std::includes(shared.slots.begin(), shared.slots.end(), errors.begin(), errors.end())) {
+      PauliSlots::Errors slots = withComingErrors(errors, shared.places, firstDraw);
+      if (slots.size() == errors.size()) return false;
+      shared.circuit = shared.places.circuitWith(slots);
+      shared.slots = std::move(slots);
+    }
+    std::vector<double> angles;
+    PauliSlots::addAngles(errors, shared.slots, angles);
+    whole_->applyWith(shared.circuit, angles, std::exchange(isZeros_, false));
+    return true;
+  }
+
+  // Adds those of the shots that this rank runs next.
+  PauliSlots::Errors withComingErrors(PauliSlots::Errors slots, const PauliSlots& places,
+                                      uint64_t firstDraw) const {
+    const size_t mostSlots = places.mostSlots(whole_->array().place().type);
+    size_t shotsLeft = 4096;
+    for (auto history = waiting_.rbegin(); history != waiting_.rend(); ++history) {
+      if (!owns(*history) && !staysCommon(*history)) continue;
+      for (const uint32_t shot : history->shots) {
+        if (slots.size() >= mostSlots || shotsLeft-- == 0) return slots;
+        slots.merge(places.errorsOf(streamOf(request_.seed, shot), firstDraw));
+      }
+    }
+    return slots;
   }
 
   double drawOf(uint32_t shot) const { return drawFrom(streamOf(request_.seed, shot), draws_); }
@@ -316,11 +390,17 @@ class HistoryRunner {
   const ShotRequest& request_;
   const Program& program_;
   State& state_;
+  /// The same, if it is one device's state vector.
+  StateVector* const whole_ = dynamic_cast<StateVector*>(&state_);
   Tally& tally_;
   bool exact_;
   uint64_t targeted_ = 0;
   std::vector<History> waiting_;
+  const std::vector<uint64_t> firstDraws_ =
+      firstDrawsOf(program_, program_.noisy && !state_.isMixed());
   DrawnCircuits drawn_;
+  /// By the identity of the noisy circuit.
+  std::map<const void*, SharedCircuit> shared_;
 
   History now_;
   std::vector<Choice> choices_;

@@ -257,6 +257,49 @@ TEST_P(Noise, PauliErrorsAsParametersGiveWhatHistoriesInTurnGive) {
     EXPECT_NEAR(results[0].expectations.at(at), results[1].expectations.at(at), 1e-13);
 }
 
+// The model has errors that are no Pauli strings, and some on gates that only some shots pass.
+TEST_P(Noise, HistoriesInTurnSharePlansAmongTheirPauliErrors) {
+  NoiseModel model;
+  model.add(Channel::depolarizing(0.02, 2), "cx")
+      .add(Channel::pauli({{"Y", 0.9}, {"X", 0.1}}), "x")
+      .add(Channel::amplitudeDamping(0.002), "h");
+  const std::string layers =
+      "for int i in [0:39] { ry(i + 1) q[i % 5]; cx q[i % 5], q[(i + 1) % 5]; }";
+  SimulatorOptions chosen = options(Method::kTrajectories, 400, model);
+  chosen.observables = "X0 Y1, Z4 + 2 X3";
+  const Program program = Simulator(chosen).parse(
+      "qubit[5] q; bit[5] c;" + layers + "c[0] = measure q[0]; if (c[0]) x q[1];" +
+      "while (c[0]) { h q[0]; cx q[0], q[2]; c[0] = measure q[0]; }" + layers + "h q[3];" +
+      "c[1:4] = measure q[1:4];");
+
+  const auto run = [&](const Program& own, SimulationResult& result) {
+    Tally tally(own);
+    StateVector state(5, VALUE_TYPE_COMPLEX128, place());
+    const std::string log = logged(2, [&] {
+      runHistories({own, {}, 400, testSeed(), true, chosen.observables}, state, tally);
+    });
+    std::move(tally).report(result);
+    size_t plans = 0;
+    for (size_t at = 0; (at = log.find("  plan: ", at)) != std::string::npos; ++at) ++plans;
+    return plans;
+  };
+  std::array<SimulationResult, 2> results;
+  // A circuit that may have a computed angle is planned for each history, with its errors as
+  // matrices.
+  Program unshared = program;
+  unshared.computedAngles = {0};
+  EXPECT_LT(2 * run(program, results[0]), run(unshared, results[1]));
+  EXPECT_EQ(results[0].counts, results[1].counts);
+  for (size_t at = 0; at < 2; ++at)
+    EXPECT_NEAR(results[0].expectations.at(at), results[1].expectations.at(at), 1e-13);
+
+  chosen.method = Method::kDensity;
+  chosen.shots = 0;
+  const std::vector<double> exact = Simulator(chosen).run(program).expectations;
+  for (size_t at = 0; at < 2; ++at)
+    EXPECT_NEAR(results[0].expectations[at], exact.at(at), 5 * results[0].errors.at(at));
+}
+
 TEST(Route, GivesPauliErrorsNoPlanOfTheirOwnAtAnySize) {
   for (int qubits = 1; qubits <= 34; ++qubits) {
     for (const size_t shots : {2, 1000}) {

@@ -1,78 +1,23 @@
-// Pauli errors do not depend on the state, so all of a shot's can be drawn before it runs. Up to a
-// phase, an error on a qubit is Z, RY(pi), or the one after the other. A group of histories thus
-// shares one circuit, which has those two gates wherever any of them has an error, with angles that
-// are parameters of 0 or pi.
+// Pauli errors do not depend on the state, so all of a shot's can be drawn before it runs. A group
+// of histories then shares one circuit, in which their errors are parameters.
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <optional>
 #include <utility>
 
 #include "paddle/function/Function.h"
 #include "paddle/function/ProgressScope.h"
-#include "paddle/function/circuit/DenseMatrix.h"
 #include "paddle/function/circuit/GateAlgebra.h"
 #include "paddle/function/circuit/shots/Draws.h"
 #include "paddle/math/base/Bits.h"
+#include "paddle_like/simulator/PauliSlots.h"
 #include "paddle_like/simulator/Shots.h"
 
 namespace paddle {
 namespace {
 
-/// Bit j stands for a channel's qubit j.
-struct Pauli {
-  uint64_t flips = 0;
-  uint64_t signs = 0;
-};
-
-std::optional<Pauli> asPauli(const dense::Matrix& matrix, int qubits) {
-  const size_t side = bit(qubits);
-  const auto isSmaller = [](complex128 a, complex128 b) { return std::abs(a) < std::abs(b); };
-  const auto firstRow = matrix.begin() + static_cast<ptrdiff_t>(side);
-  Pauli pauli{static_cast<uint64_t>(std::max_element(matrix.begin(), firstRow, isSmaller) -
-                                    matrix.begin())};
-  const auto entryOf = [&](size_t row) { return matrix[row * side + (row ^ pauli.flips)]; };
-  for (int j = 0; j < qubits; ++j)
-    pauli.signs |= (entryOf(bit(j)) * std::conj(entryOf(0))).real() < 0 ? bit(j) : 0;
-  for (size_t at = 0; at < matrix.size(); ++at) {
-    const size_t row = at / side;
-    const double sign = at % side != (row ^ pauli.flips) ? 0
-                        : hasOddCount(row & pauli.signs) ? -1
-                                                         : 1;
-    if (std::abs(matrix[at] - sign * entryOf(0)) > 1e-15 * std::abs(entryOf(0)))
-      return std::nullopt;
-  }
-  return pauli;
-}
-
-/// Each channel's operators, by its identity. It is empty unless all are Pauli strings.
-std::map<const void*, std::vector<Pauli>> paulisOf(const Circuit& circuit) {
-  std::map<const void*, std::vector<Pauli>> paulis;
-  for (const CircuitGate& gate : circuit.gates()) {
-    const auto* channel = std::get_if<Channel>(&gate.action);
-    if (channel == nullptr || paulis.count(channel->identity()) > 0) continue;
-    for (const dense::Matrix& matrix : channel->operators()) {
-      const std::optional<Pauli> pauli = asPauli(matrix, channel->qubits());
-      if (!pauli || channel->probabilities().empty()) return {};
-      paulis[channel->identity()].push_back(*pauli);
-    }
-  }
-  return paulis;
-}
-
-/// One of the two gates of an error, in the place of the channel that is the circuit's `gate`.
-struct Slot {
-  size_t gate;
-  int qubit;
-  bool turns;
-
-  bool operator<(const Slot& other) const {
-    return std::tie(gate, qubit, turns) < std::tie(other.gate, other.qubit, other.turns);
-  }
-};
-
 /// The shots that have each list of errors.
-using Histories = std::map<std::vector<Slot>, std::vector<uint32_t>>;
+using Histories = std::map<PauliSlots::Errors, std::vector<uint32_t>>;
 using History = Histories::value_type;
 
 class GroupRunner {
@@ -83,20 +28,12 @@ class GroupRunner {
         tally_(tally),
         type_(type),
         place_(place) {
-    for (size_t at = 0; at < circuit_.gates().size(); ++at) {
-      if (std::holds_alternative<Channel>(circuit_.gates()[at].action)) channels_.push_back(at);
-    }
     if (!request.observables.empty())
       expect_->init(FuncConfig().set("observables", request.observables + ",1"));
   }
 
   void run() {
-    // More would slow every history of a group down by more than its plan costs. From some 26
-    // qubits on, a slot's cost doubles with each, whereas the plan's stays. The best number of
-    // slots goes as the square root of their ratio.
-    const double gatesForSlot = 8 * std::exp2(std::max(0, circuit_.qubits() - 26) / 2.0);
-    const auto mostSlots = static_cast<size_t>(
-        static_cast<double>(circuit_.gates().size() - channels_.size()) / gatesForSlot);
+    const size_t mostSlots = slots_.mostSlots(place_.type);
     constexpr size_t kMostHistories = 256;
     const Histories histories = draw();
     const size_t atOnce = std::min(statesAtOnce(circuit_.qubits(), place_.type), histories.size());
@@ -106,9 +43,9 @@ class GroupRunner {
     for (auto next = histories.begin(); next != histories.end();
          rank = (rank + 1) % request_.team.size()) {
       std::vector<const History*> group;
-      std::map<Slot, size_t> slots;
+      PauliSlots::Errors slots;
       do {
-        for (const Slot& slot : next->first) slots.emplace(slot, 0);
+        slots.insert(next->first.begin(), next->first.end());
         group.push_back(&*next++);
       } while (next != histories.end() && slots.size() < mostSlots &&
                group.size() < kMostHistories);
@@ -139,67 +76,25 @@ class GroupRunner {
   }
 
   Histories draw() const {
-    const auto paulis = paulisOf(circuit_);
-    std::vector<const std::vector<Pauli>*> ofChannel;
-    ofChannel.reserve(channels_.size());
-    for (const size_t at : channels_)
-      ofChannel.push_back(&paulis.at(std::get<Channel>(circuit_.gates()[at].action).identity()));
     Histories histories;
     std::optional<ProgressScope> scope;
     if (request_.progress) scope.emplace([&](double) { request_.progress(0); });
     for (uint32_t shot = 0; shot < request_.shots; ++shot) {
       if (shot % 4096 == 0) ProgressScope::repeatReport(DEVICE_TYPE_CPU);
-      const uint64_t stream = streamOf(request_.seed, shot);
-      std::vector<Slot> errors;
-      for (size_t number = 0; number < channels_.size(); ++number) {
-        const CircuitGate& gate = circuit_.gates()[channels_[number]];
-        const auto& channel = std::get<Channel>(gate.action);
-        const std::vector<double>& weights = channel.probabilities();
-        const double uniform = drawFrom(stream, number);
-        const Pauli& error =
-            (*ofChannel[number])[uniform < channel.sure()
-                                     ? 0
-                                     : pickFrom(weights.data(), static_cast<int>(weights.size()),
-                                                uniform)];
-        for (const int j : BitsOf(error.flips ^ error.signs))
-          errors.push_back({channels_[number], gate.targets[j], false});
-        for (const int j : BitsOf(error.flips))
-          errors.push_back({channels_[number], gate.targets[j], true});
-      }
-      histories[errors].push_back(shot);
+      histories[slots_.errorsOf(streamOf(request_.seed, shot), 0)].push_back(shot);
     }
     return histories;
   }
 
-  // It numbers the slots as their parameters.
-  Circuit circuitWith(std::map<Slot, size_t>& slots) const {
-    Circuit circuit(circuit_.qubits());
-    auto next = slots.begin();
-    for (size_t at = 0; at < circuit_.gates().size(); ++at) {
-      if (!std::holds_alternative<Channel>(circuit_.gates()[at].action))
-        circuit.add(circuit_.gates()[at]);
-      for (; next != slots.end() && next->first.gate == at; ++next) {
-        next->second = circuit.parameters().size();
-        const Angle angle = circuit.addParameter("e" + std::to_string(next->second));
-        const int qubit = next->first.qubit;
-        circuit.add(next->first.turns ? CircuitGate{{qubit}, 0, RotationGate{angle}}
-                                      : CircuitGate{{}, bit(qubit), PhaseGate{angle}});
-      }
-    }
-    return circuit;
-  }
-
-  void start(const std::vector<const History*>& group, std::map<Slot, size_t>& slots) {
+  void start(const std::vector<const History*>& group, const PauliSlots::Errors& slots) {
     constexpr size_t kMostStarted = 1024;
     constexpr size_t kMostGates = size_t{1} << 16;
     if (!place_.isGpu() || started_.size() >= kMostStarted || startedGates_ >= kMostGates)
       collect();
-    const Circuit circuit = circuitWith(slots);
+    const Circuit circuit = slots_.circuitWith(slots);
     startedGates_ += circuit.gates().size();
-    std::vector<double> angles(group.size() * slots.size());
-    for (size_t row = 0; row < group.size(); ++row) {
-      for (const Slot& slot : group[row]->first) angles[row * slots.size() + slots.at(slot)] = M_PI;
-    }
+    std::vector<double> angles;
+    for (const History* history : group) PauliSlots::addAngles(history->first, slots, angles);
     const Array rows = Array::of({group.size(), slots.size()}, angles);
     apply_->init(FuncConfig().set("circuit", circuit).set("fromZeros", true));
     for (size_t first = 0; first < group.size(); first += states_.shape()[0]) {
@@ -228,7 +123,7 @@ class GroupRunner {
   }
 
   ShotGroup shotsOf(const History& history) const {
-    return {request_, history.second, channels_.size(), request_.program.memory};
+    return {request_, history.second, slots_.channels(), request_.program.memory};
   }
 
   void collect() {
@@ -246,8 +141,7 @@ class GroupRunner {
   ValueType type_;
   Place place_;
   Array states_;
-  /// Their numbers among the gates.
-  std::vector<size_t> channels_;
+  const PauliSlots slots_{circuit_};
   const size_t observables_ = request_.observableCount();
   const Array allIndices_{VALUE_TYPE_INT64, {request_.counts ? request_.shots : 0}, place_};
   size_t sampled_ = 0;
@@ -264,7 +158,7 @@ class GroupRunner {
 bool hasOnlyPauliErrors(const Program& program) {
   const Circuit* circuit = circuitFromZeros(program);
   return circuit != nullptr && program.instructions.size() == 1 && program.computedAngles.empty() &&
-         !evolves(*circuit) && !paulisOf(*circuit).empty();
+         !evolves(*circuit) && hasChannel(*circuit) && PauliSlots(*circuit).areAllPauli();
 }
 
 size_t statesAtOnce(int qubits, DeviceType device) {

@@ -65,6 +65,12 @@ void StateVector::applyToZeros(const Circuit& circuit) {
       .calc({}, output_);
 }
 
+void StateVector::applyWith(const Circuit& circuit, const std::vector<double>& parameters,
+                            bool toZeros) {
+  function("ApplyCircuit", FuncConfig().set("circuit", circuit).set("fromZeros", toZeros))
+      .calc(argsOf({Array::of({parameters.size()}, parameters)}), output_);
+}
+
 std::vector<double> StateVector::weights(int qubit) {
   return read<double>("Probabilities", FuncConfig().set("qubits", qubit), state_, 2);
 }

@@ -22,6 +22,9 @@ class StateVector final : public State {
   std::vector<double> expectations(const std::string& observables) override;
   std::vector<Weighted> mostProbable(size_t count) override;
 
+  /// For a circuit with parameters, whose plan serves all their values.
+  void applyWith(const Circuit& circuit, const std::vector<double>& parameters, bool toZeros);
+
   // For a piece of a larger state.
   /// Every amplitude becomes 0.
   void clear();

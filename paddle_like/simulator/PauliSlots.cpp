@@ -1,0 +1,102 @@
+#include "paddle_like/simulator/PauliSlots.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "paddle/function/circuit/shots/Draws.h"
+#include "paddle/math/base/Bits.h"
+#include "paddle_like/simulator/DrawnCircuits.h"
+
+namespace paddle {
+
+PauliSlots::PauliSlots(Circuit noisy) : noisy_(std::move(noisy)) {
+  for (size_t at = 0; at < noisy_.gates().size(); ++at) {
+    const auto* channel = std::get_if<Channel>(&noisy_.gates()[at].action);
+    if (channel == nullptr) continue;
+    channels_.push_back(at);
+    if (paulis_.count(channel->identity()) == 0) paulis_[channel->identity()] = paulisOf(*channel);
+  }
+}
+
+std::vector<PauliSlots::Pauli> PauliSlots::paulisOf(const Channel& channel) {
+  if (channel.probabilities().empty()) return {};
+  const size_t side = bit(channel.qubits());
+  const auto isSmaller = [](complex128 a, complex128 b) { return std::abs(a) < std::abs(b); };
+  std::vector<Pauli> paulis;
+  for (const Channel::Matrix& matrix : channel.operators()) {
+    Pauli& pauli = paulis.emplace_back();
+    pauli.flips = std::max_element(matrix.data(), matrix.data() + side, isSmaller) - matrix.data();
+    const auto entryOf = [&](size_t row) { return matrix[row * side + (row ^ pauli.flips)]; };
+    for (int j = 0; j < channel.qubits(); ++j)
+      pauli.signs |= (entryOf(bit(j)) * std::conj(entryOf(0))).real() < 0 ? bit(j) : 0;
+    for (size_t at = 0; at < matrix.size(); ++at) {
+      const size_t row = at / side;
+      const double sign = at % side != (row ^ pauli.flips) ? 0
+                          : hasOddCount(row & pauli.signs) ? -1
+                                                           : 1;
+      if (std::abs(matrix[at] - sign * entryOf(0)) > 1e-15 * std::abs(entryOf(0))) return {};
+    }
+  }
+  return paulis;
+}
+
+const std::vector<PauliSlots::Pauli>& PauliSlots::paulisAt(size_t gate) const {
+  return paulis_.at(std::get<Channel>(noisy_.gates()[gate].action).identity());
+}
+
+bool PauliSlots::areAllPauli() const {
+  return std::none_of(paulis_.begin(), paulis_.end(),
+                      [](const auto& entry) { return entry.second.empty(); });
+}
+
+void PauliSlots::addErrors(size_t gate, int outcome, Errors& errors) const {
+  const std::vector<Pauli>& paulis = paulisAt(gate);
+  const uint64_t flips = paulis[outcome].flips ^ paulis[0].flips;
+  const uint64_t signs = paulis[outcome].signs ^ paulis[0].signs;
+  const std::vector<int>& qubits = noisy_.gates()[gate].targets;
+  for (const int j : BitsOf(flips ^ signs)) errors.insert({gate, qubits[j], false});
+  for (const int j : BitsOf(flips)) errors.insert({gate, qubits[j], true});
+}
+
+PauliSlots::Errors PauliSlots::errorsOf(uint64_t stream, uint64_t firstDraw) const {
+  Errors errors;
+  for (size_t number = 0; number < channels_.size(); ++number) {
+    const size_t gate = channels_[number];
+    const auto& channel = std::get<Channel>(noisy_.gates()[gate].action);
+    const double uniform = drawFrom(stream, firstDraw + number);
+    if (uniform < channel.sure() || !isPauli(gate)) continue;
+    const std::vector<double>& weights = channel.probabilities();
+    addErrors(gate, pickFrom(weights.data(), static_cast<int>(weights.size()), uniform), errors);
+  }
+  return errors;
+}
+
+// Past some size a slot's cost doubles with each qubit, whereas the plan's stays. The best number
+// of slots goes as the square root of their ratio.
+size_t PauliSlots::mostSlots(DeviceType device) const {
+  const int pastSize = std::max(0, noisy_.qubits() - (device == DEVICE_TYPE_GPU ? 26 : 20));
+  // A plan of no gates costs as much as this many add to it.
+  constexpr size_t kGatesOfPlan = 128;
+  const auto gates = static_cast<double>(noisy_.gates().size() - channels_.size() + kGatesOfPlan);
+  return static_cast<size_t>(gates / 8 / std::exp2(pastSize / 2.0));
+}
+
+Circuit PauliSlots::circuitWith(const Errors& slots) const {
+  Circuit circuit(noisy_.qubits());
+  auto next = slots.begin();
+  for (size_t at = 0; at < noisy_.gates().size(); ++at) {
+    addUndisturbed(noisy_.gates()[at], circuit);
+    for (; next != slots.end() && next->gate == at; ++next) {
+      const Angle angle = circuit.addParameter("e" + std::to_string(circuit.parameters().size()));
+      circuit.add(next->turns ? CircuitGate{{next->qubit}, 0, RotationGate{angle}}
+                              : CircuitGate{{}, bit(next->qubit), PhaseGate{angle}});
+    }
+  }
+  return circuit;
+}
+
+void PauliSlots::addAngles(const Errors& errors, const Errors& slots, std::vector<double>& angles) {
+  for (const Slot& slot : slots) angles.push_back(errors.count(slot) > 0 ? M_PI : 0);
+}
+
+}  // namespace paddle
