@@ -300,7 +300,7 @@ TEST_P(Noise, HistoriesInTurnSharePlansAmongTheirPauliErrors) {
     EXPECT_NEAR(results[0].expectations[at], exact.at(at), 5 * results[0].errors.at(at));
 }
 
-TEST(Route, GivesPauliErrorsNoPlanOfTheirOwnAtAnySize) {
+TEST(Route, DrawsPauliErrorsSideBySideOrInGroupsAtAnySize) {
   for (int qubits = 1; qubits <= 34; ++qubits) {
     for (const size_t shots : {2, 1000}) {
       SimulatorOptions chosen{DEVICE_TYPE_CPU, VALUE_TYPE_COMPLEX128, shots};

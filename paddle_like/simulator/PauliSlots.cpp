@@ -71,14 +71,13 @@ PauliSlots::Errors PauliSlots::errorsOf(uint64_t stream, uint64_t firstDraw) con
   return errors;
 }
 
-// Past some size a slot's cost doubles with each qubit, whereas the plan's stays. The best number
-// of slots goes as the square root of their ratio.
+// Past some size a slot's cost doubles with each qubit, whereas the plan's stays. On an H100, slots
+// for a sixteenth of the gates save 8% at 24 qubits, and cost 10% at 26.
 size_t PauliSlots::mostSlots(DeviceType device) const {
-  const int pastSize = std::max(0, noisy_.qubits() - (device == DEVICE_TYPE_GPU ? 26 : 20));
+  const int pastSize = std::max(0, noisy_.qubits() - (device == DEVICE_TYPE_GPU ? 23 : 19));
   // A plan of no gates costs as much as this many add to it.
   constexpr size_t kGatesOfPlan = 128;
-  const auto gates = static_cast<double>(noisy_.gates().size() - channels_.size() + kGatesOfPlan);
-  return static_cast<size_t>(gates / 8 / std::exp2(pastSize / 2.0));
+  return (noisy_.gates().size() - channels_.size() + kGatesOfPlan) / 8 >> pastSize;
 }
 
 Circuit PauliSlots::circuitWith(const Errors& slots) const {
