@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "paddle/function/ProgressScope.h"
@@ -21,6 +22,8 @@ class StateReport {
 
   // The tally has the observables of trajectories.
   void takeWhole(State& state, bool withObservables) {
+    if (job_.program.noisy && !state.isMixed() && (job_.options.top > 0 || keepsState()))
+      normalize(state);
     if (job_.options.top > 0) setTop(state.mostProbable(job_.options.top));
     if (withObservables) addExpectations(state, 1);
     if (keepsState()) result_.state = state.array();
@@ -50,6 +53,14 @@ class StateReport {
  private:
   bool keepsState() const { return job_.options.keepState || !job_.options.stateFile.empty(); }
   bool observes() const { return !job_.options.observables.empty(); }
+
+  // A trajectory takes a channel's likeliest operator without finding its weight, where it can.
+  void normalize(State& state) const {
+    const std::vector<double> weights = state.weights(0);
+    const double factor = 1 / std::sqrt(weights[0] + weights[1]);
+    if (!(factor > 0 && std::isfinite(factor))) refuseNorm();
+    state.apply(Circuit(job_.program.qubits).addMatrix({factor, 0, 0, factor}, {0}));
+  }
 
   void setTop(const std::vector<State::Weighted>& top) {
     for (const auto& [index, probability] : top)
