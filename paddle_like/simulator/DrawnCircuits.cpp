@@ -42,14 +42,11 @@ Circuit DrawnCircuits::of(const Circuit& noisy, size_t begin, size_t end, std::v
     }
   }
 
-  // With their plans, so many gates take some tens of megabytes.
-  constexpr size_t kMostGates = size_t{1} << 16;
-  constexpr size_t kGatesOfPlan = 16;
-  if (gates_ > kMostGates) {
+  if (gates_ > kMostKeptGates) {
     kept_.clear();
     gates_ = 0;
   }
-  gates_ += drawn.gates().size() + kGatesOfPlan;
+  gates_ += keptGatesOf(drawn);
   kept_.emplace(std::move(key), Kept{noisy, drawn});
   return drawn;
 }

@@ -7,6 +7,11 @@
 
 namespace paddle {
 
+/// With their plans, so many gates take some tens of megabytes.
+constexpr size_t kMostKeptGates = size_t{1} << 16;
+/// What a circuit and its plan count towards that.
+inline size_t keptGatesOf(const Circuit& circuit) { return circuit.gates().size() + 16; }
+
 /// Appends the gate, or else the channel's first operator.
 void addUndisturbed(const CircuitGate& gate, Circuit& circuit);
 

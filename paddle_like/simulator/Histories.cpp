@@ -13,7 +13,7 @@
 #include "paddle/math/base/Bits.h"
 #include "paddle/math/base/Fail.h"
 #include "paddle_like/simulator/DrawnCircuits.h"
-#include "paddle_like/simulator/PauliSlots.h"
+#include "paddle_like/simulator/SharedStretches.h"
 #include "paddle_like/simulator/Shots.h"
 #include "paddle_like/simulator/states/StateVector.h"
 
@@ -90,15 +90,6 @@ std::vector<uint64_t> firstDrawsOf(const Program& program, bool drawsChannels) {
   return firsts;
 }
 
-// The circuit that has slots for the Pauli errors of the next few histories.
-struct SharedCircuit {
-  explicit SharedCircuit(const Circuit& noisy) : places(noisy) {}
-
-  PauliSlots places;
-  PauliSlots::Errors slots;
-  Circuit circuit;
-};
-
 class HistoryRunner {
  public:
   HistoryRunner(const ShotRequest& request, State& state, Tally& tally, bool exact)
@@ -107,6 +98,9 @@ class HistoryRunner {
     for (const Circuit& circuit : program_.circuits) {
       for (const CircuitGate& gate : circuit.gates()) targeted_ |= maskOf(gate.targets);
     }
+    // On a split state a slot could cost an exchange, which takes far longer than a plan.
+    if (whole_ != nullptr && program_.computedAngles.empty())
+      shared_.emplace(state.array().place().type, [this] { return comingStreams(); });
   }
 
   void run(const std::function<void(double)>& visit) {
@@ -264,43 +258,25 @@ class HistoryRunner {
     if (applied > 0 || !applyShared(circuit, draws, firstDraw)) applyUpTo(circuit.gates().size());
   }
 
-  // It declines if a draw is no Pauli error, or if no other history would share the plan. On a
-  // split state a slot could cost an exchange, which takes far longer than a plan.
+  // Ranks that run the same history must round alike, whereas each has slots for its own shots.
   bool applyShared(const Circuit& circuit, const std::vector<DrawnCircuits::Draw>& draws,
                    uint64_t firstDraw) {
-    if (draws.empty() || whole_ == nullptr || !program_.computedAngles.empty()) return false;
-    SharedCircuit& shared = shared_.try_emplace(circuit.identity(), circuit).first->second;
-    PauliSlots::Errors errors;
-    for (const DrawnCircuits::Draw& draw : draws) {
-      if (!shared.places.isPauli(draw.gate)) return false;
-      shared.places.addErrors(draw.gate, draw.outcome, errors);
-    }
-    if (errors.empty()) return false;
-    if (!std::includes(shared.slots.begin(), shared.slots.end(), errors.begin(), errors.end())) {
-      PauliSlots::Errors slots = withComingErrors(errors, shared.places, firstDraw);
-      if (slots.size() == errors.size()) return false;
-      shared.circuit = shared.places.circuitWith(slots);
-      shared.slots = std::move(slots);
-    }
-    std::vector<double> angles;
-    PauliSlots::addAngles(errors, shared.slots, angles);
-    whole_->applyWith(shared.circuit, angles, std::exchange(isZeros_, false));
-    return true;
+    if (!shared_ || (now_.isCommon && request_.team.size() > 1)) return false;
+    const std::optional<SharedStretches::Bound> bound = shared_->of(circuit, draws, firstDraw);
+    if (bound) whole_->applyWith(bound->circuit, bound->angles, std::exchange(isZeros_, false));
+    return bound.has_value();
   }
 
-  // Adds those of the shots that this rank runs next.
-  PauliSlots::Errors withComingErrors(PauliSlots::Errors slots, const PauliSlots& places,
-                                      uint64_t firstDraw) const {
-    const size_t mostSlots = places.mostSlots(whole_->array().place().type);
-    size_t shotsLeft = 4096;
+  std::vector<uint64_t> comingStreams() const {
+    std::vector<uint64_t> streams;
     for (auto history = waiting_.rbegin(); history != waiting_.rend(); ++history) {
-      if (!owns(*history) && !staysCommon(*history)) continue;
+      if (!owns(*history)) continue;
       for (const uint32_t shot : history->shots) {
-        if (slots.size() >= mostSlots || shotsLeft-- == 0) return slots;
-        slots.merge(places.errorsOf(streamOf(request_.seed, shot), firstDraw));
+        if (streams.size() == PauliSlots::kMostSharers) return streams;
+        streams.push_back(streamOf(request_.seed, shot));
       }
     }
-    return slots;
+    return streams;
   }
 
   double drawOf(uint32_t shot) const { return drawFrom(streamOf(request_.seed, shot), draws_); }
@@ -399,8 +375,7 @@ class HistoryRunner {
   const std::vector<uint64_t> firstDraws_ =
       firstDrawsOf(program_, program_.noisy && !state_.isMixed());
   DrawnCircuits drawn_;
-  /// By the identity of the noisy circuit.
-  std::map<const void*, SharedCircuit> shared_;
+  std::optional<SharedStretches> shared_;
 
   History now_;
   std::vector<Choice> choices_;

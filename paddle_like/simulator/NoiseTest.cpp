@@ -257,6 +257,13 @@ TEST_P(Noise, PauliErrorsAsParametersGiveWhatHistoriesInTurnGive) {
     EXPECT_NEAR(results[0].expectations.at(at), results[1].expectations.at(at), 1e-13);
 }
 
+size_t plansDuring(const std::function<void()>& action) {
+  const std::string log = logged(2, action);
+  size_t plans = 0;
+  for (size_t at = 0; (at = log.find("  plan: ", at)) != std::string::npos; ++at) ++plans;
+  return plans;
+}
+
 // The model has errors that are no Pauli strings, and some on gates that only some shots pass.
 TEST_P(Noise, HistoriesInTurnSharePlansAmongTheirPauliErrors) {
   NoiseModel model;
@@ -275,12 +282,10 @@ TEST_P(Noise, HistoriesInTurnSharePlansAmongTheirPauliErrors) {
   const auto run = [&](const Program& own, SimulationResult& result) {
     Tally tally(own);
     StateVector state(5, VALUE_TYPE_COMPLEX128, place());
-    const std::string log = logged(2, [&] {
+    const size_t plans = plansDuring([&] {
       runHistories({own, {}, 400, testSeed(), true, chosen.observables}, state, tally);
     });
     std::move(tally).report(result);
-    size_t plans = 0;
-    for (size_t at = 0; (at = log.find("  plan: ", at)) != std::string::npos; ++at) ++plans;
     return plans;
   };
   std::array<SimulationResult, 2> results;
@@ -298,6 +303,36 @@ TEST_P(Noise, HistoriesInTurnSharePlansAmongTheirPauliErrors) {
   const std::vector<double> exact = Simulator(chosen).run(program).expectations;
   for (size_t at = 0; at < 2; ++at)
     EXPECT_NEAR(results[0].expectations[at], exact.at(at), 5 * results[0].errors.at(at));
+}
+
+TEST_P(Noise, TheTurnsOfALoopShareThePlansOfItsPauliErrors) {
+  const SimulatorOptions chosen =
+      options(Method::kTrajectories, 100, NoiseModel().add(Channel::depolarizing(0.2, 2), "cx"));
+  const Program program = Simulator(chosen).parse(
+      "qubit[2] q; bit c; int n = 0; c = measure q[0];"
+      "while (n < 20 + int(c)) { ry(1) q[0]; cx q[0], q[1]; n += 1; } c = measure q[1];");
+  ASSERT_TRUE(std::any_of(program.instructions.begin(), program.instructions.end(),
+                          [](const Instruction& step) { return step.kind == Instruction::kLoop; }));
+  Tally tally(program);
+  StateVector state(2, VALUE_TYPE_COMPLEX128, place());
+  EXPECT_LE(plansDuring([&] {
+              runHistories({program, {}, 100, testSeed(), true}, state, tally);
+            }),
+            8U);
+}
+
+TEST_P(Noise, TheStateOfOneTrajectoryIsNormalized) {
+  SimulatorOptions chosen = options(Method::kTrajectories, 1);
+  chosen.top = 1;
+  chosen.keepState = true;
+  const Circuit circuit = Circuit(1).add("x", {0}).addChannel(Channel::amplitudeDamping(0.3), {0});
+  for (uint64_t seed = 0; seed < 10; ++seed) {
+    chosen.seed = seed;
+    const SimulationResult result = Simulator(chosen).run(circuit);
+    EXPECT_NEAR(result.top.at(0).second, 1, 1e-15);
+    const std::vector<complex128> state = result.state.toVector<complex128>();
+    EXPECT_NEAR(std::abs(state[0] + state[1] - 1.0), 0, 1e-15);
+  }
 }
 
 TEST(Route, DrawsPauliErrorsSideBySideOrInGroupsAtAnySize) {

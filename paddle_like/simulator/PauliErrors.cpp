@@ -10,6 +10,7 @@
 #include "paddle/function/circuit/GateAlgebra.h"
 #include "paddle/function/circuit/shots/Draws.h"
 #include "paddle/math/base/Bits.h"
+#include "paddle_like/simulator/DrawnCircuits.h"
 #include "paddle_like/simulator/PauliSlots.h"
 #include "paddle_like/simulator/Shots.h"
 
@@ -34,7 +35,6 @@ class GroupRunner {
 
   void run() {
     const size_t mostSlots = slots_.mostSlots(place_.type);
-    constexpr size_t kMostHistories = 256;
     const Histories histories = draw();
     const size_t atOnce = std::min(statesAtOnce(circuit_.qubits(), place_.type), histories.size());
     states_ = Array(type_, {atOnce, bit(circuit_.qubits())}, place_);
@@ -48,7 +48,7 @@ class GroupRunner {
         slots.insert(next->first.begin(), next->first.end());
         group.push_back(&*next++);
       } while (next != histories.end() && slots.size() < mostSlots &&
-               group.size() < kMostHistories);
+               group.size() < PauliSlots::kMostSharers);
       std::optional<ProgressScope> scope;
       if (request_.progress) {
         scope.emplace([&](double) {
@@ -88,8 +88,7 @@ class GroupRunner {
 
   void start(const std::vector<const History*>& group, const PauliSlots::Errors& slots) {
     constexpr size_t kMostStarted = 1024;
-    constexpr size_t kMostGates = size_t{1} << 16;
-    if (!place_.isGpu() || started_.size() >= kMostStarted || startedGates_ >= kMostGates)
+    if (!place_.isGpu() || started_.size() >= kMostStarted || startedGates_ >= kMostKeptGates)
       collect();
     const Circuit circuit = slots_.circuitWith(slots);
     startedGates_ += circuit.gates().size();

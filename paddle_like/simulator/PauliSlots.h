@@ -28,6 +28,9 @@ class PauliSlots {
   };
   using Errors = std::set<Slot>;
 
+  /// The most histories whose errors are gathered for one plan.
+  static constexpr size_t kMostSharers = 256;
+
   explicit PauliSlots(Circuit noisy);
 
   size_t channels() const { return channels_.size(); }

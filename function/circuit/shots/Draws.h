@@ -1,6 +1,6 @@
-// The random choices of a shot. Each shot has a stream of its own, and takes one number from it for
-// each channel, measurement, reset and readout error that it passes. So its result does not depend
-// on which other shots run with it, or where.
+// The random choices of a shot. Each shot has a stream of its own, in which each channel,
+// measurement, reset and readout error that it passes has a number to itself. So its result does
+// not depend on which other shots run with it, or where.
 #pragma once
 
 #include "paddle/function/circuit/FormulaEvaluation.h"
