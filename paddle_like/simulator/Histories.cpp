@@ -23,6 +23,8 @@ namespace {
 // A history that is less probable is left out of an exact result.
 constexpr double kLeastProbability = 1e-15;
 constexpr size_t kMaxExactHistories = 100000;
+// It does not depend on the program, so that a longer one draws first what a shorter one drew.
+constexpr uint64_t kDrawsOfTurn = bit(40);
 
 struct Negligible : std::exception {};
 
@@ -171,7 +173,7 @@ class HistoryRunner {
     }
     int turns = 0;
     for (size_t next = 0; next < program_.instructions.size();) {
-      draws_ = turns * firstDraws_.back() + firstDraws_[next];
+      draws_ = turns * kDrawsOfTurn + firstDraws_[next];
       const Instruction& step = program_.instructions[next++];
       switch (step.kind) {
         case Instruction::kGates:
@@ -206,7 +208,7 @@ class HistoryRunner {
           throw Exception(program_.messages[step.operand]);
       }
     }
-    draws_ = (turns + 1) * firstDraws_.back();
+    draws_ = turns * kDrawsOfTurn + firstDraws_.back();
     ready();
   }
 

@@ -210,6 +210,21 @@ def test_a_save_after_a_measurement_is_the_average_over_its_results(aer):
     assert (data["teleported"], data["collapsed"]) == pytest.approx((np.sin(1), 0))
 
 
+def test_a_vector_that_is_saved_after_a_loop_belongs_to_its_shot(aer):
+    circuit = QuantumCircuit(3, 3)
+    with circuit.while_loop((circuit.clbits[0], 0)):
+        circuit.h(0)
+        circuit.measure(0, 0)
+        circuit.x(1)
+    circuit.h(2)
+    circuit.measure(2, 2)
+    circuit.save_statevector(pershot=True)
+    circuit.measure(1, 1)
+    data = Backend(seed_simulator=1).run(circuit, shots=40, memory=True).result().data()
+    for state, bits in zip(data["statevector"], data["memory"], strict=True):
+        assert state.equiv(Statevector.from_int(int(bits, 16), 8))
+
+
 def test_a_saved_vector_is_that_of_the_shot_whose_bits_are_counted(aer):
     circuit = teleport()
     circuit.save_statevector(pershot=True)
