@@ -22,7 +22,6 @@ int atomicAdd(int* address, int value);
 int atomicMax(int* address, int value);
 void __syncthreads();
 int __syncthreads_or(int vote);
-int __syncthreads_or(int vote);
 void __syncwarp(unsigned mask = ~0U);
 double __longlong_as_double(long long value);
 long long __double_as_longlong(double value);
@@ -38,6 +37,9 @@ template <class T>
 T __shfl_sync(unsigned mask, T value, int lane);
 unsigned __ballot_sync(unsigned mask, bool vote);
 size_t __cvta_generic_to_shared(const void* address);
+unsigned __isGlobal(const void* address);
+unsigned __isShared(const void* address);
+void __trap();
 int __ffs(int value);
 int __clz(int value);
 int __ldcs(const int* address);
