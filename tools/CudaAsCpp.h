@@ -36,7 +36,6 @@ T __shfl_xor_sync(unsigned mask, T value, int laneMask);
 template <class T>
 T __shfl_sync(unsigned mask, T value, int lane);
 unsigned __ballot_sync(unsigned mask, bool vote);
-size_t __cvta_generic_to_shared(const void* address);
 unsigned __isGlobal(const void* address);
 unsigned __isShared(const void* address);
 void __trap();
