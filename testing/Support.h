@@ -59,6 +59,13 @@ inline std::string logged(int level, const std::function<void()>& action) {
   return ::testing::internal::GetCapturedStderr();
 }
 
+inline size_t plansDuring(const std::function<void()>& action) {
+  const std::string log = logged(2, action);
+  size_t plans = 0;
+  for (size_t at = 0; (at = log.find("  plan: ", at)) != std::string::npos; ++at) ++plans;
+  return plans;
+}
+
 /// Without those that tests register, whose names start with Test.
 inline std::vector<std::string> builtinTypes() {
   std::vector<std::string> types = functionTypes();

@@ -65,14 +65,24 @@ CircuitGate adjointOf(CircuitGate gate) {
   return gate;
 }
 
-CircuitGate withParameters(CircuitGate gate, const std::vector<double>& values) {
+CircuitGate withAngle(CircuitGate gate, Angle angle) {
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the gate is this function's own
-  if (auto* angle = const_cast<Angle*>(angleOf(gate))) {
-    *angle = angle->evaluate(values);
-    if (!std::isfinite(angle->number()))
-      fail("with these parameters an angle is {}, not a finite number", angle->number());
-  }
+  *const_cast<Angle*>(angleOf(gate)) = std::move(angle);
   return gate;
+}
+
+double finiteValueOf(const Angle& angle, const std::vector<double>& values) {
+  const double value = angle.evaluate(values);
+  if (!std::isfinite(value))
+    fail("with these parameters an angle is {}, not a finite number", value);
+  return value;
+}
+
+CircuitGate withParameters(CircuitGate gate, const std::vector<double>& values) {
+  const Angle* angle = angleOf(gate);
+  if (angle == nullptr) return gate;
+  const double value = finiteValueOf(*angle, values);
+  return withAngle(std::move(gate), value);
 }
 
 Circuit withParameters(const Circuit& circuit, const std::vector<double>& values) {
@@ -81,6 +91,12 @@ Circuit withParameters(const Circuit& circuit, const std::vector<double>& values
   bound.reserve(circuit.gates().size());
   for (const CircuitGate& gate : circuit.gates()) bound.add(withParameters(gate, values));
   return bound;
+}
+
+Circuit withoutGates(const Circuit& circuit, int qubits) {
+  Circuit empty(qubits);
+  for (const std::string& name : circuit.parameters()) empty.addParameter(name);
+  return empty;
 }
 
 uint64_t qubitsOf(const CircuitGate& gate) { return maskOf(gate.targets) | gate.controls; }

@@ -26,10 +26,16 @@ const Angle* angleOf(const CircuitGate& gate);
 /// The conjugate transpose, which undoes a unitary gate.
 CircuitGate adjointOf(CircuitGate gate);
 
+/// For a gate that has an angle.
+CircuitGate withAngle(CircuitGate gate, Angle angle);
+/// Throws if it is not finite.
+double finiteValueOf(const Angle& angle, const std::vector<double>& values);
 /// The same gate with numbers for its angles. Throws if one is not finite.
 CircuitGate withParameters(CircuitGate gate, const std::vector<double>& values);
 /// A circuit without parameters.
 Circuit withParameters(const Circuit& circuit, const std::vector<double>& values);
+/// An empty circuit with the same parameters.
+Circuit withoutGates(const Circuit& circuit, int qubits);
 
 /// Its targets and its controls.
 uint64_t qubitsOf(const CircuitGate& gate);

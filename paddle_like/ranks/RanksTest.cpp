@@ -221,6 +221,55 @@ TEST_P(Split, AnyNumberOfRanksDivideManyHistories) {
   }
 }
 
+// It is too large to run side by side. The last three qubits stay global, since they only control.
+Program noisyChain(const Channel& onGlobal) {
+  Circuit circuit(18);
+  for (int gate = 0; gate < 60; ++gate) {
+    const std::vector<int> pair = {gate % 6, (gate + 1) % 6};
+    circuit.add("ry", {pair[0]}, {gate + 1.0}).add("cx", pair).add("cz", {pair[0], 15 + gate % 3});
+    circuit.addChannel(Channel::depolarizing(0.02, 2), pair);
+  }
+  return Program(circuit.addChannel(onGlobal, {17}), true);
+}
+
+TEST_P(Split, PauliErrorsSharePlans) {
+  SimulatorOptions chosen = options();
+  chosen.method = SimulationMethod::kTrajectories;
+  chosen.shots = 30;
+  chosen.observables = "1,X0 Y3";
+  const Program program = noisyChain(Channel::pauli({{"Z", 0.3}}));
+  ASSERT_NE(Simulator(chosen).describePlan(program, 8).find("in turn\n"), std::string::npos);
+  // About 25 histories differ.
+  EXPECT_LE(plansDuring([&] { expectSame(8, program, chosen); }), 8 * 8U);
+  EXPECT_EQ(post_.traded, 0);
+}
+
+TEST_P(Split, AHistorySendsNothingForTheErrorsOfAnother) {
+  SimulatorOptions chosen = options();
+  chosen.method = SimulationMethod::kTrajectories;
+  chosen.shots = 30;
+  const Program program = noisyChain(Channel::pauli({{"X", 0.3}}));
+  expectSame(8, program, chosen);
+  size_t flipped = 0;
+  for (const auto& [bits, count] : Simulator(chosen).run(program).counts)
+    flipped += bits[0] == '1' ? count : 0;
+  // A history with that error moves its qubit in and out, for half of the state each time.
+  EXPECT_GT(post_.traded, 0);
+  EXPECT_LE(post_.traded, (flipped << 18) * sizeof(complex128));
+}
+
+TEST_P(Split, RanksThatDivideShotsShareThePlansOfCommonErrors) {
+  SimulatorOptions chosen = options();
+  chosen.method = SimulationMethod::kTrajectories;
+  chosen.shots = 300;
+  chosen.observables = "1,Z3";
+  chosen.noise = std::make_shared<NoiseModel>(
+      NoiseModel().add(Channel::pauli({{"XZ", 0.4}, {"YI", 0.02}}), "cx"));
+  const Program program = Simulator(chosen).parse(textThatBranches({7, 0, 6}));
+  ASSERT_NE(Simulator(chosen).describePlan(program, 3).find("divided among"), std::string::npos);
+  expectSame(3, program, chosen);
+}
+
 TEST_P(Split, DiagonalsAndControlsOnGlobalQubitsMoveNoData) {
   Circuit circuit(8);
   for (int qubit = 0; qubit < 6; ++qubit)

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "paddle/function/circuit/GateAlgebra.h"
 #include "paddle/function/circuit/plan/Planner.h"
 #include "paddle/math/base/Bits.h"
 #include "paddle_like/ranks/SplitState.h"
@@ -12,10 +13,8 @@ namespace paddle {
 std::string describeSplit(const Program& program, int ranks, ValueType type,
                           const Geometry& geometry) {
   Placement placement(program.qubits, lowestBit(ranks));
-  Circuit blank(placement.localCount);
-  if (!program.circuits.empty()) {
-    for (const std::string& name : program.circuits[0].parameters()) blank.addParameter(name);
-  }
+  const Circuit blank = withoutGates(program.circuits.empty() ? Circuit() : program.circuits[0],
+                                     placement.localCount);
   const double pieceBytes = std::ldexp(sizeOfValuType(type), placement.localCount);
   std::string text;
   const auto describe = [&](const char* title, const std::vector<RankStage>& stages) {

@@ -49,15 +49,24 @@ void SplitState::load(const StartingState& /*start*/) {
   fail("a program that starts from given amplitudes cannot be split over ranks");
 }
 
-void SplitState::apply(const Circuit& circuit) {
-  const std::vector<RankStage> stages = stageCircuit(circuit, placement_, isZeros_);
-  for (size_t i = 0; i < stages.size(); ++i) {
+void SplitState::applyWith(const Circuit& circuit, const std::vector<double>& values,
+                           bool toZeros) {
+  if (toZeros) setToZeros();
+  const StagedCircuit& staged = staged_.of(circuit, placement_, isZeros_);
+  // An exchange takes far longer than a plan.
+  if (staged.sendsForParameters) return apply(withoutIdleRotations(circuit, values));
+  placement_ = staged.after;
+  const size_t count = staged.stages.size();
+  for (size_t i = 0; i < count; ++i) {
     constexpr size_t kSteps = 1000;
     const ProgressScope part([&](double share) {
-      ProgressScope::report(kSteps * i + static_cast<size_t>(kSteps * share),
-                            kSteps * stages.size(), DEVICE_TYPE_CPU);
+      ProgressScope::report(kSteps * i + static_cast<size_t>(kSteps * share), kSteps * count,
+                            DEVICE_TYPE_CPU);
     });
-    run(stages[i]);
+    const auto& [exchange, local] = staged.stages[i];
+    isZeros_ = false;
+    exchanger_.run(exchange);
+    if (local) piece_.applyWith(*local, values, false);
   }
 }
 

@@ -3,6 +3,7 @@
 #include "paddle/function/circuit/Program.h"
 #include "paddle/function/measure/Observables.h"
 #include "paddle_like/ranks/Exchanger.h"
+#include "paddle_like/ranks/StagedCircuits.h"
 #include "paddle_like/simulator/states/StateVector.h"
 
 namespace paddle {
@@ -18,7 +19,7 @@ class SplitState final : public State {
   Array array() override;
   void setToZeros() override;
   void load(const StartingState& start) override;
-  void apply(const Circuit& circuit) override;
+  void applyWith(const Circuit& circuit, const std::vector<double>& values, bool toZeros) override;
   std::vector<double> weights(int qubit) override;
   void collapse(int qubit, bool result) override;
   void flip(int qubit) override;
@@ -38,6 +39,7 @@ class SplitState final : public State {
   Circuit blank_;
   StateVector piece_;
   Exchanger exchanger_;
+  StagedCircuits staged_{team_.rank()};
   bool isZeros_ = false;
 };
 

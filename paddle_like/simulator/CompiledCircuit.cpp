@@ -63,8 +63,7 @@ bool isPartial(const Angle& angle) {
 
 // The same gates on the high half of twice the qubits, which are the rows of a matrix.
 Circuit onRows(const Circuit& circuit) {
-  Circuit wide(2 * circuit.qubits());
-  for (const std::string& name : circuit.parameters()) wide.addParameter(name);
+  Circuit wide = withoutGates(circuit, 2 * circuit.qubits());
   for (CircuitGate gate : circuit.gates()) {
     for (int& target : gate.targets) target += circuit.qubits();
     gate.controls <<= circuit.qubits();

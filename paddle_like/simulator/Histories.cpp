@@ -12,10 +12,9 @@
 #include "paddle/function/circuit/shots/Draws.h"
 #include "paddle/math/base/Bits.h"
 #include "paddle/math/base/Fail.h"
-#include "paddle_like/simulator/DrawnCircuits.h"
-#include "paddle_like/simulator/SharedStretches.h"
 #include "paddle_like/simulator/Shots.h"
-#include "paddle_like/simulator/states/StateVector.h"
+#include "paddle_like/simulator/stretches/DrawnCircuits.h"
+#include "paddle_like/simulator/stretches/SharedStretches.h"
 
 namespace paddle {
 namespace {
@@ -100,9 +99,6 @@ class HistoryRunner {
     for (const Circuit& circuit : program_.circuits) {
       for (const CircuitGate& gate : circuit.gates()) targeted_ |= maskOf(gate.targets);
     }
-    // On a split state a slot could cost an exchange, which takes far longer than a plan.
-    if (whole_ != nullptr && program_.computedAngles.empty())
-      shared_.emplace(state.array().place().type, [this] { return comingStreams(); });
   }
 
   void run(const std::function<void(double)>& visit) {
@@ -177,7 +173,7 @@ class HistoryRunner {
       const Instruction& step = program_.instructions[next++];
       switch (step.kind) {
         case Instruction::kGates:
-          apply(program_.circuits[step.operand]);
+          apply(circuits_.of(step.operand, memory_));
           break;
         case Instruction::kMeasure:
           writeBits(memory_.data(), step.operand, 1, measure(step) != step.inverted ? 1 : 0);
@@ -218,28 +214,19 @@ class HistoryRunner {
     return state_;
   }
 
-  void applyWhole(const Circuit& circuit) {
-    std::exchange(isZeros_, false) ? state_.applyToZeros(circuit) : state_.apply(circuit);
-  }
-
-  void apply(const Circuit& circuit) {
-    if (!program_.computedAngles.empty()) {
-      std::vector<double> values = request_.parameters;
-      for (const size_t first : program_.computedAngles)
-        values.push_back(realOf(readBits(memory_.data(), first, 64)));
-      return applyBound(withParameters(circuit, values));
-    }
-    applyBound(circuit);
+  void applyWhole(const BoundCircuit& bound) {
+    state_.applyWith(bound.circuit, bound.values, std::exchange(isZeros_, false));
   }
 
   // Each channel becomes the operator that this history draws.
-  void applyBound(const Circuit& circuit) {
-    if (!program_.noisy || state_.isMixed() || !hasChannel(circuit)) return applyWhole(circuit);
+  void apply(const BoundCircuit& noisy) {
+    const Circuit& circuit = noisy.circuit;
+    if (!program_.noisy || state_.isMixed() || !hasChannel(circuit)) return applyWhole(noisy);
     const uint64_t firstDraw = draws_;
-    size_t applied = 0;
-    std::vector<DrawnCircuits::Draw> draws;
+    Piece piece{0, 0};
     const auto applyUpTo = [&](size_t end) {
-      applyWhole(drawn_.of(circuit, std::exchange(applied, end), end, std::exchange(draws, {})));
+      piece.end = end;
+      applyPiece(noisy, std::exchange(piece, {end, end}), firstDraw);
     };
     for (size_t at = 0; at < circuit.gates().size(); ++at) {
       const CircuitGate& gate = circuit.gates()[at];
@@ -249,30 +236,29 @@ class HistoryRunner {
         ++draws_;
         continue;
       }
-      const bool isMixture = !channel->probabilities().empty();
       const Choice choice = choose([&] {
-        if (isMixture) return channel->probabilities();
+        if (!channel->probabilities().empty()) return channel->probabilities();
         applyUpTo(at);
         return weightsOf(*channel, gate.targets, state_);
       });
-      if (choice.outcome != 0 || !isMixture) draws.push_back({at, choice.outcome, choice.weight});
+      piece.addDraw(at, *channel, choice.outcome, choice.weight);
     }
-    if (applied > 0 || !applyShared(circuit, draws, firstDraw)) applyUpTo(circuit.gates().size());
+    applyUpTo(circuit.gates().size());
   }
 
-  // Ranks that run the same history must round alike, whereas each has slots for its own shots.
-  bool applyShared(const Circuit& circuit, const std::vector<DrawnCircuits::Draw>& draws,
-                   uint64_t firstDraw) {
-    if (!shared_ || (now_.isCommon && request_.team.size() > 1)) return false;
-    const std::optional<SharedStretches::Bound> bound = shared_->of(circuit, draws, firstDraw);
-    if (bound) whole_->applyWith(bound->circuit, bound->angles, std::exchange(isZeros_, false));
-    return bound.has_value();
+  void applyPiece(const BoundCircuit& noisy, const Piece& piece, uint64_t firstDraw) {
+    const std::optional<BoundCircuit> shared =
+        (allRanksRunIt() ? commonSlots_ : ownSlots_).of(noisy, piece, firstDraw);
+    applyWhole(shared ? *shared : BoundCircuit{drawn_.of(noisy.circuit, piece), noisy.values});
   }
 
+  bool allRanksRunIt() const { return now_.isCommon && request_.team.size() > 1; }
+
+  // Those of the shots that could share a plan with the running history.
   std::vector<uint64_t> comingStreams() const {
     std::vector<uint64_t> streams;
     for (auto history = waiting_.rbegin(); history != waiting_.rend(); ++history) {
-      if (!owns(*history)) continue;
+      if (allRanksRunIt() ? !staysCommon(*history) : !owns(*history)) continue;
       for (const uint32_t shot : history->shots) {
         if (streams.size() == PauliSlots::kMostSharers) return streams;
         streams.push_back(streamOf(request_.seed, shot));
@@ -347,7 +333,7 @@ class HistoryRunner {
     }
     const Instruction& step = program_.instructions[first];
     if (state_.isMixed()) {
-      applyWhole(Circuit(program_.qubits).addChannel(Channel::resetError(1), {step.qubit}));
+      applyWhole({Circuit(program_.qubits).addChannel(Channel::resetError(1), {step.qubit}), {}});
     } else if (measure(step)) {
       state_.flip(step.qubit);
     }
@@ -368,8 +354,6 @@ class HistoryRunner {
   const ShotRequest& request_;
   const Program& program_;
   State& state_;
-  /// The same, if it is one device's state vector.
-  StateVector* const whole_ = dynamic_cast<StateVector*>(&state_);
   Tally& tally_;
   bool exact_;
   uint64_t targeted_ = 0;
@@ -377,7 +361,11 @@ class HistoryRunner {
   const std::vector<uint64_t> firstDraws_ =
       firstDrawsOf(program_, program_.noisy && !state_.isMixed());
   DrawnCircuits drawn_;
-  std::optional<SharedStretches> shared_;
+  ComputedAngles circuits_{program_, request_.parameters};
+  const DeviceType device_ = state_.array().place().type;
+  SharedStretches ownSlots_{device_, [this] { return comingStreams(); }};
+  /// Ranks that run the same history must round alike, so its slots are chosen from what all know.
+  SharedStretches commonSlots_{device_, [this] { return comingStreams(); }};
 
   History now_;
   std::vector<Choice> choices_;

@@ -4,7 +4,6 @@
 #include "paddle/function/circuit/RandomCircuit.h"
 #include "paddle/math/base/Bits.h"
 #include "paddle/testing/Support.h"
-#include "paddle_like/simulator/DrawnCircuits.h"
 #include "paddle_like/simulator/Route.h"
 #include "paddle_like/simulator/Shots.h"
 #include "paddle_like/simulator/states/StateVector.h"
@@ -257,70 +256,6 @@ TEST_P(Noise, PauliErrorsAsParametersGiveWhatHistoriesInTurnGive) {
     EXPECT_NEAR(results[0].expectations.at(at), results[1].expectations.at(at), 1e-13);
 }
 
-size_t plansDuring(const std::function<void()>& action) {
-  const std::string log = logged(2, action);
-  size_t plans = 0;
-  for (size_t at = 0; (at = log.find("  plan: ", at)) != std::string::npos; ++at) ++plans;
-  return plans;
-}
-
-// The model has errors that are no Pauli strings, and some on gates that only some shots pass.
-TEST_P(Noise, HistoriesInTurnSharePlansAmongTheirPauliErrors) {
-  NoiseModel model;
-  model.add(Channel::depolarizing(0.02, 2), "cx")
-      .add(Channel::pauli({{"Y", 0.9}, {"X", 0.1}}), "x")
-      .add(Channel::amplitudeDamping(0.002), "h");
-  const std::string layers =
-      "for int i in [0:39] { ry(i + 1) q[i % 5]; cx q[i % 5], q[(i + 1) % 5]; }";
-  SimulatorOptions chosen = options(Method::kTrajectories, 400, model);
-  chosen.observables = "X0 Y1, Z4 + 2 X3";
-  const Program program = Simulator(chosen).parse(
-      "qubit[5] q; bit[5] c;" + layers + "c[0] = measure q[0]; if (c[0]) x q[1];" +
-      "while (c[0]) { h q[0]; cx q[0], q[2]; c[0] = measure q[0]; }" + layers + "h q[3];" +
-      "c[1:4] = measure q[1:4];");
-
-  const auto run = [&](const Program& own, SimulationResult& result) {
-    Tally tally(own);
-    StateVector state(5, VALUE_TYPE_COMPLEX128, place());
-    const size_t plans = plansDuring([&] {
-      runHistories({own, {}, 400, testSeed(), true, chosen.observables}, state, tally);
-    });
-    std::move(tally).report(result);
-    return plans;
-  };
-  std::array<SimulationResult, 2> results;
-  // A circuit that may have a computed angle is planned for each history, with its errors as
-  // matrices.
-  Program unshared = program;
-  unshared.computedAngles = {0};
-  EXPECT_LT(2 * run(program, results[0]), run(unshared, results[1]));
-  EXPECT_EQ(results[0].counts, results[1].counts);
-  for (size_t at = 0; at < 2; ++at)
-    EXPECT_NEAR(results[0].expectations.at(at), results[1].expectations.at(at), 1e-13);
-
-  chosen.method = Method::kDensity;
-  chosen.shots = 0;
-  const std::vector<double> exact = Simulator(chosen).run(program).expectations;
-  for (size_t at = 0; at < 2; ++at)
-    EXPECT_NEAR(results[0].expectations[at], exact.at(at), 5 * results[0].errors.at(at));
-}
-
-TEST_P(Noise, TheTurnsOfALoopShareThePlansOfItsPauliErrors) {
-  const SimulatorOptions chosen =
-      options(Method::kTrajectories, 100, NoiseModel().add(Channel::depolarizing(0.2, 2), "cx"));
-  const Program program = Simulator(chosen).parse(
-      "qubit[2] q; bit c; int n = 0; c = measure q[0];"
-      "while (n < 20 + int(c)) { ry(1) q[0]; cx q[0], q[1]; n += 1; } c = measure q[1];");
-  ASSERT_TRUE(std::any_of(program.instructions.begin(), program.instructions.end(),
-                          [](const Instruction& step) { return step.kind == Instruction::kLoop; }));
-  Tally tally(program);
-  StateVector state(2, VALUE_TYPE_COMPLEX128, place());
-  EXPECT_LE(plansDuring([&] {
-              runHistories({program, {}, 100, testSeed(), true}, state, tally);
-            }),
-            8U);
-}
-
 TEST_P(Noise, TheStateOfOneTrajectoryIsNormalized) {
   SimulatorOptions chosen = options(Method::kTrajectories, 1);
   chosen.top = 1;
@@ -344,20 +279,6 @@ TEST(Route, DrawsPauliErrorsSideBySideOrInGroupsAtAnySize) {
       EXPECT_NE(routeOf(program, chosen).order, Route::kInTurn) << qubits << " qubits";
     }
   }
-}
-
-TEST(DrawnCircuits, AreTheSameForTheSameDraws) {
-  Circuit noisy(1);
-  noisy.add("h", {0}).addChannel(Channel::pauli({{"X", 0.25}}), {0}).add("h", {0});
-  DrawnCircuits drawn;
-  const Circuit clean = drawn.of(noisy, 0, 3, {});
-  const Circuit flipped = drawn.of(noisy, 0, 3, {{1, 1, 0.25}});
-  EXPECT_EQ(clean.gates().size(), 2U);
-  EXPECT_EQ(std::get<MatrixGate>(flipped.gates().at(1).action).entries,
-            (std::vector<complex128>{0, 1, 1, 0}));
-  EXPECT_EQ(drawn.of(noisy, 0, 3, {}).identity(), clean.identity());
-  EXPECT_EQ(drawn.of(noisy, 0, 3, {{1, 1, 0.25}}).identity(), flipped.identity());
-  EXPECT_EQ(drawn.of(noisy, 1, 3, {}).gates().size(), 1U);
 }
 
 TEST(NoiseOnGpu, ASeedGivesBothDevicesTheSameCounts) {

@@ -10,9 +10,8 @@
 #include "paddle/function/circuit/GateAlgebra.h"
 #include "paddle/function/circuit/shots/Draws.h"
 #include "paddle/math/base/Bits.h"
-#include "paddle_like/simulator/DrawnCircuits.h"
-#include "paddle_like/simulator/PauliSlots.h"
 #include "paddle_like/simulator/Shots.h"
+#include "paddle_like/simulator/stretches/PauliSlots.h"
 
 namespace paddle {
 namespace {
@@ -34,7 +33,7 @@ class GroupRunner {
   }
 
   void run() {
-    const size_t mostSlots = slots_.mostSlots(place_.type);
+    const size_t mostSlots = slots_.mostSlots(whole_, place_.type);
     const Histories histories = draw();
     const size_t atOnce = std::min(statesAtOnce(circuit_.qubits(), place_.type), histories.size());
     states_ = Array(type_, {atOnce, bit(circuit_.qubits())}, place_);
@@ -81,7 +80,7 @@ class GroupRunner {
     if (request_.progress) scope.emplace([&](double) { request_.progress(0); });
     for (uint32_t shot = 0; shot < request_.shots; ++shot) {
       if (shot % 4096 == 0) ProgressScope::repeatReport(DEVICE_TYPE_CPU);
-      histories[slots_.errorsOf(streamOf(request_.seed, shot), 0)].push_back(shot);
+      histories[slots_.errorsOf(whole_, streamOf(request_.seed, shot), 0)].push_back(shot);
     }
     return histories;
   }
@@ -90,11 +89,13 @@ class GroupRunner {
     constexpr size_t kMostStarted = 1024;
     if (!place_.isGpu() || started_.size() >= kMostStarted || startedGates_ >= kMostKeptGates)
       collect();
-    const Circuit circuit = slots_.circuitWith(slots);
+    Circuit circuit = slots_.circuitWith(whole_, slots);
     startedGates_ += circuit.gates().size();
     std::vector<double> angles;
     for (const History* history : group) PauliSlots::addAngles(history->first, slots, angles);
-    const Array rows = Array::of({group.size(), slots.size()}, angles);
+    // Numbers fuse with their neighbours, which parameters cannot.
+    if (group.size() == 1) circuit = withParameters(circuit, std::exchange(angles, {}));
+    const Array rows = Array::of({group.size(), circuit.parameters().size()}, angles);
     apply_->init(FuncConfig().set("circuit", circuit).set("fromZeros", true));
     for (size_t first = 0; first < group.size(); first += states_.shape()[0]) {
       const size_t count = std::min(states_.shape()[0], group.size() - first);
@@ -141,6 +142,7 @@ class GroupRunner {
   Place place_;
   Array states_;
   const PauliSlots slots_{circuit_};
+  const Piece whole_ = Piece::wholeOf(circuit_);
   const size_t observables_ = request_.observableCount();
   const Array allIndices_{VALUE_TYPE_INT64, {request_.counts ? request_.shots : 0}, place_};
   size_t sampled_ = 0;

@@ -16,7 +16,8 @@ ROOMS = """
     function/circuit/run function/circuit/cpu function/circuit/gpu function/circuit/ops
     function/circuit/shots
     testing testing/bench
-    paddle_like/simulator/states paddle_like/simulator paddle_like/ranks paddle_like/acro
+    paddle_like/simulator/states paddle_like/simulator/stretches paddle_like/simulator
+    paddle_like/ranks paddle_like/acro
     paddle_like paddle_like/python paddle_like/compat tools
 """.split()
 # It assembles the registry, so it alone looks downwards.

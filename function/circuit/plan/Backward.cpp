@@ -26,12 +26,6 @@ bool hasParameters(const CircuitGate& gate) {
   return angle != nullptr && !angle->isNumber();
 }
 
-Circuit emptyLike(const Circuit& circuit) {
-  Circuit empty(circuit.qubits());
-  for (const std::string& name : circuit.parameters()) empty.addParameter(name);
-  return empty;
-}
-
 // 1 + sign a b.
 Square onePlus(double sign, const Square& a, const Square& b, size_t side) {
   Square result(side * side);
@@ -124,7 +118,7 @@ std::vector<int> anglesOf(const BlockOp& op) {
 }
 
 Circuit withoutGlobalPhases(const Circuit& circuit) {
-  Circuit result = emptyLike(circuit);
+  Circuit result = withoutGates(circuit, circuit.qubits());
   for (const CircuitGate& gate : circuit.gates()) {
     if (gate.controls != 0 || !gate.targets.empty()) result.add(gate);
   }
@@ -141,7 +135,7 @@ BackwardPlan planBackward(const Circuit& circuit, const Geometry& geometry) {
     if (isLate.back()) reached |= qubits;
   }
 
-  const Circuit empty = emptyLike(circuit);
+  const Circuit empty = withoutGates(circuit, circuit.qubits());
   BackwardPlan result{{}, empty};
   BackwardPart part;
   Circuit undone = empty;

@@ -62,7 +62,7 @@ const Circuit& DensityMatrix::doubled(const Circuit& circuit) {
     return found->second.second;
   constexpr size_t kMostKept = 1000;
   if (doubled_.size() >= kMostKept) doubled_.clear();
-  Circuit both(2 * qubits_);
+  Circuit both = withoutGates(circuit, 2 * qubits_);
   for (const CircuitGate& gate : circuit.gates()) {
     if (qubitsOf(gate) == 0) continue;
     CircuitGate onRows = gate;

@@ -18,8 +18,9 @@ class DensityMatrix final : public State {
   Array array() override;
   void setToZeros() override { entries_.setToZeros(); }
   void load(const StartingState& start) override;
-  void apply(const Circuit& circuit) override { entries_.apply(doubled(circuit)); }
-  void applyToZeros(const Circuit& circuit) override { entries_.applyToZeros(doubled(circuit)); }
+  void applyWith(const Circuit& circuit, const std::vector<double>& values, bool toZeros) override {
+    entries_.applyWith(doubled(circuit), values, toZeros);
+  }
   std::vector<double> weights(int qubit) override;
   void collapse(int qubit, bool result) override;
   void flip(int qubit) override;

@@ -20,13 +20,12 @@ class State {
   virtual void setToZeros() = 0;
   /// For a state of all zeros.
   virtual void load(const StartingState& start) = 0;
-  /// A circuit without parameters. The state keeps its plan while the caller keeps a copy.
-  virtual void apply(const Circuit& circuit) = 0;
-  /// The same, on the state of all zeros.
-  virtual void applyToZeros(const Circuit& circuit) {
-    setToZeros();
-    apply(circuit);
-  }
+  /// With `toZeros` it starts from the state of all zeros. The state keeps the circuit's plan,
+  /// which serves all values of its parameters, while the caller keeps a copy.
+  virtual void applyWith(const Circuit& circuit, const std::vector<double>& values,
+                         bool toZeros) = 0;
+  /// For a circuit without parameters.
+  void apply(const Circuit& circuit) { applyWith(circuit, {}, false); }
   /// Those of the qubit's two values.
   virtual std::vector<double> weights(int qubit) = 0;
   virtual void collapse(int qubit, bool result) = 0;

@@ -56,19 +56,12 @@ void StateVector::load(const StartingState& start) {
       .copyFrom(Array::view(start.amplitudes.data(), shape).convert(state_.valueType()));
 }
 
-void StateVector::apply(const Circuit& circuit) {
-  function("ApplyCircuit", FuncConfig().set("circuit", circuit)).calc({}, output_);
-}
-
-void StateVector::applyToZeros(const Circuit& circuit) {
-  function("ApplyCircuit", FuncConfig().set("circuit", circuit).set("fromZeros", true))
-      .calc({}, output_);
-}
-
-void StateVector::applyWith(const Circuit& circuit, const std::vector<double>& parameters,
+void StateVector::applyWith(const Circuit& circuit, const std::vector<double>& values,
                             bool toZeros) {
+  BufferArgs inputs;
+  if (!values.empty()) inputs.addArg(Array::of({values.size()}, values));
   function("ApplyCircuit", FuncConfig().set("circuit", circuit).set("fromZeros", toZeros))
-      .calc(argsOf({Array::of({parameters.size()}, parameters)}), output_);
+      .calc(inputs, output_);
 }
 
 std::vector<double> StateVector::weights(int qubit) {

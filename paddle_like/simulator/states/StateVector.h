@@ -13,17 +13,13 @@ class StateVector final : public State {
   Array array() override { return state_; }
   void setToZeros() override;
   void load(const StartingState& start) override;
-  void apply(const Circuit& circuit) override;
-  void applyToZeros(const Circuit& circuit) override;
+  void applyWith(const Circuit& circuit, const std::vector<double>& values, bool toZeros) override;
   std::vector<double> weights(int qubit) override;
   void collapse(int qubit, bool result) override;
   void flip(int qubit) override;
   std::vector<int64_t> sample(size_t shots, uint64_t seed) override;
   std::vector<double> expectations(const std::string& observables) override;
   std::vector<Weighted> mostProbable(size_t count) override;
-
-  /// For a circuit with parameters, whose plan serves all their values.
-  void applyWith(const Circuit& circuit, const std::vector<double>& parameters, bool toZeros);
 
   // For a piece of a larger state.
   /// Every amplitude becomes 0.

@@ -1,11 +1,10 @@
-#include "paddle_like/simulator/PauliSlots.h"
+#include "paddle_like/simulator/stretches/PauliSlots.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include "paddle/function/circuit/shots/Draws.h"
 #include "paddle/math/base/Bits.h"
-#include "paddle_like/simulator/DrawnCircuits.h"
 
 namespace paddle {
 
@@ -44,6 +43,10 @@ const std::vector<PauliSlots::Pauli>& PauliSlots::paulisAt(size_t gate) const {
   return paulis_.at(std::get<Channel>(noisy_.gates()[gate].action).identity());
 }
 
+size_t PauliSlots::channelsBefore(size_t gate) const {
+  return std::lower_bound(channels_.begin(), channels_.end(), gate) - channels_.begin();
+}
+
 bool PauliSlots::areAllPauli() const {
   return std::none_of(paulis_.begin(), paulis_.end(),
                       [](const auto& entry) { return entry.second.empty(); });
@@ -58,9 +61,11 @@ void PauliSlots::addErrors(size_t gate, int outcome, Errors& errors) const {
   for (const int j : BitsOf(flips)) errors.insert({gate, qubits[j], true});
 }
 
-PauliSlots::Errors PauliSlots::errorsOf(uint64_t stream, uint64_t firstDraw) const {
+PauliSlots::Errors PauliSlots::errorsOf(const Piece& piece, uint64_t stream,
+                                        uint64_t firstDraw) const {
   Errors errors;
-  for (size_t number = 0; number < channels_.size(); ++number) {
+  const size_t end = channelsBefore(piece.end);
+  for (size_t number = channelsBefore(piece.begin); number < end; ++number) {
     const size_t gate = channels_[number];
     const auto& channel = std::get<Channel>(noisy_.gates()[gate].action);
     const double uniform = drawFrom(stream, firstDraw + number);
@@ -73,25 +78,23 @@ PauliSlots::Errors PauliSlots::errorsOf(uint64_t stream, uint64_t firstDraw) con
 
 // Past some size a slot's cost doubles with each qubit, whereas the plan's stays. On an H100, slots
 // for a sixteenth of the gates save 8% at 24 qubits, and cost 10% at 26.
-size_t PauliSlots::mostSlots(DeviceType device) const {
+size_t PauliSlots::mostSlots(const Piece& piece, DeviceType device) const {
   const int pastSize = std::max(0, noisy_.qubits() - (device == DEVICE_TYPE_GPU ? 23 : 19));
   // A plan of no gates costs as much as this many add to it.
   constexpr size_t kGatesOfPlan = 128;
-  return (noisy_.gates().size() - channels_.size() + kGatesOfPlan) / 8 >> pastSize;
+  const size_t channels = channelsBefore(piece.end) - channelsBefore(piece.begin);
+  return (piece.end - piece.begin - channels + kGatesOfPlan) / 8 >> pastSize;
 }
 
-Circuit PauliSlots::circuitWith(const Errors& slots) const {
-  Circuit circuit(noisy_.qubits());
+Circuit PauliSlots::circuitWith(const Piece& piece, const Errors& slots) const {
   auto next = slots.begin();
-  for (size_t at = 0; at < noisy_.gates().size(); ++at) {
-    addUndisturbed(noisy_.gates()[at], circuit);
+  return drawnCircuit(noisy_, piece, [&](size_t at, Circuit& circuit) {
     for (; next != slots.end() && next->gate == at; ++next) {
       const Angle angle = circuit.addParameter("e" + std::to_string(circuit.parameters().size()));
       circuit.add(next->turns ? CircuitGate{{next->qubit}, 0, RotationGate{angle}}
                               : CircuitGate{{}, bit(next->qubit), PhaseGate{angle}});
     }
-  }
-  return circuit;
+  });
 }
 
 void PauliSlots::addAngles(const Errors& errors, const Errors& slots, std::vector<double>& angles) {

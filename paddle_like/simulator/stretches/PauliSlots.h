@@ -7,8 +7,8 @@
 #include <set>
 #include <tuple>
 
-#include "paddle/function/circuit/Circuit.h"
 #include "paddle/math/Array.h"
+#include "paddle_like/simulator/stretches/DrawnCircuits.h"
 
 namespace paddle {
 
@@ -40,13 +40,14 @@ class PauliSlots {
 
   /// For such a channel's operator.
   void addErrors(size_t gate, int outcome, Errors& errors) const;
-  /// Those of a shot whose first channel here takes that draw. They do not depend on the state.
-  Errors errorsOf(uint64_t stream, uint64_t firstDraw) const;
+  /// Those in the piece, of a shot in which the circuit's first channel takes that draw. They do
+  /// not depend on the state.
+  Errors errorsOf(const Piece& piece, uint64_t stream, uint64_t firstDraw) const;
 
   /// From this many slots on, a further one slows its sharers down by more than a plan costs.
-  size_t mostSlots(DeviceType device) const;
-  /// Its parameters are the slots, in order.
-  Circuit circuitWith(const Errors& slots) const;
+  size_t mostSlots(const Piece& piece, DeviceType device) const;
+  /// Its parameters are the noisy circuit's, and then the slots in order.
+  Circuit circuitWith(const Piece& piece, const Errors& slots) const;
   /// Appends the parameters of a history, whose errors are among the slots.
   static void addAngles(const Errors& errors, const Errors& slots, std::vector<double>& angles);
 
@@ -59,6 +60,7 @@ class PauliSlots {
 
   static std::vector<Pauli> paulisOf(const Channel& channel);
   const std::vector<Pauli>& paulisAt(size_t gate) const;
+  size_t channelsBefore(size_t gate) const;
 
   Circuit noisy_;
   /// Their numbers among the gates.

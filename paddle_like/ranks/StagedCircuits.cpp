@@ -1,0 +1,68 @@
+#include "paddle_like/ranks/StagedCircuits.h"
+
+#include <cmath>
+#include <utility>
+
+#include "paddle/function/circuit/GateAlgebra.h"
+#include "paddle_like/simulator/stretches/DrawnCircuits.h"
+
+namespace paddle {
+namespace {
+
+// In pieces, and with the final reordering from `after`.
+double sentBy(const std::vector<RankStage>& stages, Placement after) {
+  double sent = 0;
+  const auto add = [&](const RankStage& stage) {
+    sent += 1 - std::ldexp(1, -static_cast<int>(stage.exchange.size()));
+  };
+  for (const RankStage& stage : stages) add(stage);
+  for (const RankStage& stage : restoreOrder(after)) add(stage);
+  return sent;
+}
+
+StagedCircuit stage(const Circuit& circuit, Placement placement, bool fromZeros, int rank) {
+  StagedCircuit staged{{}, placement};
+  std::vector<RankStage> stages = stageCircuit(circuit, staged.after, fromZeros);
+  if (!circuit.parameters().empty()) {
+    Circuit lean = withoutGates(circuit, circuit.qubits());
+    for (const CircuitGate& gate : circuit.gates()) {
+      const auto* rotation = std::get_if<RotationGate>(&gate.action);
+      if (rotation == nullptr || rotation->angle.isNumber()) lean.add(gate);
+    }
+    const std::vector<RankStage> least = stageCircuit(lean, placement, fromZeros);
+    staged.sendsForParameters = sentBy(least, placement) < sentBy(stages, staged.after);
+  }
+  const Circuit blank = withoutGates(circuit, placement.localCount);
+  for (RankStage& stage : stages) {
+    auto& local = staged.stages.emplace_back(stage.exchange, std::nullopt).second;
+    if (!stage.gates.empty()) local = circuitOfRank(std::exchange(stage, {}), blank, rank);
+  }
+  return staged;
+}
+
+}  // namespace
+
+const StagedCircuit& StagedCircuits::of(const Circuit& circuit, const Placement& placement,
+                                        bool fromZeros) {
+  std::tuple key(circuit.identity(), placement.position, fromZeros);
+  if (const auto found = kept_.find(key); found != kept_.end()) return found->second.staged;
+  if (gates_ > kMostKeptGates) {
+    kept_.clear();
+    gates_ = 0;
+  }
+  gates_ += keptGatesOf(circuit);
+  Kept kept{circuit, stage(circuit, placement, fromZeros, rank_)};
+  return kept_.emplace(std::move(key), std::move(kept)).first->second.staged;
+}
+
+Circuit withoutIdleRotations(const Circuit& circuit, const std::vector<double>& values) {
+  Circuit bound(circuit.qubits());
+  for (const CircuitGate& symbolic : circuit.gates()) {
+    CircuitGate gate = withParameters(symbolic, values);
+    const auto* rotation = std::get_if<RotationGate>(&gate.action);
+    if (rotation == nullptr || rotation->angle.number() != 0) bound.add(std::move(gate));
+  }
+  return bound;
+}
+
+}  // namespace paddle
