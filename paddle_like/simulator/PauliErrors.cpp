@@ -33,8 +33,8 @@ class GroupRunner {
   }
 
   void run() {
-    const size_t mostSlots = slots_.mostSlots(whole_, place_.type);
     const Histories histories = draw();
+    const size_t mostSlots = mostSlotsFor(histories);
     const size_t atOnce = std::min(statesAtOnce(circuit_.qubits(), place_.type), histories.size());
     states_ = Array(type_, {atOnce, bit(circuit_.qubits())}, place_);
     size_t done = 0;
@@ -46,8 +46,8 @@ class GroupRunner {
       do {
         slots.insert(next->first.begin(), next->first.end());
         group.push_back(&*next++);
-      } while (next != histories.end() && slots.size() < mostSlots &&
-               group.size() < PauliSlots::kMostSharers);
+      } while (next != histories.end() && group.size() < PauliSlots::kMostSharers &&
+               slots.size() + next->first.size() <= mostSlots);
       std::optional<ProgressScope> scope;
       if (request_.progress) {
         scope.emplace([&](double) {
@@ -72,6 +72,12 @@ class GroupRunner {
 
   std::unique_ptr<FunctionBase> function(const std::string& type) const {
     return FunctionBase::funcRegistrar_.createByType(type + (place_.isGpu() ? "-GPU" : "-CPU"));
+  }
+
+  size_t mostSlotsFor(const Histories& histories) const {
+    size_t errors = 0;
+    for (const History& history : histories) errors += history.first.size();
+    return slots_.mostSlots(whole_, errors / (histories.size() + 1) + 1, place_.type);
   }
 
   Histories draw() const {

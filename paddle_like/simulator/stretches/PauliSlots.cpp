@@ -76,14 +76,20 @@ PauliSlots::Errors PauliSlots::errorsOf(const Piece& piece, uint64_t stream,
   return errors;
 }
 
-// Past some size a slot's cost doubles with each qubit, whereas the plan's stays. On an H100, slots
-// for a sixteenth of the gates save 8% at 24 qubits, and cost 10% at 26.
-size_t PauliSlots::mostSlots(const Piece& piece, DeviceType device) const {
-  const int pastSize = std::max(0, noisy_.qubits() - (device == DEVICE_TYPE_GPU ? 23 : 19));
+// If h histories with e errors each share a plan, each pays for 1 / h of it, and for h e slots. The
+// sum is least at the root of e times the ratio of a plan's cost to a slot's. A plan's cost follows
+// the gates, and a slot's the state's size. docs/performance.md has the times that fix the factor.
+size_t PauliSlots::mostSlots(const Piece& piece, size_t errors, DeviceType device) const {
+  const int pastSize = noisy_.qubits() - (device == DEVICE_TYPE_GPU ? 24 : 20);
+  // Then the first slot costs more than a plan, since it keeps its pass from the faster forms.
+  if (pastSize >= 2) return 0;
   // A plan of no gates costs as much as this many add to it.
   constexpr size_t kGatesOfPlan = 128;
   const size_t channels = channelsBefore(piece.end) - channelsBefore(piece.begin);
-  return (piece.end - piece.begin - channels + kGatesOfPlan) / 8 >> pastSize;
+  const size_t gates = piece.end - piece.begin - channels + kGatesOfPlan;
+  const double best = std::sqrt(std::ldexp(static_cast<double>(gates * errors), -pastSize)) / 2;
+  // On a small state, it is the planning of the slots themselves that counts.
+  return std::min(static_cast<size_t>(best), gates / 8);
 }
 
 Circuit PauliSlots::circuitWith(const Piece& piece, const Errors& slots) const {

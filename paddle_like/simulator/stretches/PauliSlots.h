@@ -44,8 +44,9 @@ class PauliSlots {
   /// not depend on the state.
   Errors errorsOf(const Piece& piece, uint64_t stream, uint64_t firstDraw) const;
 
-  /// From this many slots on, a further one slows its sharers down by more than a plan costs.
-  size_t mostSlots(const Piece& piece, DeviceType device) const;
+  /// From this many slots on, a further one slows its sharers down by more than a plan costs, if
+  /// each has about so many errors.
+  size_t mostSlots(const Piece& piece, size_t errors, DeviceType device) const;
   /// Its parameters are the noisy circuit's, and then the slots in order.
   Circuit circuitWith(const Piece& piece, const Errors& slots) const;
   /// Appends the parameters of a history, whose errors are among the slots.

@@ -52,7 +52,7 @@ std::optional<BoundCircuit> SharedStretches::of(const BoundCircuit& noisy, const
 std::shared_ptr<const SharedStretches::Slotted> SharedStretches::withComingErrors(
     PauliSlots::Errors slots, const PauliSlots& places, const Piece& piece,
     uint64_t firstDraw) const {
-  const size_t mostSlots = places.mostSlots(piece, device_);
+  const size_t mostSlots = places.mostSlots(piece, slots.size(), device_);
   if (slots.size() >= mostSlots) return nullptr;
   const std::vector<uint64_t> streams = comingStreams_();
   if (streams.empty()) return nullptr;
