@@ -48,6 +48,11 @@ const Angle* angleOf(const CircuitGate& gate) {
       [](const Channel&) -> const Angle* { return nullptr; });
 }
 
+bool hasParameter(const CircuitGate& gate) {
+  const Angle* angle = angleOf(gate);
+  return angle != nullptr && !angle->isNumber();
+}
+
 CircuitGate adjointOf(CircuitGate gate) {
   match(
       gate.action,

@@ -22,6 +22,8 @@ std::array<complex128, 4> turnToZ(bool fromY);
 
 /// Null for a gate without one.
 const Angle* angleOf(const CircuitGate& gate);
+/// Whether it has an angle that is no number.
+bool hasParameter(const CircuitGate& gate);
 
 /// The conjugate transpose, which undoes a unitary gate.
 CircuitGate adjointOf(CircuitGate gate);

@@ -258,15 +258,39 @@ TEST_P(Split, AHistorySendsNothingForTheErrorsOfAnother) {
   EXPECT_LE(post_.traded, (flipped << 18) * sizeof(complex128));
 }
 
+TEST_P(Split, PauliErrorsSharePlansBesideAComputedRotationOfAGlobalQubit) {
+  SimulatorOptions chosen = options();
+  chosen.method = SimulationMethod::kTrajectories;
+  chosen.shots = 15;
+  chosen.observables = "1,X0 Z1";
+  chosen.noise = std::make_shared<NoiseModel>(NoiseModel().add(Channel::depolarizing(0.1), "ry"));
+  const Program program = Simulator(chosen).parse(
+      "qubit[8] q; bit m; bit[8] c; x q[0]; m = measure q[0]; rx(0.3 + float(m)) q;"
+      "for int i in [0:29] { ry(i + 1) q[i % 2]; cx q[0], q[1]; } c = measure q;");
+  ASSERT_NE(Simulator(chosen).describePlan(program, 4).find("in turn\n"), std::string::npos);
+  const auto run = [&] {
+    for (auto& future : start(4, program, chosen)) future.get();
+  };
+  // Each history has the plan of one collapse on each rank, and would have two more of its own.
+  EXPECT_LT(plansDuring(run), 4 * 2 * 15U);
+  expectSame(4, program, chosen);
+}
+
+// Each of the 16 histories has so many shots that every rank runs it.
 TEST_P(Split, RanksThatDivideShotsShareThePlansOfCommonErrors) {
   SimulatorOptions chosen = options();
   chosen.method = SimulationMethod::kTrajectories;
-  chosen.shots = 300;
+  chosen.shots = 4000;
   chosen.observables = "1,Z3";
-  chosen.noise = std::make_shared<NoiseModel>(
-      NoiseModel().add(Channel::pauli({{"XZ", 0.4}, {"YI", 0.02}}), "cx"));
-  const Program program = Simulator(chosen).parse(textThatBranches({7, 0, 6}));
+  chosen.noise = std::make_shared<NoiseModel>(NoiseModel().add(Channel::pauli({{"Y", 0.5}}), "ry"));
+  const Program program = Simulator(chosen).parse(
+      "qubit[4] q; bit m; bit[4] c; x q[0]; m = measure q[0]; rx(float(m)) q; ry(1) q;"
+      "c = measure q;");
   ASSERT_NE(Simulator(chosen).describePlan(program, 3).find("divided among"), std::string::npos);
+  const auto run = [&] {
+    for (auto& future : start(3, program, chosen)) future.get();
+  };
+  EXPECT_LE(plansDuring(run), 3 * 6U);
   expectSame(3, program, chosen);
 }
 

@@ -54,7 +54,10 @@ void SplitState::applyWith(const Circuit& circuit, const std::vector<double>& va
   if (toZeros) setToZeros();
   const StagedCircuit& staged = staged_.of(circuit, placement_, isZeros_);
   // An exchange takes far longer than a plan.
-  if (staged.sendsForParameters) return apply(withoutIdleRotations(circuit, values));
+  if (staged.sendsForParameters) {
+    if (const auto own = boundToSendLess(circuit, values, placement_, isZeros_, staged.sent))
+      return apply(*own);
+  }
   placement_ = staged.after;
   const size_t count = staged.stages.size();
   for (size_t i = 0; i < count; ++i) {

@@ -9,7 +9,6 @@
 namespace paddle {
 namespace {
 
-// In pieces, and with the final reordering from `after`.
 double sentBy(const std::vector<RankStage>& stages, Placement after) {
   double sent = 0;
   const auto add = [&](const RankStage& stage) {
@@ -20,17 +19,22 @@ double sentBy(const std::vector<RankStage>& stages, Placement after) {
   return sent;
 }
 
-StagedCircuit stage(const Circuit& circuit, Placement placement, bool fromZeros, int rank) {
+double sentBy(const Circuit& circuit, Placement placement, bool fromZeros) {
+  const std::vector<RankStage> stages = stageCircuit(circuit, placement, fromZeros);
+  return sentBy(stages, std::move(placement));
+}
+
+StagedCircuit stage(const Circuit& circuit, const Placement& placement, bool fromZeros, int rank) {
   StagedCircuit staged{{}, placement};
   std::vector<RankStage> stages = stageCircuit(circuit, staged.after, fromZeros);
+  staged.sent = sentBy(stages, staged.after);
   if (!circuit.parameters().empty()) {
     Circuit lean = withoutGates(circuit, circuit.qubits());
     for (const CircuitGate& gate : circuit.gates()) {
       const auto* rotation = std::get_if<RotationGate>(&gate.action);
       if (rotation == nullptr || rotation->angle.isNumber()) lean.add(gate);
     }
-    const std::vector<RankStage> least = stageCircuit(lean, placement, fromZeros);
-    staged.sendsForParameters = sentBy(least, placement) < sentBy(stages, staged.after);
+    staged.sendsForParameters = sentBy(lean, placement, fromZeros) < staged.sent;
   }
   const Circuit blank = withoutGates(circuit, placement.localCount);
   for (RankStage& stage : stages) {
@@ -55,14 +59,15 @@ const StagedCircuit& StagedCircuits::of(const Circuit& circuit, const Placement&
   return kept_.emplace(std::move(key), std::move(kept)).first->second.staged;
 }
 
-Circuit withoutIdleRotations(const Circuit& circuit, const std::vector<double>& values) {
+std::optional<Circuit> boundToSendLess(const Circuit& circuit, const std::vector<double>& values,
+                                       const Placement& placement, bool fromZeros, double sent) {
   Circuit bound(circuit.qubits());
   for (const CircuitGate& symbolic : circuit.gates()) {
     CircuitGate gate = withParameters(symbolic, values);
     const auto* rotation = std::get_if<RotationGate>(&gate.action);
     if (rotation == nullptr || rotation->angle.number() != 0) bound.add(std::move(gate));
   }
-  return bound;
+  return sentBy(bound, placement, fromZeros) < sent ? std::optional(bound) : std::nullopt;
 }
 
 }  // namespace paddle

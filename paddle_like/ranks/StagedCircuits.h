@@ -13,7 +13,9 @@ struct StagedCircuit {
   /// Each exchange, and the circuit on the rank's piece that follows it, unless no rank has a gate.
   std::vector<std::pair<Exchange, std::optional<Circuit>>> stages;
   Placement after;
-  /// Whether the ranks would send less if every rotation by a parameter were left out.
+  /// What a rank sends, in pieces and with the final reordering.
+  double sent = 0;
+  /// Whether that would be less if every rotation by a parameter were left out.
   bool sendsForParameters = false;
 };
 
@@ -37,8 +39,9 @@ class StagedCircuits {
   size_t gates_ = 0;
 };
 
-/// The circuit with numbers for its angles, and without the rotations by 0, which could cost an
-/// exchange.
-Circuit withoutIdleRotations(const Circuit& circuit, const std::vector<double>& values);
+/// The circuit with numbers for its angles and without its rotations by 0, if the ranks then send
+/// less than `sent`.
+std::optional<Circuit> boundToSendLess(const Circuit& circuit, const std::vector<double>& values,
+                                       const Placement& placement, bool fromZeros, double sent);
 
 }  // namespace paddle

@@ -13,7 +13,7 @@
 #include "paddle/math/base/Bits.h"
 #include "paddle/math/base/Fail.h"
 #include "paddle_like/simulator/Shots.h"
-#include "paddle_like/simulator/stretches/DrawnCircuits.h"
+#include "paddle_like/simulator/stretches/ComputedAngles.h"
 #include "paddle_like/simulator/stretches/SharedStretches.h"
 
 namespace paddle {
@@ -249,7 +249,8 @@ class HistoryRunner {
   void applyPiece(const BoundCircuit& noisy, const Piece& piece, uint64_t firstDraw) {
     const std::optional<BoundCircuit> shared =
         (allRanksRunIt() ? commonSlots_ : ownSlots_).of(noisy, piece, firstDraw);
-    applyWhole(shared ? *shared : BoundCircuit{drawn_.of(noisy.circuit, piece), noisy.values});
+    applyWhole(shared ? *shared
+                      : BoundCircuit{drawn_.of(noisy.circuit, piece), valuesIn(noisy, piece)});
   }
 
   bool allRanksRunIt() const { return now_.isCommon && request_.team.size() > 1; }

@@ -21,11 +21,6 @@ using Square = std::vector<complex128>;
 constexpr double kExact = 1e-13;
 constexpr double kRounded = 1e-2;
 
-bool hasParameters(const CircuitGate& gate) {
-  const Angle* angle = angleOf(gate);
-  return angle != nullptr && !angle->isNumber();
-}
-
 // 1 + sign a b.
 Square onePlus(double sign, const Square& a, const Square& b, size_t side) {
   Square result(side * side);
@@ -131,7 +126,7 @@ BackwardPlan planBackward(const Circuit& circuit, const Geometry& geometry) {
   uint64_t reached = 0;
   for (const CircuitGate& gate : gates) {
     const uint64_t qubits = maskOf(gate.targets) | gate.controls;
-    isLate.push_back(hasParameters(gate) || (qubits & reached) != 0);
+    isLate.push_back(hasParameter(gate) || (qubits & reached) != 0);
     if (isLate.back()) reached |= qubits;
   }
 
@@ -155,7 +150,7 @@ BackwardPlan planBackward(const Circuit& circuit, const Geometry& geometry) {
       continue;
     }
     if (const auto* evolution = std::get_if<EvolutionGate>(&adjoint.action);
-        evolution != nullptr && hasParameters(adjoint) && !evolution->hamiltonian.empty()) {
+        evolution != nullptr && hasParameter(adjoint) && !evolution->hamiltonian.empty()) {
       endPart();
       std::vector<PauliTerm> terms;
       terms.reserve(evolution->hamiltonian.size());

@@ -3,14 +3,9 @@
 #include <optional>
 
 #include "paddle/function/circuit/Program.h"
+#include "paddle_like/simulator/stretches/DrawnCircuits.h"
 
 namespace paddle {
-
-/// A circuit, and the values of its parameters.
-struct BoundCircuit {
-  Circuit circuit;
-  std::vector<double> values;
-};
 
 /// A program's circuits, each of which keeps its identity, and so its plan, whatever angles a shot
 /// computes. An angle that needs a computed value is a parameter, and all others are numbers.

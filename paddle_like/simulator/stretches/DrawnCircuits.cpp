@@ -30,13 +30,17 @@ void Piece::addDraw(size_t gate, const Channel& channel, int outcome, double wei
 
 Circuit drawnCircuit(const Circuit& noisy, const Piece& piece,
                      const std::function<void(size_t, Circuit&)>& afterChannel) {
-  Circuit drawn = withoutGates(noisy, noisy.qubits());
+  Circuit drawn(noisy.qubits());
+  for (size_t at = piece.begin; at < piece.end; ++at) {
+    if (hasParameter(noisy.gates()[at])) drawn.addParameter("a" + std::to_string(at));
+  }
+  int parameter = 0;
   auto next = piece.draws.begin();
   for (size_t at = piece.begin; at < piece.end; ++at) {
     const CircuitGate& gate = noisy.gates()[at];
     const auto* channel = std::get_if<Channel>(&gate.action);
     if (channel == nullptr) {
-      drawn.add(gate);
+      drawn.add(hasParameter(gate) ? withAngle(gate, Angle::parameter(parameter++)) : gate);
       continue;
     }
     const bool isDrawn = next != piece.draws.end() && next->gate == at;
@@ -45,6 +49,15 @@ Circuit drawnCircuit(const Circuit& noisy, const Piece& piece,
     if (afterChannel) afterChannel(at, drawn);
   }
   return drawn;
+}
+
+std::vector<double> valuesIn(const BoundCircuit& noisy, const Piece& piece) {
+  std::vector<double> values;
+  for (size_t at = piece.begin; !noisy.values.empty() && at < piece.end; ++at) {
+    const CircuitGate& gate = noisy.circuit.gates()[at];
+    if (hasParameter(gate)) values.push_back(angleOf(gate)->evaluate(noisy.values));
+  }
+  return values;
 }
 
 Circuit DrawnCircuits::of(const Circuit& noisy, const Piece& piece) {

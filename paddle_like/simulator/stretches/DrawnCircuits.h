@@ -44,10 +44,19 @@ struct Piece {
   }
 };
 
-/// The piece with one operator in the place of each channel, and with the circuit's parameters.
+/// A circuit, and the values of its parameters.
+struct BoundCircuit {
+  Circuit circuit;
+  std::vector<double> values;
+};
+
+/// The piece with one operator in the place of each channel. Each of its angles that is no number
+/// becomes a parameter, so that it does not carry those of the whole circuit.
 /// `afterChannel` gets each channel's number among the gates, and may append more.
 Circuit drawnCircuit(const Circuit& noisy, const Piece& piece,
                      const std::function<void(size_t, Circuit&)>& afterChannel = {});
+/// The values of those parameters.
+std::vector<double> valuesIn(const BoundCircuit& noisy, const Piece& piece);
 
 /// Gives histories that draw alike within a piece the same circuit for it, and so the same plan.
 class DrawnCircuits {

@@ -47,7 +47,7 @@ class PauliSlots {
   /// From this many slots on, a further one slows its sharers down by more than a plan costs, if
   /// each has about so many errors.
   size_t mostSlots(const Piece& piece, size_t errors, DeviceType device) const;
-  /// Its parameters are the noisy circuit's, and then the slots in order.
+  /// Its parameters are the piece's, and then the slots in order.
   Circuit circuitWith(const Piece& piece, const Errors& slots) const;
   /// Appends the parameters of a history, whose errors are among the slots.
   static void addAngles(const Errors& errors, const Errors& slots, std::vector<double>& angles);

@@ -44,7 +44,7 @@ std::optional<BoundCircuit> SharedStretches::of(const BoundCircuit& noisy, const
     if (isNewTurn && (sharing.latest || !isPlain)) gates_ += keptGatesOf(slotted->circuit);
     sharing.ofTurn[firstDraw] = sharing.latest = slotted;
   }
-  BoundCircuit bound{slotted->circuit, noisy.values};
+  BoundCircuit bound{slotted->circuit, valuesIn(noisy, piece)};
   PauliSlots::addAngles(errors, slotted->slots, bound.values);
   return bound;
 }

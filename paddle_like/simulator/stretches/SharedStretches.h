@@ -3,7 +3,6 @@
 #include <functional>
 #include <optional>
 
-#include "paddle_like/simulator/stretches/ComputedAngles.h"
 #include "paddle_like/simulator/stretches/PauliSlots.h"
 
 namespace paddle {

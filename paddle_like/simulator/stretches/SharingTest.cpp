@@ -158,6 +158,17 @@ TEST(DrawnCircuits, AreTheSameForTheSameDraws) {
   EXPECT_EQ(drawn.of(noisy, {1, 3}).gates().size(), 1U);
 }
 
+TEST(DrawnCircuits, HaveOnlyTheParametersOfTheirPiece) {
+  BoundCircuit noisy{Circuit(1), {1, 2, 3}};
+  for (const char* name : {"a", "b", "c"}) {
+    const Angle angle = noisy.circuit.addParameter(name);
+    noisy.circuit.add({{0}, 0, RotationGate{2 * angle}});
+  }
+  const Circuit drawn = drawnCircuit(noisy.circuit, {1, 2});
+  EXPECT_EQ(drawn.parameters().size(), 1U);
+  EXPECT_EQ(angleOf(drawn.gates().at(0))->evaluate(valuesIn(noisy, {1, 2})), 4);
+}
+
 TEST(DrawnCircuits, KeepAStretchWithoutErrorsHoweverLongItIs) {
   Circuit noisy(1);
   for (size_t gate = 0; gate <= kMostKeptGates; ++gate) noisy.add("h", {0});
