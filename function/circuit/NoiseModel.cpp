@@ -39,17 +39,32 @@ NoiseModel& NoiseModel::setRelaxation(Relaxation relaxation) {
   return *this;
 }
 
+NoiseModel NoiseModel::onQubits(Qubits qubits) const {
+  NoiseModel narrow = *this;
+  narrow.numbers_ = std::move(qubits);
+  return narrow;
+}
+
+size_t NoiseModel::onDevice(size_t qubit) const {
+  if (!numbers_) return qubit;
+  if (qubit >= numbers_->size())
+    fail("the circuit has a qubit {}, but the noise model is for {}", qubit, numbers_->size());
+  return (*numbers_)[qubit];
+}
+
 const std::vector<Channel>& NoiseModel::errorsOf(const std::string& operation,
                                                  const Qubits& qubits) const {
   const auto named = errors_.find(operation);
   if (named == errors_.end()) return none_;
-  auto found = named->second.find(qubits);
+  Qubits own = qubits;
+  for (size_t& qubit : own) qubit = onDevice(qubit);
+  auto found = named->second.find(own);
   if (found == named->second.end()) found = named->second.find({});
   return found == named->second.end() ? none_ : found->second;
 }
 
 std::optional<NoiseModel::Readout> NoiseModel::readoutOf(size_t qubit) const {
-  auto found = readouts_.find(qubit);
+  auto found = readouts_.find(onDevice(qubit));
   if (found == readouts_.end()) found = readouts_.find(std::nullopt);
   return found == readouts_.end() ? std::nullopt : std::optional(found->second);
 }
@@ -62,6 +77,7 @@ std::optional<Channel> NoiseModel::relaxationOf(size_t qubit, double seconds, do
   }
   if (!relaxation_ || relaxation_->t1.empty()) return std::nullopt;
   const Relaxation& own = *relaxation_;
+  qubit = onDevice(qubit);
   if (qubit >= own.t1.size())
     fail("qubit {} has a delay, but the noise model has T1 for {} qubits", qubit, own.t1.size());
   if (std::isnan(seconds) || std::isnan(ticks))

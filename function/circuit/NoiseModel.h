@@ -41,6 +41,10 @@ class NoiseModel {
   /// say that a delay does nothing.
   NoiseModel& setRelaxation(Relaxation relaxation);
 
+  /// The same model, for a circuit whose qubit j is the device's `qubits[j]`. Errors are still
+  /// added by the device's numbers.
+  NoiseModel onQubits(Qubits qubits) const;
+
   /// Whether any error is attached to this name.
   bool names(const std::string& operation) const { return errors_.count(operation) > 0; }
   /// The errors of one operation, in order.
@@ -53,6 +57,10 @@ class NoiseModel {
   std::vector<std::string> operations() const;
 
  private:
+  size_t onDevice(size_t qubit) const;
+
+  /// The device's numbers for a circuit's qubits, unless they are the same.
+  std::optional<Qubits> numbers_;
   std::map<std::string, std::map<Qubits, std::vector<Channel>>> errors_;
   std::map<std::optional<size_t>, Readout> readouts_;
   std::optional<Relaxation> relaxation_;

@@ -91,6 +91,7 @@ void bindSimulator(nb::module_& module) {
       .def_prop_ro("kept", keptQubits);
   const nb::class_<SimulatorOptions> options(module, "Options");
   nb::class_<NoiseModel>(module, "NoiseModel")
+      .def("on_qubits", &NoiseModel::onQubits)
       .def_static("from_json", &NoiseModel::fromJson)
       .def_static("read", [](const nb::bytes& path) {
         return NoiseModel::read({path.c_str(), path.size()});

@@ -51,6 +51,7 @@ REAL_OPERATIONS: dict[str, int]
 _Formula = Sequence[tuple[Op, int, int]]
 
 class NoiseModel:
+    def on_qubits(self, qubits: Sequence[int], /) -> NoiseModel: ...
     @staticmethod
     def from_json(text: str, /) -> NoiseModel: ...
     @staticmethod

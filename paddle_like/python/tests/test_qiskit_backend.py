@@ -363,6 +363,29 @@ def test_wide_probabilities_need_neither_idle_qubits_nor_a_density_matrix(aer):
         assert data["probabilities"] == pytest.approx({0: 1 - ones, 2**active - 1: ones})
 
 
+def test_a_noisy_state_is_saved_from_a_circuit_that_is_scheduled_for_a_large_device(aer):
+    line = qiskit.transpiler.CouplingMap.from_line(127)
+    device = GenericBackendV2(127, coupling_map=line, noise_info=True, seed=1)
+    circuit = QuantumCircuit(5)
+    circuit.h(0)
+    for qubit in range(4):
+        circuit.cx(qubit, qubit + 1)
+    circuit.delay(200_000, 2)
+    places = [104, 103, 102, 101, 100]
+    scheduled = transpile(circuit, device, initial_layout=places, scheduling_method="alap")
+    assert scheduled.count_ops()["delay"] > 120
+    scheduled.save_density_matrix(places)
+    model = aer.noise.NoiseModel.from_backend(device)
+    found = Backend(noise_model=model).run(scheduled).result().data()["density_matrix"]
+
+    # The reference has no idle qubit to drop.
+    scheduled.data = [x for x in scheduled.data if scheduled.find_bit(x.qubits[0]).index in places]
+    peer = aer.AerSimulator(method="density_matrix", noise_model=model)
+    expected = peer.run(scheduled).result().data()["density_matrix"]
+    assert expected.purity().real < 0.9
+    np.testing.assert_allclose(found.data, expected.data, atol=1e-10)
+
+
 @pytest.mark.parametrize(
     "routing", [{}, {"coupling_map": [[0, 1], [1, 2]], "initial_layout": [1, 2, 0]}]
 )

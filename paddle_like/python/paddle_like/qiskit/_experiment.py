@@ -21,23 +21,25 @@ def _hex(bits: str) -> str:
     return hex(int(bits.replace(" ", ""), 2))
 
 
-def _without_idle_qubits(circuit: Any) -> Any:
+def _without_idle_qubits(runner: Runner, circuit: Any) -> tuple[Runner, Any]:
     """A state has every qubit, and a transpiled circuit may leave most of them idle."""
-    data = [each for each in circuit.data if each.name not in ("barrier", "delay")]
-    active = {qubit for each in data for qubit in each.qubits}
+    data = [each for each in circuit.data if each.name != "barrier"]
+    active = {qubit for each in data if each.name != "delay" for qubit in each.qubits}
     if (
         len(active) == circuit.num_qubits
         or circuit.num_vars
         or "save_unitary" in circuit.count_ops()
     ):
-        return circuit
-    qubits = [qubit for qubit in circuit.qubits if qubit in active]
+        return runner, circuit
+    numbers = [number for number, qubit in enumerate(circuit.qubits) if qubit in active]
+    qubits = [circuit.qubits[number] for number in numbers]
     narrow = QuantumCircuit(
         qubits, circuit.clbits, *circuit.cregs, global_phase=circuit.global_phase
     )
     for each in data:
-        narrow.append(each, copy=False)
-    return narrow
+        if each.name != "delay" or (runner.noise is not None and each.qubits[0] in active):
+            narrow.append(each, copy=False)
+    return runner.on_qubits(numbers), narrow
 
 
 class Experiment:
@@ -55,9 +57,7 @@ class Experiment:
         self._by_shot: list[tuple[Part, list[Save]]] = []
 
         if any(name.startswith("save_") for name in circuit.count_ops()):
-            # A noise model names qubits by their numbers.
-            if runner.noise is None:
-                self.circuit = _without_idle_qubits(circuit)
+            self.runner, self.circuit = _without_idle_qubits(runner, circuit)
             self._pending = []
             groups = [*self._groups()]
             for at, (before, saves) in enumerate(groups, 1):

@@ -1,5 +1,6 @@
 """Runs a Qiskit circuit, or a part of one, under options in Aer's spelling."""
 
+import copy
 import numbers
 import warnings
 from collections.abc import Mapping, Sequence
@@ -109,6 +110,13 @@ class Runner:
         self.placing = Placing(options["device"].lower(), options["precision"] == "single")
         model = options["noise_model"]
         self.noise = None if hasattr(model, "is_ideal") and model.is_ideal() else model_of(model)
+
+    def on_qubits(self, qubits: Sequence[int]) -> "Runner":
+        """For a circuit whose qubit j is the noise model's `qubits[j]`."""
+        narrow = copy.copy(self)
+        if self.noise is not None:
+            narrow.noise = self.noise.on_qubits(qubits)
+        return narrow
 
     def compile(self, reader: Reader, observables: Any = None) -> Compiled | None:
         """None if noise, a measurement or a reset leaves more than one state."""
