@@ -29,7 +29,7 @@ struct Draw {
 struct Piece {
   size_t begin;
   size_t end;
-  std::vector<Draw> draws = {};
+  std::vector<Draw> draws;
 
   static Piece wholeOf(const Circuit& noisy) { return {0, noisy.gates().size()}; }
   /// Whether it is all of the circuit, and has no error.

@@ -66,6 +66,7 @@ class Sharing : public BackendTest {
   static void expectSharing(const std::string& body, SimulatorOptions chosen) {
     const Program program = Simulator(chosen).parse("qubit[5] q; bit[5] c;" + body);
     std::vector<double> named;
+    named.reserve(program.parameters.size());
     for (const std::string& name : program.parameters) named.push_back(chosen.parameters.at(name));
     const Outcome shared = runInTurn(program, named, 400);
     const Outcome alone = runInTurn(withoutSlots(program), named, 400);
