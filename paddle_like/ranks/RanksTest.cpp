@@ -104,6 +104,12 @@ class Split : public BackendTest {
     return results;
   }
 
+  size_t plansOn(int size, const Program& program, const SimulatorOptions& chosen) {
+    return plansDuring([&] {
+      for (auto& future : start(size, program, chosen)) future.get();
+    });
+  }
+
   void expectSame(int size, const Program& program, const SimulatorOptions& chosen) {
     SCOPED_TRACE(fmt::format("{} ranks", size));
     const SimulationResult expected = Simulator(chosen).run(program);
@@ -268,11 +274,8 @@ TEST_P(Split, PauliErrorsSharePlansBesideAComputedRotationOfAGlobalQubit) {
       "qubit[8] q; bit m; bit[8] c; x q[0]; m = measure q[0]; rx(0.3 + float(m)) q;"
       "for int i in [0:29] { ry(i + 1) q[i % 2]; cx q[0], q[1]; } c = measure q;");
   ASSERT_NE(Simulator(chosen).describePlan(program, 4).find("in turn\n"), std::string::npos);
-  const auto run = [&] {
-    for (auto& future : start(4, program, chosen)) future.get();
-  };
   // Each history has the plan of one collapse on each rank, and would have two more of its own.
-  EXPECT_LT(plansDuring(run), 4 * 2 * 15U);
+  EXPECT_LT(plansOn(4, program, chosen), 4 * 2 * 15U);
   expectSame(4, program, chosen);
 }
 
@@ -287,10 +290,7 @@ TEST_P(Split, RanksThatDivideShotsShareThePlansOfCommonErrors) {
       "qubit[4] q; bit m; bit[4] c; x q[0]; m = measure q[0]; rx(float(m)) q; ry(1) q;"
       "c = measure q;");
   ASSERT_NE(Simulator(chosen).describePlan(program, 3).find("divided among"), std::string::npos);
-  const auto run = [&] {
-    for (auto& future : start(3, program, chosen)) future.get();
-  };
-  EXPECT_LE(plansDuring(run), 3 * 6U);
+  EXPECT_LE(plansOn(3, program, chosen), 3 * 6U);
   expectSame(3, program, chosen);
 }
 

@@ -24,7 +24,7 @@ std::string describeSplit(const Program& program, int ranks, ValueType type,
     std::string lines;
     for (const RankStage& stage : stages) {
       if (const auto pairs = static_cast<int>(stage.exchange.size()); pairs > 0) {
-        const double bytes = pieceBytes - std::ldexp(pieceBytes, -pairs);
+        const double bytes = pieceBytes * shareSent(stage.exchange);
         lines += fmt::format("  exchange {} qubits: {:.0f} bytes\n", pairs, bytes);
         ++exchanges;
         sent += bytes;

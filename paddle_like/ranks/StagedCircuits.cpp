@@ -1,6 +1,5 @@
 #include "paddle_like/ranks/StagedCircuits.h"
 
-#include <cmath>
 #include <utility>
 
 #include "paddle/function/circuit/GateAlgebra.h"
@@ -11,11 +10,8 @@ namespace {
 
 double sentBy(const std::vector<RankStage>& stages, Placement after) {
   double sent = 0;
-  const auto add = [&](const RankStage& stage) {
-    sent += 1 - std::ldexp(1, -static_cast<int>(stage.exchange.size()));
-  };
-  for (const RankStage& stage : stages) add(stage);
-  for (const RankStage& stage : restoreOrder(after)) add(stage);
+  for (const RankStage& stage : stages) sent += shareSent(stage.exchange);
+  for (const RankStage& stage : restoreOrder(after)) sent += shareSent(stage.exchange);
   return sent;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <set>
@@ -281,6 +282,10 @@ Placement::Placement(int qubits, int globalCount)
 }
 
 uint64_t Placement::globalQubits() const { return gatherBits(~lowBits(localCount), position); }
+
+double shareSent(const Exchange& exchange) {
+  return 1 - std::ldexp(1, -static_cast<int>(exchange.size()));
+}
 
 std::vector<RankStage> stageCircuit(const Circuit& circuit, Placement& placement, bool fromZeros) {
   return Stager(circuit, placement).run(fromZeros);

@@ -26,6 +26,9 @@ struct Placement {
 /// Pairs of a global and a local position, which trade their qubits in one all-to-all.
 using Exchange = std::vector<std::pair<int, int>>;
 
+/// The share of its piece that each rank sends.
+double shareSent(const Exchange& exchange);
+
 struct RankStage {
   /// It comes first, and may be empty.
   Exchange exchange;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "paddle/function/circuit/GateAlgebra.h"
 #include "paddle/function/circuit/RandomCircuit.h"
 #include "paddle/function/circuit/ops/GradientOps.h"
 #include "paddle/math/base/Bits.h"
@@ -11,8 +12,7 @@ constexpr int kParameters = 3;
 
 // The unitary gates of `middle`, between two layers that give every parameter a derivative.
 Circuit trainable(const Circuit& middle) {
-  Circuit circuit(middle.qubits());
-  for (const std::string& name : middle.parameters()) circuit.addParameter(name);
+  Circuit circuit = withoutGates(middle, middle.qubits());
   const auto addLayer = [&](const char* gate) {
     for (int qubit = 0; qubit < circuit.qubits(); ++qubit)
       circuit.add(gate, {qubit}, {Angle::parameter(qubit % kParameters) + 1});

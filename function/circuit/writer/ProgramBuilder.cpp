@@ -163,8 +163,7 @@ void ProgramBuilder::raiseFrom(size_t mark, double power) {
   bool numeric = true;
   for (const CircuitGate& gate : once) {
     touched |= qubitsOf(gate) & ~controls_;
-    numeric = numeric && !std::holds_alternative<EvolutionGate>(gate.action) &&
-              (angleOf(gate) == nullptr || angleOf(gate)->isNumber());
+    numeric = numeric && !std::holds_alternative<EvolutionGate>(gate.action) && !hasParameter(gate);
   }
   const bool whole = power == std::trunc(power);
   constexpr double kMaxRepeats = 16;
