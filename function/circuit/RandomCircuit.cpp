@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "paddle/function/circuit/GateAlgebra.h"
 #include "paddle/function/circuit/StandardGates.h"
 
 namespace paddle {
@@ -202,6 +203,17 @@ Circuit randomWithAncilla(int qubits, Random& random) {
   for (const CircuitGate& gate : flips.gates()) circuit.add(gate);
   turnOthers();
   return circuit.add("cx", {ancilla, 8}).add("cp", {ancilla, 9}, {1});
+}
+
+Circuit withRandomPaulis(const Circuit& circuit, int count, Random& random) {
+  Circuit result = withoutGates(circuit, circuit.qubits());
+  for (const CircuitGate& gate : circuit.gates()) {
+    result.add(gate);
+    if (random.below(circuit.gates().size()) >= static_cast<size_t>(count)) continue;
+    const std::string name(1, "xyz"[random.below(3)]);
+    result.add(name, {static_cast<int>(random.below(circuit.qubits()))});
+  }
+  return result;
 }
 
 Circuit randomLayers(int qubits, int layers, Random& random) {

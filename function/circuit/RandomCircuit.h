@@ -22,6 +22,9 @@ Circuit randomFlips(int qubits, int gates, int least, int most, Random& random);
 /// Many CX, among which the last qubit is computed and returned to 0. It then controls two gates.
 Circuit randomWithAncilla(int qubits, Random& random);
 
+/// The circuit with about so many further X, Y and Z, anywhere.
+Circuit withRandomPaulis(const Circuit& circuit, int count, Random& random);
+
 /// Layers of one-qubit gates, a third of them real, with CZ on random pairs between them.
 Circuit randomLayers(int qubits, int layers, Random& random);
 

@@ -245,8 +245,9 @@ TEST_P(Split, PauliErrorsSharePlans) {
   chosen.observables = "1,X0 Y3";
   const Program program = noisyChain(Channel::pauli({{"Z", 0.3}}));
   ASSERT_NE(Simulator(chosen).describePlan(program, 8).find("in turn\n"), std::string::npos);
-  // About 25 histories differ.
-  EXPECT_LE(plansDuring([&] { expectSame(8, program, chosen); }), 8 * 8U);
+  // About 25 histories differ. Each rank has a plan and an outline.
+  EXPECT_LE(plansOn(8, program, chosen), 8 * 2U);
+  expectSame(8, program, chosen);
   EXPECT_EQ(post_.traded, 0);
 }
 
@@ -262,6 +263,30 @@ TEST_P(Split, AHistorySendsNothingForTheErrorsOfAnother) {
   // A history with that error moves its qubit in and out, for half of the state each time.
   EXPECT_GT(post_.traded, 0);
   EXPECT_LE(post_.traded, (flipped << 18) * sizeof(complex128));
+}
+
+// Each qubit is mixed once, and then only read, mostly while it is global.
+TEST_P(Split, APauliErrorAddsNoExchange) {
+  SimulatorOptions chosen = options();
+  chosen.method = SimulationMethod::kTrajectories;
+  chosen.shots = 1;
+  chosen.observables = "1";
+  const auto tradedWith = [&](double rate) {
+    Circuit circuit(18);
+    for (int qubit = 17; qubit >= 0; --qubit) {
+      circuit.add("ry", {qubit}, {qubit + 1.0});
+      for (int other = qubit + 1; other < 18; ++other) {
+        circuit.add("cp", {other, qubit}, {0.1 * other});
+        circuit.addChannel(Channel::depolarizing(rate, 2), {other, qubit});
+      }
+    }
+    const size_t before = post_.traded;
+    expectSame(4, Program(circuit, true), chosen);
+    return post_.traded - before;
+  };
+  const size_t clean = tradedWith(1e-12);
+  EXPECT_GT(clean, 0U);
+  EXPECT_EQ(tradedWith(0.3), clean);
 }
 
 TEST_P(Split, PauliErrorsSharePlansBesideAComputedRotationOfAGlobalQubit) {

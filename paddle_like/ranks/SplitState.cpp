@@ -49,15 +49,9 @@ void SplitState::load(const StartingState& /*start*/) {
   fail("a program that starts from given amplitudes cannot be split over ranks");
 }
 
-void SplitState::applyWith(const Circuit& circuit, const std::vector<double>& values,
-                           bool toZeros) {
+void SplitState::applyWith(const BoundCircuit& bound, bool toZeros) {
   if (toZeros) setToZeros();
-  const StagedCircuit& staged = staged_.of(circuit, placement_, isZeros_);
-  // An exchange takes far longer than a plan.
-  if (staged.sendsForParameters) {
-    if (const auto own = boundToSendLess(circuit, values, placement_, isZeros_, staged.sent))
-      return apply(*own);
-  }
+  const StagedCircuit& staged = staged_.of(bound, placement_, isZeros_);
   placement_ = staged.after;
   const size_t count = staged.stages.size();
   for (size_t i = 0; i < count; ++i) {
@@ -66,10 +60,10 @@ void SplitState::applyWith(const Circuit& circuit, const std::vector<double>& va
       ProgressScope::report(kSteps * i + static_cast<size_t>(kSteps * share), kSteps * count,
                             DEVICE_TYPE_CPU);
     });
-    const auto& [exchange, local] = staged.stages[i];
+    const StagedCircuit::Stage& stage = staged.stages[i];
     isZeros_ = false;
-    exchanger_.run(exchange);
-    if (local) piece_.applyWith(*local, values, false);
+    exchanger_.run(stage.exchange);
+    if (stage.local) piece_.applyWith({*stage.local, bound.values, stage.like}, false);
   }
 }
 

@@ -15,11 +15,12 @@ class SplitState final : public State {
  public:
   SplitState(const Team& team, int qubits, ValueType type, Place place);
 
+  bool isSplit() const override { return true; }
   /// This rank's piece.
   Array array() override;
   void setToZeros() override;
   void load(const StartingState& start) override;
-  void applyWith(const Circuit& circuit, const std::vector<double>& values, bool toZeros) override;
+  void applyWith(const BoundCircuit& bound, bool toZeros) override;
   std::vector<double> weights(int qubit) override;
   void collapse(int qubit, bool result) override;
   void flip(int qubit) override;

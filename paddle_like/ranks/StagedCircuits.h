@@ -5,18 +5,24 @@
 #include <tuple>
 
 #include "paddle_like/ranks/Staging.h"
+#include "paddle_like/simulator/states/State.h"
 
 namespace paddle {
 
 /// What one rank runs of a circuit, from one placement.
 struct StagedCircuit {
-  /// Each exchange, and the circuit on the rank's piece that follows it, unless no rank has a gate.
-  std::vector<std::pair<Exchange, std::optional<Circuit>>> stages;
+  struct Stage {
+    Exchange exchange;
+    /// On the rank's piece, unless no rank has a gate. It follows the exchange.
+    std::optional<Circuit> local;
+    /// That of the same stage without Pauli errors.
+    std::optional<Circuit> like;
+  };
+
+  std::vector<Stage> stages;
+  /// Each stage's `RankStage::globalWires`.
+  std::vector<uint64_t> globalWires;
   Placement after;
-  /// What a rank sends, in pieces and with the final reordering.
-  double sent = 0;
-  /// Whether that would be less if every rotation by a parameter were left out.
-  bool sendsForParameters = false;
 };
 
 /// Gives a circuit that runs again the same circuits on a rank's piece, which so keep their plans.
@@ -25,7 +31,7 @@ class StagedCircuits {
   explicit StagedCircuits(int rank) : rank_(rank) {}
 
   /// The result lasts until the next call.
-  const StagedCircuit& of(const Circuit& circuit, const Placement& placement, bool fromZeros);
+  const StagedCircuit& of(const BoundCircuit& bound, const Placement& placement, bool fromZeros);
 
  private:
   struct Kept {
@@ -34,14 +40,18 @@ class StagedCircuits {
     StagedCircuit staged;
   };
 
-  int rank_;
-  std::map<std::tuple<const void*, std::vector<int>, bool>, Kept> kept_;
-  size_t gates_ = 0;
-};
+  struct Cache {
+    std::map<std::tuple<const void*, std::vector<int>, bool>, Kept> kept;
+    size_t gates = 0;
+  };
 
-/// The circuit with numbers for its angles and without its rotations by 0, if the ranks then send
-/// less than `sent`.
-std::optional<Circuit> boundToSendLess(const Circuit& circuit, const std::vector<double>& values,
-                                       const Placement& placement, bool fromZeros, double sent);
+  const StagedCircuit& find(Cache& cache, const Circuit& circuit, const StagedCircuit* like,
+                            const Placement& placement, bool fromZeros) const;
+
+  int rank_;
+  /// They are apart, so that the many with errors do not push out the few that they follow.
+  Cache plain_;
+  Cache withErrors_;
+};
 
 }  // namespace paddle

@@ -117,13 +117,15 @@ class Stager {
     topWires_ = scatterBits(~lowBits(placement.localCount), wireOf_);
   }
 
-  std::vector<RankStage> run(bool fromZeros) {
+  std::vector<RankStage> run(bool fromZeros, const std::vector<uint64_t>& given) {
     std::vector<RankStage> stages;
     while (head_ < gates_.size()) {
       const bool isFree = fromZeros && stages.empty();
-      Exchange exchange = exchangeTo(chooseGlobals(isFree ? topWires_ : placement_.globalQubits()),
-                                     placement_, home_);
-      stages.push_back({isFree ? Exchange() : std::move(exchange), takeRunnable()});
+      const uint64_t globals = stages.size() < given.size()
+                                   ? given[stages.size()]
+                                   : chooseGlobals(isFree ? topWires_ : placement_.globalQubits());
+      Exchange exchange = exchangeTo(globals, placement_, home_);
+      stages.push_back({isFree ? Exchange() : std::move(exchange), takeRunnable(), globals});
     }
     const std::vector<int> ofWire = placement_.position;
     for (int qubit = 0; qubit < qubits_; ++qubit)
@@ -287,8 +289,9 @@ double shareSent(const Exchange& exchange) {
   return 1 - std::ldexp(1, -static_cast<int>(exchange.size()));
 }
 
-std::vector<RankStage> stageCircuit(const Circuit& circuit, Placement& placement, bool fromZeros) {
-  return Stager(circuit, placement).run(fromZeros);
+std::vector<RankStage> stageCircuit(const Circuit& circuit, Placement& placement, bool fromZeros,
+                                    const std::vector<uint64_t>& given) {
+  return Stager(circuit, placement).run(fromZeros, given);
 }
 
 Exchange makeLocal(uint64_t qubits, Placement& placement) {

@@ -34,13 +34,17 @@ struct RankStage {
   Exchange exchange;
   /// They act on positions.
   std::vector<CircuitGate> gates;
+  /// What `stageCircuit` chose: the global qubits, each by its number before the circuit's swaps.
+  uint64_t globalWires = 0;
 };
 
 // These three move `placement` on to where the qubits are afterwards.
 
 /// There must be at least six local positions. The state of all zeros is the same in every
-/// placement, so with `fromZeros` the first stage needs no exchange.
-std::vector<RankStage> stageCircuit(const Circuit& circuit, Placement& placement, bool fromZeros);
+/// placement, so with `fromZeros` the first stage needs no exchange. The first stages take the
+/// global wires that are `given`, and only those of further stages are searched for.
+std::vector<RankStage> stageCircuit(const Circuit& circuit, Placement& placement, bool fromZeros,
+                                    const std::vector<uint64_t>& given = {});
 /// There must be room for the qubits.
 Exchange makeLocal(uint64_t qubits, Placement& placement);
 /// Takes every qubit to its own position.

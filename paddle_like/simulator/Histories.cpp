@@ -215,7 +215,7 @@ class HistoryRunner {
   }
 
   void applyWhole(const BoundCircuit& bound) {
-    state_.applyWith(bound.circuit, bound.values, std::exchange(isZeros_, false));
+    state_.applyWith(bound, std::exchange(isZeros_, false));
   }
 
   // Each channel becomes the operator that this history draws.
@@ -247,17 +247,16 @@ class HistoryRunner {
   }
 
   void applyPiece(const BoundCircuit& noisy, const Piece& piece, uint64_t firstDraw) {
-    const std::optional<BoundCircuit> shared =
-        (allRanksRunIt() ? commonSlots_ : ownSlots_).of(noisy, piece, firstDraw);
-    applyWhole(shared ? *shared
-                      : BoundCircuit{drawn_.of(noisy.circuit, piece), valuesIn(noisy, piece)});
+    applyWhole((allRanksRunIt() ? commonSlots_ : ownSlots_).of(noisy, piece, firstDraw));
   }
 
   bool allRanksRunIt() const { return now_.isCommon && request_.team.size() > 1; }
 
-  // Those of the shots that could share a plan with the running history.
+  // Those of the shots that could share slots with the running history.
   std::vector<uint64_t> comingStreams() const {
     std::vector<uint64_t> streams;
+    // A slot on a global qubit would cost all its sharers an exchange.
+    if (state_.isSplit()) return streams;
     for (auto history = waiting_.rbegin(); history != waiting_.rend(); ++history) {
       if (allRanksRunIt() ? !staysCommon(*history) : !owns(*history)) continue;
       for (const uint32_t shot : history->shots) {
@@ -364,9 +363,9 @@ class HistoryRunner {
   DrawnCircuits drawn_;
   ComputedAngles circuits_{program_, request_.parameters};
   const DeviceType device_ = state_.array().place().type;
-  SharedStretches ownSlots_{device_, [this] { return comingStreams(); }};
+  SharedStretches ownSlots_{device_, drawn_, [this] { return comingStreams(); }};
   /// Ranks that run the same history must round alike, so its slots are chosen from what all know.
-  SharedStretches commonSlots_{device_, [this] { return comingStreams(); }};
+  SharedStretches commonSlots_{device_, drawn_, [this] { return comingStreams(); }};
 
   History now_;
   std::vector<Choice> choices_;

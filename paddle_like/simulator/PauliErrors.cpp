@@ -1,5 +1,6 @@
 // Pauli errors do not depend on the state, so all of a shot's can be drawn before it runs. A group
-// of histories then shares one circuit, in which their errors are parameters.
+// of histories then shares one circuit, in which their errors are parameters. On a large state,
+// each history follows the outline of the circuit without errors instead.
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -95,14 +96,20 @@ class GroupRunner {
     constexpr size_t kMostStarted = 1024;
     if (!place_.isGpu() || started_.size() >= kMostStarted || startedGates_ >= kMostKeptGates)
       collect();
-    Circuit circuit = slots_.circuitWith(whole_, slots);
+    // Numbers fuse with their neighbours, which parameters cannot.
+    const bool hasSlots = group.size() > 1;
+    const Circuit circuit =
+        hasSlots ? slots_.circuitWith(whole_, slots) : slots_.circuitWithErrors(whole_, slots);
     startedGates_ += circuit.gates().size();
     std::vector<double> angles;
-    for (const History* history : group) PauliSlots::addAngles(history->first, slots, angles);
-    // Numbers fuse with their neighbours, which parameters cannot.
-    if (group.size() == 1) circuit = withParameters(circuit, std::exchange(angles, {}));
+    FuncConfig config = FuncConfig().set("circuit", circuit).set("fromZeros", true);
+    if (hasSlots) {
+      for (const History* history : group) PauliSlots::addAngles(history->first, slots, angles);
+    } else if (!slots.empty()) {
+      config.set("like", withoutErrors_);
+    }
     const Array rows = Array::of({group.size(), circuit.parameters().size()}, angles);
-    apply_->init(FuncConfig().set("circuit", circuit).set("fromZeros", true));
+    apply_->init(config);
     for (size_t first = 0; first < group.size(); first += states_.shape()[0]) {
       const size_t count = std::min(states_.shape()[0], group.size() - first);
       const Array states = states_.slice(0, 0, count);
@@ -149,6 +156,7 @@ class GroupRunner {
   Array states_;
   const PauliSlots slots_{circuit_};
   const Piece whole_ = Piece::wholeOf(circuit_);
+  const Circuit withoutErrors_ = drawnCircuit(circuit_, whole_);
   const size_t observables_ = request_.observableCount();
   const Array allIndices_{VALUE_TYPE_INT64, {request_.counts ? request_.shots : 0}, place_};
   size_t sampled_ = 0;

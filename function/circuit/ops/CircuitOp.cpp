@@ -16,6 +16,8 @@ FunctionSchema makeSchema() {
   schema.keys.push_back(
       {"fromZeros", KeyType::kBool, "false",
        "starts from the state of all zeros, whatever the output held, which is faster"});
+  schema.keys.push_back({"like", KeyType::kObject, "none",
+                         "a similar paddle::Circuit, whose passes it takes over with no search"});
   schema.inputs = {{"parameters",
                     {VALUE_TYPE_DOUBLE},
                     "(..., P), a set for each state, or (P) for all of them",
@@ -76,6 +78,11 @@ const FunctionSchema& CircuitOp::schema() {
 
 void CircuitOp::configure(const FuncConfig& config) {
   circuit_.take(config);
+  like_ = config.has("like") ? circuit_.plannedOf(config.get<Circuit>("like")) : nullptr;
+  if (like_ && like_->circuit.qubits() != circuit_.planned().circuit.qubits()) {
+    fail("the circuit has {} qubits, but the key like has one of {}",
+         circuit_.planned().circuit.qubits(), like_->circuit.qubits());
+  }
   fromZeros_ = config.find<bool>("fromZeros").value_or(false);
 }
 
@@ -92,7 +99,7 @@ CircuitProblem CircuitOp::validate(const BufferArgs& inputs, const BufferArgs& o
     run.parameters = &inputs[0].array();
     if (run.parameters->ndims() > 1) run.batch = batchLoops(state, run.parameters->strides());
   }
-  return {run, &circuit_.planned(), &state.array(), fromZeros_};
+  return {run, &circuit_.planned(), &state.array(), fromZeros_, like_.get()};
 }
 
 size_t CircuitOp::ops(const CircuitProblem& problem) {
@@ -100,7 +107,8 @@ size_t CircuitOp::ops(const CircuitProblem& problem) {
 }
 
 void CircuitOp::cpu(const CircuitProblem& problem, Workspace& workspace) {
-  const Plan& plan = problem.planned->plan(problem.run.type, problem.fromZeros, cpuGeometry);
+  const Plan& plan =
+      problem.planned->plan(problem.run.type, problem.fromZeros, cpuGeometry, problem.like);
   if (problem.fromZeros) problem.start(Array::of<double>({2}, {0, 1}).convert(problem.run.type));
   problem.runWholeOrSpoil([&](CircuitRun& run) { runPlanOnCpu(plan, run, workspace); });
 }

@@ -12,6 +12,7 @@ struct CircuitProblem {
   PlannedCircuit* planned;
   const Array* state;
   bool fromZeros;
+  PlannedCircuit* like = nullptr;
 
   /// Makes each state that of all zeros. `zeroAndOne` has those two numbers, in
   /// the states' type and place.
@@ -36,6 +37,7 @@ class CircuitOp {
 
  private:
   CircuitKey circuit_;
+  std::shared_ptr<PlannedCircuit> like_;
   bool fromZeros_ = false;
 };
 

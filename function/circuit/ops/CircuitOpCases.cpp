@@ -148,6 +148,18 @@ std::vector<Case> CircuitOp::cases() {
         caseOf("fewGatesFromZeros", type, Circuit(18).add("h", {17}).add("cx", {17, 9})));
     cases.back().config.set("fromZeros", true);
   }
+  for (const ValueType type : {VALUE_TYPE_COMPLEX64, VALUE_TYPE_COMPLEX128}) {
+    for (const int qubits : {3, 9, 15, 17}) {
+      const Circuit like = randomStructuredCircuit(qubits, 20, 2, random);
+      cases.push_back(caseOf("like", type, withRandomPaulis(like, 12, random)));
+      cases.back().config.set("like", like);
+      cases.push_back(caseOf("unlike", type, randomCircuit(qubits, 60, 0, true, random)));
+      cases.back().config.set("like", like).set("fromZeros", true);
+    }
+    const Circuit flips = randomFlips(17, 600, 0, 2, random);
+    cases.push_back(caseOf("likeFlips", type, withRandomPaulis(flips, 3, random)));
+    cases.back().config.set("like", flips);
+  }
   cases.push_back(caseOf("manyAngles", VALUE_TYPE_COMPLEX128, manyAngles(), {1500}));
   return cases;
 }

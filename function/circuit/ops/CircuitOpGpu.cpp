@@ -6,7 +6,7 @@ namespace paddle {
 void CircuitOp::gpu(const CircuitProblem& problem, Workspace& workspace) {
   if (loopCount(problem.run.batch) == 0) return;
   const ValueType type = problem.run.type;
-  const Plan& plan = problem.planned->plan(type, problem.fromZeros, gpuGeometry);
+  const Plan& plan = problem.planned->plan(type, problem.fromZeros, gpuGeometry, problem.like);
   const GpuProgram& program = problem.planned->programOf(plan, type, workspace);
   if (problem.fromZeros) problem.start(program.zeroAndOne);
 

@@ -76,6 +76,8 @@ TEST_P(WholeCircuit, FollowsANewConfigurationButNotAChangedCopy) {
   EXPECT_REFUSED(function->calc({}, argsOf({placed<complex128>({1}, {1})})), "has 0 qubits",
                  "circuit has 1");
   EXPECT_REFUSED(function->init({}), "circuit and qasm");
+  EXPECT_REFUSED(function->init(FuncConfig().set("circuit", circuit).set("like", Circuit(2))),
+                 "has 1 qubits", "like has one of 2");
   EXPECT_REFUSED(function->init(FuncConfig().set("qasm", "qreg q[1]; U(1,0,0) q; reset q;")),
                  "Simulator");
 }
@@ -160,7 +162,8 @@ TEST(Circuit, RefusesBadGates) {
 }
 
 void expectPlanAgrees(const Circuit& circuit, const Geometry& geometry, ValueType type,
-                      Random& random, const PlanOptions& options = {}) {
+                      Random& random, const PlanOptions& options = {},
+                      const Circuit* like = nullptr) {
   const Array expected = random.array(type, {size_t{1} << circuit.qubits()});
   if (options.fromZeros) {
     makeFunction("ApplyCircuit-REF",
@@ -172,8 +175,9 @@ void expectPlanAgrees(const Circuit& circuit, const Geometry& geometry, ValueTyp
   makeFunction("ApplyCircuit-REF", FuncConfig().set("circuit", circuit))
       ->calc(argsOf({parameters}), argsOf({expected}));
   Workspace workspace(DEVICE_TYPE_CPU);
-  runPlanOnCpu(planCircuit(circuit, geometry, options), {statesOf(actual, "output"), &parameters},
-               workspace);
+  runPlanOnCpu(like != nullptr ? planAlong(circuit, outlineOf(*like, geometry, options))
+                               : planCircuit(circuit, geometry, options),
+               {statesOf(actual, "output"), &parameters}, workspace);
   TensorCheckErr(expected, actual);
 }
 
@@ -216,6 +220,29 @@ TEST(Plan, EachAlternativeGivesTheSameState) {
                          ? randomCircuit(qubits, 60, below(2), true, random)
                          : randomStructuredCircuit(qubits, 2 + below(20), below(2), random),
                      geometry, VALUE_TYPE_COMPLEX128, random, options);
+  }
+}
+
+TEST(Plan, AnyOutlineGivesTheSameState) {
+  Random random(testSeed());
+  for (int round = 0; round < 600; ++round) {
+    SCOPED_TRACE(round);
+    const auto below = [&](int count) { return static_cast<int>(random.below(count)); };
+    const int low = below(3);
+    const int block = 2 + below(3);
+    Geometry geometry{block + low + below(2), block, low, below(2) == 0, {}, below(2) == 0};
+    const int qubits = 7 + below(4);
+    if (geometry.direct) geometry.permutationBits = 6;
+    const auto draw = [&] {
+      const int kind = below(5);
+      return kind == 0   ? randomCircuit(qubits, below(60), below(2), true, random)
+             : kind == 1 ? randomFlips(qubits, 150, 0, 2 + below(3), random)
+                         : randomStructuredCircuit(qubits, 2 + below(20), below(2), random);
+    };
+    const Circuit like = draw();
+    expectPlanAgrees(round % 3 == 0 ? draw() : withRandomPaulis(like, below(20), random), geometry,
+                     VALUE_TYPE_COMPLEX128, random,
+                     {below(3) == 0, {}, Effort{2, 2, true}, below(2) == 0}, &like);
   }
 }
 

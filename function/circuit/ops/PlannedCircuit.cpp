@@ -12,15 +12,25 @@
 
 namespace paddle {
 
-const Plan& PlannedCircuit::plan(ValueType type, bool fromZeros, GeometryOf geometry) {
+const Outline& PlannedCircuit::outline(ValueType type, bool fromZeros, GeometryOf geometry) {
+  const std::pair key(type, fromZeros);
+  if (outlines_.count(key) == 0) {
+    outlines_[key] = outlineOf(circuit, geometry(type, circuit.qubits()), {fromZeros, {}, effort_});
+    CALL_LOG(2) << "  plan: an outline for circuits like one of " << circuit.gates().size()
+                << " gates";
+  }
+  return outlines_.at(key);
+}
+
+const Plan& PlannedCircuit::plan(ValueType type, bool fromZeros, GeometryOf geometry,
+                                 PlannedCircuit* like) {
   auto found = plans_.find({type, fromZeros});
   if (found == plans_.end()) {
-    found = plans_
-                .emplace(std::pair(type, fromZeros),
-                         planCircuit(circuit, geometry(type, circuit.qubits()),
-                                     {fromZeros, {}, effort_}))
-                .first;
-    CALL_LOG(2) << "  plan: " << summarize(found->second);
+    Plan made = like != nullptr ? planAlong(circuit, like->outline(type, fromZeros, geometry))
+                                : planCircuit(circuit, geometry(type, circuit.qubits()),
+                                              {fromZeros, {}, effort_});
+    CALL_LOG(2) << (like != nullptr ? "  along the outline: " : "  plan: ") << summarize(made);
+    found = plans_.emplace(std::pair(type, fromZeros), std::move(made)).first;
   }
   CALL_LOG(1) << "  " << circuit.gates().size() << " gates in " << found->second.passes.size()
               << " passes";
@@ -71,18 +81,18 @@ void CircuitKey::take(const FuncConfig& config) {
   const Circuit circuit = circuitIn(config);
   // The same text may mean another circuit when its includes have changed.
   text_ = includes.paths().empty() ? std::move(text) : std::nullopt;
-  if (!planned_ || planned_->circuit.identity() != circuit.identity()) switchTo(circuit);
+  planned_ = plannedOf(circuit);
 }
 
-void CircuitKey::switchTo(const Circuit& circuit) {
-  if (earlier_.count(circuit.identity()) == 0 && hasChannel(circuit)) refuseChannel();
-  if (planned_) earlier_.emplace(planned_->circuit.identity(), planned_);
-  const auto found = earlier_.find(circuit.identity());
-  planned_ = found != earlier_.end() ? found->second : std::make_shared<PlannedCircuit>(circuit);
-  if (earlier_.size() < pruneAt_) return;
-  for (auto entry = earlier_.begin(); entry != earlier_.end();)
-    entry = entry->second->circuit.hasCopies() ? std::next(entry) : earlier_.erase(entry);
-  pruneAt_ = 2 * earlier_.size();
+std::shared_ptr<PlannedCircuit> CircuitKey::plannedOf(const Circuit& circuit) {
+  if (const auto found = kept_.find(circuit.identity()); found != kept_.end()) return found->second;
+  if (hasChannel(circuit)) refuseChannel();
+  if (kept_.size() >= pruneAt_) {
+    for (auto entry = kept_.begin(); entry != kept_.end();)
+      entry = entry->second->circuit.hasCopies() ? std::next(entry) : kept_.erase(entry);
+    pruneAt_ = 2 * kept_.size();
+  }
+  return kept_[circuit.identity()] = std::make_shared<PlannedCircuit>(circuit);
 }
 
 size_t operationsOf(const Circuit& circuit) {

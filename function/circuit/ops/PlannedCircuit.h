@@ -6,6 +6,7 @@
 #include "paddle/function/Schema.h"
 #include "paddle/function/circuit/gpu/CircuitGpu.h"
 #include "paddle/function/circuit/plan/Backward.h"
+#include "paddle/function/circuit/plan/Outline.h"
 
 namespace paddle {
 
@@ -17,7 +18,9 @@ class PlannedCircuit {
   explicit PlannedCircuit(Circuit own, std::optional<Effort> effort = {})
       : circuit(std::move(own)), effort_(effort) {}
 
-  const Plan& plan(ValueType type, bool fromZeros, GeometryOf geometry);
+  /// If it is yet to be made, it follows the outline of `like`, if that is given.
+  const Plan& plan(ValueType type, bool fromZeros, GeometryOf geometry,
+                   PlannedCircuit* like = nullptr);
   const BackwardPlan& backward(ValueType type, GeometryOf geometry);
   /// The `early` gates of a backward plan.
   PlannedCircuit& earlyOf(const BackwardPlan& plan);
@@ -32,7 +35,10 @@ class PlannedCircuit {
   const Circuit circuit;
 
  private:
+  const Outline& outline(ValueType type, bool fromZeros, GeometryOf geometry);
+
   std::optional<Effort> effort_;
+  std::map<std::pair<ValueType, bool>, Outline> outlines_;
   std::map<std::pair<ValueType, bool>, Plan> plans_;
   std::map<ValueType, BackwardPlan> backward_;
   std::unique_ptr<PlannedCircuit> early_;
@@ -50,14 +56,14 @@ class CircuitKey {
 
   void take(const FuncConfig& config);
   PlannedCircuit& planned() const { return *planned_; }
+  /// For any circuit. Its plans are kept as those of the key's are.
+  std::shared_ptr<PlannedCircuit> plannedOf(const Circuit& circuit);
 
  private:
-  void switchTo(const Circuit& circuit);
-
   std::optional<std::string> text_;
   std::shared_ptr<PlannedCircuit> planned_;
-  /// By identity, the earlier circuits of which the caller still has a copy, and so may give again.
-  std::map<const void*, std::shared_ptr<PlannedCircuit>> earlier_;
+  /// By identity, the circuits of which the caller still has a copy, and so may give again.
+  std::map<const void*, std::shared_ptr<PlannedCircuit>> kept_;
   size_t pruneAt_ = 1;
 };
 

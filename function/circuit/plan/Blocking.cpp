@@ -9,9 +9,6 @@
 namespace paddle {
 namespace {
 
-// It also bounds a stage's flips, which must fit in one launch of a GPU.
-constexpr size_t kWindow = 512;
-
 // The wires that a block must leave out if it goes straight from or to the state, so that
 // neighbouring threads reach neighbouring amplitudes.
 uint64_t edgeWires(uint64_t wires, const std::vector<int>& position, const Geometry& geometry) {
@@ -37,7 +34,7 @@ BlockedTile blockTile(Tile tile, const Geometry& geometry, const Effort& effort)
   };
 
   std::vector<BlockedTile::StageSteps> stages;
-  StepQueue queue(std::exchange(tile.steps, {}), kWindow);
+  StepQueue queue(std::exchange(tile.steps, {}), kMaxStageFlips);
   do {
     const uint64_t barred = stages.empty() ? loadedLow : 0;
     std::vector<const Step*> flips;

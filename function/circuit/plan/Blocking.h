@@ -5,6 +5,9 @@
 
 namespace paddle {
 
+/// They must fit in one launch of a GPU. The search for a block looks as many steps ahead.
+constexpr size_t kMaxStageFlips = 512;
+
 /// A tile whose steps are shared out among stages.
 struct BlockedTile {
   struct StageSteps {

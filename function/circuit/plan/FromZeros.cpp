@@ -11,6 +11,19 @@ namespace {
 // The steps before these wires cost a sixteenth.
 constexpr int kLateWires = 4;
 
+std::vector<uint64_t> needsOf(const std::vector<Step>& steps) {
+  Dependencies dependencies;
+  std::vector<uint64_t> needs;
+  needs.reserve(steps.size());
+  for (const Step& step : steps) needs.push_back(dependencies.next(step, step.targets));
+  return needs;
+}
+
+size_t countEarly(const std::vector<uint64_t>& needs, uint64_t late) {
+  return std::count_if(needs.begin(), needs.end(),
+                       [&](uint64_t need) { return (need & late) == 0; });
+}
+
 }  // namespace
 
 void dropIdleSteps(FusedCircuit& fused) {
@@ -32,23 +45,21 @@ void dropIdleSteps(FusedCircuit& fused) {
   }
 }
 
-size_t putOffWires(std::vector<Step>& steps, uint64_t candidates) {
-  Dependencies dependencies;
-  std::vector<uint64_t> needs;
-  needs.reserve(steps.size());
-  for (const Step& step : steps) needs.push_back(dependencies.next(step, step.targets));
-  const auto countEarly = [&](uint64_t late) {
-    return std::count_if(needs.begin(), needs.end(),
-                         [&](uint64_t need) { return (need & late) == 0; });
-  };
+uint64_t lateWiresOf(const std::vector<Step>& steps, uint64_t candidates) {
+  const std::vector<uint64_t> needs = needsOf(steps);
   uint64_t late = 0;
   for (int round = 0; round < kLateWires && (candidates & ~late) != 0; ++round) {
     // A tie goes to the highest wire, which no tile takes just to fill up.
-    std::pair<ptrdiff_t, int> best;
+    std::pair<size_t, int> best;
     for (const int wire : BitsOf(candidates & ~late))
-      best = std::max(best, {countEarly(late | bit(wire)), wire});
+      best = std::max(best, {countEarly(needs, late | bit(wire)), wire});
     late |= bit(best.second);
   }
+  return late;
+}
+
+size_t putOffWires(std::vector<Step>& steps, uint64_t late) {
+  const std::vector<uint64_t> needs = needsOf(steps);
   std::vector<Step> sorted;
   sorted.reserve(steps.size());
   for (const bool early : {true, false}) {
@@ -57,7 +68,7 @@ size_t putOffWires(std::vector<Step>& steps, uint64_t candidates) {
     }
   }
   steps = std::move(sorted);
-  return countEarly(late);
+  return countEarly(needs, late);
 }
 
 }  // namespace paddle

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "paddle/function/circuit/plan/Geometry.h"
+#include "paddle/function/circuit/plan/Outline.h"
 #include "paddle/function/circuit/plan/Plan.h"
 
 namespace paddle {
@@ -23,5 +23,12 @@ struct PlanOptions {
 Effort effortFor(const Geometry& geometry, int qubits);
 
 Plan planCircuit(const Circuit& circuit, const Geometry& geometry, const PlanOptions& options = {});
+
+/// The choices of a plan for the circuit, made to leave room for Pauli errors.
+Outline outlineOf(const Circuit& circuit, const Geometry& geometry,
+                  const PlanOptions& options = {});
+/// The plan is right for any circuit on as many qubits. It is fast if that has the gates of the
+/// outline's circuit, apart from their numbers and from further X, Y and Z.
+Plan planAlong(const Circuit& circuit, const Outline& outline);
 
 }  // namespace paddle

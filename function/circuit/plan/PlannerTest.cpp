@@ -22,13 +22,6 @@ FusedCircuit fused(const Circuit& circuit, const FusionRules& rules = {true, 1})
 
 Step single(int wire, uint64_t controls = 0) { return {bit(wire), controls, SingleStep{}}; }
 
-std::vector<const Step*> pointersTo(const std::vector<Step>& steps) {
-  std::vector<const Step*> pointers;
-  pointers.reserve(steps.size());
-  for (const Step& step : steps) pointers.push_back(&step);
-  return pointers;
-}
-
 // Of wires 0 to 3 among six, which stay where they are.
 Tile lowTile(const std::vector<Step>& steps) {
   return {0b1111, pointersTo(steps), {0, 1, 2, 3, 4, 5}, {0, 1, 2, 3, 4, 5}};

@@ -1,6 +1,7 @@
 #include "paddle/function/circuit/plan/StepQueue.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "paddle/math/base/Bits.h"
 
@@ -51,6 +52,12 @@ uint64_t Dependencies::next(const Step& step, uint64_t own) {
   for (const int wire : BitsOf(step.targets)) asTarget_[wire] = asControl_[wire] = own;
   for (const int wire : BitsOf(step.controls)) asTarget_[wire] |= own;
   return own;
+}
+
+std::vector<const Step*> pointersTo(const std::vector<Step>& steps) {
+  std::vector<const Step*> pointers(steps.size());
+  std::iota(pointers.begin(), pointers.end(), steps.data());
+  return pointers;
 }
 
 StepQueue::StepQueue(std::vector<const Step*> steps, size_t window)
@@ -111,17 +118,23 @@ StepQueue::Batch StepQueue::take(const Budget& budget, size_t beam) {
   return takeWithin(fits(allTargets_, budget) ? allTargets_ : bestSet(budget, beam));
 }
 
-std::vector<const Step*> StepQueue::takeFlips() {
+std::vector<const Step*> StepQueue::takeOn(uint64_t wires, uint64_t watched, Kinds kinds,
+                                           size_t most) {
   Dependencies dependencies;
   uint64_t blocked = 0;
   needs_.clear();
-  for (size_t at = head_; at < std::min(steps_.size(), head_ + window_); ++at) {
+  for (size_t at = head_; most > 0 && at < std::min(steps_.size(), head_ + window_); ++at) {
     const Step& step = *steps_[at];
-    needs_.push_back(dependencies.next(step, step.isFlip() ? 0 : kNever));
-    if (needs_.back() != 0) blocked |= step.targets | step.controls;
-    if ((allTargets_ & ~blocked) == 0) break;
+    const bool isWanted = kinds == kAll || step.isFlip() == (kinds == kFlips);
+    needs_.push_back(dependencies.next(step, isWanted ? step.targets : kNever));
+    if ((needs_.back() & ~wires) == 0) {
+      --most;
+      continue;
+    }
+    blocked |= step.targets | step.controls;
+    if ((watched & ~blocked) == 0) break;
   }
-  return takeWithin(0).steps;
+  return takeWithin(wires).steps;
 }
 
 StepQueue::Batch StepQueue::takeWithin(uint64_t wires) {

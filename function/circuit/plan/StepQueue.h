@@ -20,6 +20,8 @@ class Dependencies {
   std::array<uint64_t, 64> asControl_{};
 };
 
+std::vector<const Step*> pointersTo(const std::vector<Step>& steps);
+
 /// Steps that wait to be scheduled. It finds a small set of wires on which many can run. Only
 /// targets must be in the set.
 class StepQueue {
@@ -48,7 +50,16 @@ class StepQueue {
   /// searches.
   Batch take(const Budget& budget, size_t beam);
   /// Removes the flips that no other kind of step must precede, up to the window.
-  std::vector<const Step*> takeFlips();
+  std::vector<const Step*> takeFlips() { return takeOn(allTargets_, allTargets_, kFlips); }
+
+  enum Kinds { kAll, kFlips, kAllButFlips };
+  /// Removes up to `most` steps of those kinds that can run on `wires`, with no search. It looks
+  /// ahead only until none could run on any of `watched`.
+  std::vector<const Step*> takeOn(uint64_t wires, uint64_t watched, Kinds kinds,
+                                  size_t most = SIZE_MAX);
+  std::vector<const Step*> left() const {
+    return {steps_.begin() + static_cast<ptrdiff_t>(head_), steps_.end()};
+  }
 
  private:
   Batch takeWithin(uint64_t wires);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "paddle/function/circuit/plan/StepQueue.h"
 #include "paddle/math/base/Bits.h"
@@ -9,23 +10,17 @@
 namespace paddle {
 namespace {
 
-constexpr size_t kWindow = 4096;
-
 class Tiler {
  public:
-  Tiler(const std::vector<int>& home, const Geometry& geometry, size_t beam)
-      : home_(home), geometry_(geometry), beam_(beam), position_(home.size()) {
-    std::iota(position_.begin(), position_.end(), 0);
-  }
+  Tiler(std::vector<int> start, const std::vector<int>& home, const Geometry& geometry, size_t beam)
+      : home_(home), geometry_(geometry), beam_(beam), position_(std::move(start)) {}
 
   // With `moveLow`, a pass leaves in the low bits those wires that the next one wants. That frees
   // the whole tile, but the order must be restored in the end.
-  std::vector<Tile> run(const std::vector<Step>& steps, size_t early, bool moveLow) {
-    std::vector<const Step*> pointers(steps.size());
-    std::iota(pointers.begin(), pointers.end(), steps.data());
-    const auto split = pointers.begin() + static_cast<ptrdiff_t>(early);
-    StepQueue first({pointers.begin(), split}, kWindow);
-    StepQueue rest({split, pointers.end()}, kWindow);
+  std::vector<Tile> run(const std::vector<const Step*>& steps, size_t early, bool moveLow) {
+    const auto split = steps.begin() + static_cast<ptrdiff_t>(early);
+    StepQueue first({steps.begin(), split}, kTileWindow);
+    StepQueue rest({split, steps.end()}, kTileWindow);
     std::vector<Tile> tiles;
     while (!first.empty() || !rest.empty() || position_ != home_) {
       StepQueue& queue = first.empty() ? rest : first;
@@ -37,10 +32,10 @@ class Tiler {
                   position_[lowestBit(lowWires() & ~batch.wires)]);
         tiles.back().after = position_;
       }
-      Tile tile{filled(batch.wires | lowWires()), std::move(batch.steps), position_};
-      sendHome(tile.wires);
-      tile.after = position_;
-      tiles.push_back(std::move(tile));
+      const uint64_t wires = filled(batch.wires | lowWires());
+      std::vector<int> before = position_;
+      sendHome(wires);
+      tiles.push_back({wires, std::move(batch.steps), std::move(before), position_});
     }
     return tiles;
   }
@@ -91,10 +86,19 @@ class Tiler {
 
 std::vector<Tile> tileSteps(const std::vector<Step>& steps, const std::vector<int>& home,
                             const Geometry& geometry, const Effort& effort, size_t early) {
-  std::vector<Tile> tiles = Tiler(home, geometry, effort.tileBeam).run(steps, early, false);
+  std::vector<int> unmoved(home.size());
+  std::iota(unmoved.begin(), unmoved.end(), 0);
+  return tileStepsFrom(unmoved, pointersTo(steps), home, geometry, effort, early);
+}
+
+std::vector<Tile> tileStepsFrom(const std::vector<int>& start,
+                                const std::vector<const Step*>& steps, const std::vector<int>& home,
+                                const Geometry& geometry, const Effort& effort, size_t early) {
+  std::vector<Tile> tiles = Tiler(start, home, geometry, effort.tileBeam).run(steps, early, false);
   if (tiles.size() > 3 && geometry.lowBits > 0 &&
       geometry.tileBits < static_cast<int>(home.size())) {
-    std::vector<Tile> moving = Tiler(home, geometry, effort.tileBeam).run(steps, early, true);
+    std::vector<Tile> moving =
+        Tiler(start, home, geometry, effort.tileBeam).run(steps, early, true);
     if (moving.size() < tiles.size()) return moving;
   }
   return tiles;

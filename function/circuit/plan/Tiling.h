@@ -8,6 +8,9 @@
 
 namespace paddle {
 
+/// How many steps the search for a tile looks ahead.
+constexpr size_t kTileWindow = 4096;
+
 /// What one pass over the state is to do.
 struct Tile {
   /// As many as the geometry's tile has bits. They include every step's targets.
@@ -25,5 +28,9 @@ struct Tile {
 /// nothing, which is how swaps are undone. The first `early` steps are tiled before any other.
 std::vector<Tile> tileSteps(const std::vector<Step>& steps, const std::vector<int>& home,
                             const Geometry& geometry, const Effort& effort = {}, size_t early = 0);
+/// The same, for wires that start at these positions.
+std::vector<Tile> tileStepsFrom(const std::vector<int>& start,
+                                const std::vector<const Step*>& steps, const std::vector<int>& home,
+                                const Geometry& geometry, const Effort& effort, size_t early = 0);
 
 }  // namespace paddle

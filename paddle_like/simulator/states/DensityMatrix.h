@@ -18,8 +18,8 @@ class DensityMatrix final : public State {
   Array array() override;
   void setToZeros() override { entries_.setToZeros(); }
   void load(const StartingState& start) override;
-  void applyWith(const Circuit& circuit, const std::vector<double>& values, bool toZeros) override {
-    entries_.applyWith(doubled(circuit), values, toZeros);
+  void applyWith(const BoundCircuit& bound, bool toZeros) override {
+    entries_.applyWith({doubled(bound.circuit), bound.values}, toZeros);
   }
   std::vector<double> weights(int qubit) override;
   void collapse(int qubit, bool result) override;

@@ -56,12 +56,12 @@ void StateVector::load(const StartingState& start) {
       .copyFrom(Array::view(start.amplitudes.data(), shape).convert(state_.valueType()));
 }
 
-void StateVector::applyWith(const Circuit& circuit, const std::vector<double>& values,
-                            bool toZeros) {
+void StateVector::applyWith(const BoundCircuit& bound, bool toZeros) {
   BufferArgs inputs;
-  if (!values.empty()) inputs.addArg(Array::of({values.size()}, values));
-  function("ApplyCircuit", FuncConfig().set("circuit", circuit).set("fromZeros", toZeros))
-      .calc(inputs, output_);
+  if (!bound.values.empty()) inputs.addArg(Array::of({bound.values.size()}, bound.values));
+  FuncConfig config = FuncConfig().set("circuit", bound.circuit).set("fromZeros", toZeros);
+  if (bound.like) config.set("like", *bound.like);
+  function("ApplyCircuit", config).calc(inputs, output_);
 }
 
 std::vector<double> StateVector::weights(int qubit) {

@@ -13,7 +13,7 @@ class StateVector final : public State {
   Array array() override { return state_; }
   void setToZeros() override;
   void load(const StartingState& start) override;
-  void applyWith(const Circuit& circuit, const std::vector<double>& values, bool toZeros) override;
+  void applyWith(const BoundCircuit& bound, bool toZeros) override;
   std::vector<double> weights(int qubit) override;
   void collapse(int qubit, bool result) override;
   void flip(int qubit) override;

@@ -60,12 +60,13 @@ std::vector<double> valuesIn(const BoundCircuit& noisy, const Piece& piece) {
   return values;
 }
 
-Circuit DrawnCircuits::of(const Circuit& noisy, const Piece& piece) {
+Circuit DrawnCircuits::of(const Circuit& noisy, const Piece& piece,
+                          const std::function<Circuit()>& make) {
   Cache& cache = piece.isPlain(noisy) ? plain_ : others_;
   std::pair key(noisy.identity(), piece);
   if (const auto found = cache.find(key); found != cache.end()) return found->second.drawn;
 
-  Circuit drawn = drawnCircuit(noisy, piece);
+  Circuit drawn = make();
   if (gates_ > kMostKeptGates) {
     others_.clear();
     gates_ = 0;

@@ -4,7 +4,7 @@
 #include <map>
 #include <tuple>
 
-#include "paddle/function/circuit/Circuit.h"
+#include "paddle_like/simulator/states/State.h"
 
 namespace paddle {
 
@@ -44,12 +44,6 @@ struct Piece {
   }
 };
 
-/// A circuit, and the values of its parameters.
-struct BoundCircuit {
-  Circuit circuit;
-  std::vector<double> values;
-};
-
 /// The piece with one operator in the place of each channel. Each of its angles that is no number
 /// becomes a parameter, so that it does not carry those of the whole circuit.
 /// `afterChannel` gets each channel's number among the gates, and may append more.
@@ -61,7 +55,11 @@ std::vector<double> valuesIn(const BoundCircuit& noisy, const Piece& piece);
 /// Gives histories that draw alike within a piece the same circuit for it, and so the same plan.
 class DrawnCircuits {
  public:
-  Circuit of(const Circuit& noisy, const Piece& piece);
+  Circuit of(const Circuit& noisy, const Piece& piece) {
+    return of(noisy, piece, [&] { return drawnCircuit(noisy, piece); });
+  }
+  /// `make` gives a circuit that equals the drawn one up to a phase.
+  Circuit of(const Circuit& noisy, const Piece& piece, const std::function<Circuit()>& make);
 
  private:
   struct Kept {

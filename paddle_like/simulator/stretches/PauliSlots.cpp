@@ -5,6 +5,7 @@
 
 #include "paddle/function/circuit/shots/Draws.h"
 #include "paddle/math/base/Bits.h"
+#include "paddle_like/simulator/stretches/SlidingErrors.h"
 
 namespace paddle {
 
@@ -81,8 +82,8 @@ PauliSlots::Errors PauliSlots::errorsOf(const Piece& piece, uint64_t stream,
 // the gates, and a slot's the state's size. docs/performance.md has the times that fix the factor.
 size_t PauliSlots::mostSlots(const Piece& piece, size_t errors, DeviceType device) const {
   const int pastSize = noisy_.qubits() - (device == DEVICE_TYPE_GPU ? 24 : 20);
-  // Then the first slot costs more than a plan, since it keeps its pass from the faster forms.
-  if (pastSize >= 2) return 0;
+  // Then the first slot costs more than it saves, since it keeps its pass from the faster forms.
+  if (pastSize >= 1) return 0;
   // A plan of no gates costs as much as this many add to it.
   constexpr size_t kGatesOfPlan = 128;
   const size_t channels = channelsBefore(piece.end) - channelsBefore(piece.begin);
@@ -101,6 +102,17 @@ Circuit PauliSlots::circuitWith(const Piece& piece, const Errors& slots) const {
                               : CircuitGate{{}, bit(next->qubit), PhaseGate{angle}});
     }
   });
+}
+
+Circuit PauliSlots::circuitWithErrors(const Piece& piece, const Errors& errors) const {
+  std::vector<PauliError> placed;
+  auto next = errors.begin();
+  const Circuit without = drawnCircuit(noisy_, piece, [&](size_t at, const Circuit& circuit) {
+    for (; next != errors.end() && next->gate == at; ++next)
+      placed.push_back(
+          {circuit.gates().size(), next->turns ? bit(next->qubit) : 0, bit(next->qubit)});
+  });
+  return withErrors(without, placed);
 }
 
 void PauliSlots::addAngles(const Errors& errors, const Errors& slots, std::vector<double>& angles) {

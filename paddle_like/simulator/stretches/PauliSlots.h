@@ -44,11 +44,13 @@ class PauliSlots {
   /// not depend on the state.
   Errors errorsOf(const Piece& piece, uint64_t stream, uint64_t firstDraw) const;
 
-  /// From this many slots on, a further one slows its sharers down by more than a plan costs, if
+  /// From this many slots on, a further one slows its sharers down by more than it saves them, if
   /// each has about so many errors.
   size_t mostSlots(const Piece& piece, size_t errors, DeviceType device) const;
   /// Its parameters are the piece's, and then the slots in order.
   Circuit circuitWith(const Piece& piece, const Errors& slots) const;
+  /// The piece with these errors as fixed gates, where they fit the outline of the piece alone.
+  Circuit circuitWithErrors(const Piece& piece, const Errors& errors) const;
   /// Appends the parameters of a history, whose errors are among the slots.
   static void addAngles(const Errors& errors, const Errors& slots, std::vector<double>& angles);
 

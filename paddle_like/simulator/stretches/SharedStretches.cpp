@@ -4,9 +4,10 @@
 
 namespace paddle {
 
-std::optional<BoundCircuit> SharedStretches::of(const BoundCircuit& noisy, const Piece& piece,
-                                                uint64_t firstDraw) {
-  if (piece.isPlain(noisy.circuit)) return std::nullopt;
+BoundCircuit SharedStretches::of(const BoundCircuit& noisy, const Piece& piece,
+                                 uint64_t firstDraw) {
+  std::vector<double> values = valuesIn(noisy, piece);
+  if (piece.isPlain(noisy.circuit)) return {drawn_.of(noisy.circuit, piece), std::move(values)};
   if (gates_ > kMostKeptGates) {
     for (auto& entry : stretches_) entry.second.pieces.clear();
     gates_ = 0;
@@ -21,14 +22,27 @@ std::optional<BoundCircuit> SharedStretches::of(const BoundCircuit& noisy, const
       rest.draws.push_back(draw);
     }
   }
-  const bool isPlain = rest.isPlain(noisy.circuit);
+  if (const auto slotted =
+          slottedFor(errors, stretch, rest, rest.isPlain(noisy.circuit), firstDraw)) {
+    PauliSlots::addAngles(errors, slotted->slots, values);
+    return {slotted->circuit, std::move(values)};
+  }
+  Circuit without = drawn_.of(noisy.circuit, rest);
+  if (errors.empty()) return {std::move(without), std::move(values)};
+  const auto make = [&] { return stretch.places.circuitWithErrors(rest, errors); };
+  return {drawn_.of(noisy.circuit, piece, make), std::move(values), std::move(without)};
+}
+
+std::shared_ptr<const SharedStretches::Slotted> SharedStretches::slottedFor(
+    const PauliSlots::Errors& errors, Stretch& stretch, const Piece& rest, bool isPlain,
+    uint64_t firstDraw) {
   const auto [entry, isNew] = stretch.pieces.try_emplace(rest);
   // Other kinds of error seldom come again in the same places, so their first history has no slots.
   if (isNew && !isPlain) {
     gates_ += 1 + rest.draws.size();
-    return std::nullopt;
+    return nullptr;
   }
-  if (errors.empty()) return std::nullopt;
+  if (errors.empty()) return nullptr;
 
   Sharing& sharing = entry->second;
   const auto serves = [&](const std::shared_ptr<const Slotted>& slotted) {
@@ -40,13 +54,11 @@ std::optional<BoundCircuit> SharedStretches::of(const BoundCircuit& noisy, const
   auto slotted = !isNewTurn && serves(found->second) ? found->second : sharing.latest;
   if (!serves(slotted)) {
     slotted = withComingErrors(errors, stretch.places, rest, firstDraw);
-    if (!slotted) return std::nullopt;
+    if (!slotted) return nullptr;
     if (isNewTurn && (sharing.latest || !isPlain)) gates_ += keptGatesOf(slotted->circuit);
     sharing.ofTurn[firstDraw] = sharing.latest = slotted;
   }
-  BoundCircuit bound{slotted->circuit, valuesIn(noisy, piece)};
-  PauliSlots::addAngles(errors, slotted->slots, bound.values);
-  return bound;
+  return slotted;
 }
 
 std::shared_ptr<const SharedStretches::Slotted> SharedStretches::withComingErrors(

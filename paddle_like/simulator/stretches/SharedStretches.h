@@ -1,22 +1,23 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 
 #include "paddle_like/simulator/stretches/PauliSlots.h"
 
 namespace paddle {
 
-/// Pieces of noisy circuits, each with slots for the Pauli errors of the next few histories.
+/// Pieces of noisy circuits, in forms for which a Pauli error needs no plan of its own. On a small
+/// state, a piece has slots for the errors of the next few histories. Otherwise a history's errors
+/// are gates, and follow the outline of the piece without them.
 class SharedStretches {
  public:
-  /// `comingStreams` gives those of the shots that run next, in order.
-  SharedStretches(DeviceType device, std::function<std::vector<uint64_t>()> comingStreams)
-      : device_(device), comingStreams_(std::move(comingStreams)) {}
+  /// `comingStreams` gives those of the shots that run next, in order. Slots are only for those.
+  SharedStretches(DeviceType device, DrawnCircuits& drawn,
+                  std::function<std::vector<uint64_t>()> comingStreams)
+      : device_(device), drawn_(drawn), comingStreams_(std::move(comingStreams)) {}
 
-  /// The piece, with its Pauli errors as further parameters. The circuit's first channel takes the
-  /// draw `firstDraw`. There is none if a plan of its own is faster, or no history could share one.
-  std::optional<BoundCircuit> of(const BoundCircuit& noisy, const Piece& piece, uint64_t firstDraw);
+  /// The circuit's first channel takes the draw `firstDraw`.
+  BoundCircuit of(const BoundCircuit& noisy, const Piece& piece, uint64_t firstDraw);
 
  private:
   struct Slotted {
@@ -40,11 +41,15 @@ class SharedStretches {
     std::map<Piece, Sharing> pieces;
   };
 
+  /// `rest` is the piece without those errors. It is null unless slots are faster.
+  std::shared_ptr<const Slotted> slottedFor(const PauliSlots::Errors& errors, Stretch& stretch,
+                                            const Piece& rest, bool isPlain, uint64_t firstDraw);
   std::shared_ptr<const Slotted> withComingErrors(PauliSlots::Errors slots,
                                                   const PauliSlots& places, const Piece& piece,
                                                   uint64_t firstDraw) const;
 
   DeviceType device_;
+  DrawnCircuits& drawn_;
   std::function<std::vector<uint64_t>()> comingStreams_;
   /// By the identity of the noisy circuit.
   std::map<const void*, Stretch> stretches_;

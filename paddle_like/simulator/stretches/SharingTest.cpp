@@ -112,6 +112,40 @@ TEST_P(Sharing, PauliErrorsSharePlansBesideKrausOperators) {
   expectSharing(fmt::format("{0} h q[3]; {0}", kLayers), optionsWith(model));
 }
 
+// Each history has more errors than there can be slots.
+TEST_P(Sharing, AnyNumberOfPauliErrorsTakeTwoPlansForAStretch) {
+  SimulatorOptions chosen = optionsWith(NoiseModel().add(Channel::depolarizing(0.9, 2), "cx"));
+  const Program program = Simulator(chosen).parse(
+      fmt::format("qubit[5] q; bit[5] c; {0} c[0] = measure q[0]; if (c[0]) x q[1]; {0}", kLayers));
+  const Outcome shared = runInTurn(program, {}, 100);
+  const Outcome alone = runInTurn(withoutSlots(program), {}, 100);
+  EXPECT_LE(shared.plans, 2 * program.circuits.size());
+  EXPECT_GE(alone.plans, 200U);
+  EXPECT_EQ(shared.result.counts, alone.result.counts);
+  for (size_t at = 0; at < 2; ++at)
+    EXPECT_NEAR(shared.result.expectations.at(at), alone.result.expectations.at(at), 1e-12);
+}
+
+TEST_P(Sharing, ALargeStateHasOneOutlineForAllItsPauliErrors) {
+  const int qubits = place().isGpu() ? 26 : 21;
+  Circuit circuit(qubits);
+  circuit.add("h", {0});
+  for (int qubit = 1; qubit < qubits; ++qubit) {
+    circuit.add("h", {qubit}).add("cz", {qubit - 1, qubit}).add("h", {qubit});
+    circuit.addChannel(Channel::pauli({{"XI", 0.2}, {"YZ", 0.1}}), {qubit - 1, qubit});
+  }
+  SimulatorOptions chosen = options();
+  chosen.method = SimulationMethod::kTrajectories;
+  chosen.shots = 6;
+  chosen.seed = testSeed();
+  chosen.observables = "Z0 Z1, Z7 Z20, X0";
+  SimulationResult result;
+  EXPECT_LE(plansDuring([&] { result = Simulator(chosen).run(circuit); }), 2U);
+  const SimulationResult alone = Simulator(chosen).run(withoutSlots(Program(circuit)));
+  for (size_t at = 0; at < 3; ++at)
+    EXPECT_NEAR(result.expectations.at(at), alone.expectations.at(at), 1e-12);
+}
+
 TEST_P(Sharing, TheTurnsOfALoopShareThePlansOfItsPauliErrors) {
   const SimulatorOptions chosen =
       optionsWith(NoiseModel().add(Channel::depolarizing(0.2, 2), "cx"));
