@@ -1,6 +1,7 @@
 """The Qiskit back end and primitives, against Aer and Qiskit's own reference primitives."""
 
 import pickle
+import warnings
 
 import numpy as np
 import pytest
@@ -259,6 +260,23 @@ def test_a_model_limits_the_gates_and_gives_aers_counts(aer, model):
     unmatched.measure_all()
     with pytest.warns(UserWarning, match="matches nothing"):
         assert backend.run(unmatched, shots=2).result().get_counts() == {"0": 2}
+
+
+@pytest.mark.parametrize("save", ["save_density_matrix", "save_statevector", "save_probabilities"])
+def test_a_circuit_with_saves_warns_once_if_the_noise_matches_none_of_it(aer, save):
+    model = aer.noise.NoiseModel()
+    model.add_all_qubit_quantum_error(aer.noise.pauli_error([("X", 1.0)]), "z")
+    backend = Backend(noise_model=model, shots=4)
+    for gate, count, bits in (("s", 1, "1"), ("z", 0, "0")):
+        circuit = QuantumCircuit(1, 1)
+        circuit.x(0)
+        getattr(circuit, save)()
+        getattr(circuit, gate)(0)
+        circuit.measure(0, 0)
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            assert backend.run(circuit).result().get_counts() == {bits: 4}
+        assert sum("matches nothing" in str(each.message) for each in caught) == count
 
 
 def test_from_backend_has_the_devices_target_and_noise(aer):

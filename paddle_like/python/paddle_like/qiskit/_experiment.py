@@ -10,7 +10,7 @@ from qiskit.quantum_info import Operator
 
 from .._backends import draw_seed
 from .._simulate import Result
-from ._runner import Part, Runner
+from ._runner import Part, Runner, warn_of_unmatched
 from ._saves import Gathering, Save
 
 #: A wider state is not brought to the host for what observables can give.
@@ -55,6 +55,8 @@ class Experiment:
         self._pending: list[Any] | None = None
         #: The saves that need each shot's own state, with what they follow.
         self._by_shot: list[tuple[Part, list[Save]]] = []
+        #: An early save may precede all the gates that the noise model matches.
+        self._matches: set[bool] = set()
 
         if any(name.startswith("save_") for name in circuit.count_ops()):
             self.runner, self.circuit = _without_idle_qubits(runner, circuit)
@@ -64,6 +66,8 @@ class Experiment:
                 self._pending += before
                 self._save(saves, is_last=at >= len(groups) - 1 and not groups[-1][0])
         self._count()
+        if self._matches == {False}:
+            warn_of_unmatched(circuit)
 
     def _groups(self) -> Iterator[tuple[list[Any], list[Save]]]:
         """Instructions, and the saves that follow them. The last group has no saves."""
@@ -88,7 +92,7 @@ class Experiment:
 
     def _part(self, collapses: bool) -> Part:
         data = None if self._pending is None else [*self._pending]
-        return Part(self.circuit, data, self._state, collapses)
+        return Part(self.circuit, data, self._state, collapses, self._matches)
 
     def _keep(self, save: Save, value: Any) -> None:
         """A value that all shots share."""

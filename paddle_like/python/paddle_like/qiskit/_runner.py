@@ -79,6 +79,8 @@ class Part:
     state: Any = None
     #: Whether even the last measurements collapse the state, which `simulate` gives before them.
     collapses: bool = False
+    #: Each run adds whether the noise model matched. Without this set, one that fails to warns.
+    matches: set[bool] | None = None
 
     def read(self, run: _core.Options | None = None) -> Reader:
         circuit = self.circuit
@@ -98,6 +100,11 @@ class Part:
         if reader.computes and not reader.measured:
             out.measure(0, out.add_variable(1), False, "")
         return reader
+
+
+def warn_of_unmatched(circuit: Any) -> None:
+    text = f"the noise model matches nothing in {circuit.name}, so it runs without"
+    warnings.warn(text, stacklevel=2)
 
 
 class Runner:
@@ -138,15 +145,18 @@ class Runner:
 
         precision = self.options["precision"]
         asked = {"method": self.method, "device": self.placing.device, **asked}
+        is_matched = True
         try:
             result = simulate(Draft(write), noise=self.noise, precision=precision, **asked)
         except _core.Error as error:
             if "noise model matches nothing" not in str(error):
                 raise
-            if part.data is None:
-                text = f"the noise model matches nothing in {part.circuit.name}, so it runs without"
-                warnings.warn(text, stacklevel=2)
+            is_matched = False
             result = simulate(Draft(write), precision=precision, **asked)
+        if part.matches is not None:
+            part.matches.add(is_matched)
+        elif not is_matched:
+            warn_of_unmatched(part.circuit)
         if not (part.circuit.num_clbits and (read[-1].measured or read[-1].computes)):
             result.counts.clear()
             result.memory.clear()
