@@ -13,6 +13,14 @@ bool isSwap(const MatrixGate& matrix) {
   return std::equal(matrix.entries.begin(), matrix.entries.end(), kSwap.begin(), kSwap.end());
 }
 
+bool isCx(const CircuitGate& gate) {
+  const auto* matrix = std::get_if<MatrixGate>(&gate.action);
+  if (matrix == nullptr || matrix->entries.size() != 4 || countBits(gate.controls) != 1)
+    return false;
+  const std::vector<complex128>& m = matrix->entries;
+  return m[0] == 0.0 && m[1] == 1.0 && m[2] == 1.0 && m[3] == 0.0;
+}
+
 CircuitGate pauliRotation(const std::string& letters, const std::vector<int>& qubits,
                           const Angle& angle, uint64_t controls) {
   if (letters.size() != qubits.size() || letters.find_first_not_of("IXYZ") != std::string::npos) {

@@ -12,6 +12,7 @@ using Matrix4 = std::array<complex128, 16>;
 constexpr Matrix4 kSwap = {1, 0, 0, 0, /**/ 0, 0, 1, 0, /**/ 0, 1, 0, 0, /**/ 0, 0, 0, 1};
 
 bool isSwap(const MatrixGate& matrix);
+bool isCx(const CircuitGate& gate);
 
 /// As Circuit::addPauliRotation takes it. The qubits of an I are left out.
 CircuitGate pauliRotation(const std::string& letters, const std::vector<int>& qubits,

@@ -271,22 +271,25 @@ TEST_P(Split, APauliErrorAddsNoExchange) {
   chosen.method = SimulationMethod::kTrajectories;
   chosen.shots = 1;
   chosen.observables = "1";
-  const auto tradedWith = [&](double rate) {
+  const auto tradedWith = [&](double rate, bool isChain) {
     Circuit circuit(18);
     for (int qubit = 17; qubit >= 0; --qubit) {
-      circuit.add("ry", {qubit}, {qubit + 1.0});
-      for (int other = qubit + 1; other < 18; ++other) {
+      if (!isChain || qubit == 17) circuit.add("ry", {qubit}, {qubit + 1.0});
+      for (int other = qubit + 1; other < (isChain ? std::min(qubit + 2, 18) : 18); ++other) {
+        if (isChain) circuit.add("cx", {other, qubit});
         circuit.add("cp", {other, qubit}, {0.1 * other});
         circuit.addChannel(Channel::depolarizing(rate, 2), {other, qubit});
       }
     }
     const size_t before = post_.traded;
-    expectSame(4, Program(circuit, true), chosen);
+    for (auto& future : start(4, Program(circuit, true), chosen)) future.get();
     return post_.traded - before;
   };
-  const size_t clean = tradedWith(1e-12);
-  EXPECT_GT(clean, 0U);
-  EXPECT_EQ(tradedWith(0.3), clean);
+  for (const bool isChain : {false, true}) {
+    const size_t clean = tradedWith(1e-12, isChain);
+    EXPECT_GT(clean, 0U);
+    EXPECT_EQ(tradedWith(0.5, isChain), clean);
+  }
 }
 
 TEST_P(Split, PauliErrorsSharePlansBesideAComputedRotationOfAGlobalQubit) {

@@ -77,11 +77,12 @@ const FunctionSchema& CircuitOp::schema() {
 }
 
 void CircuitOp::configure(const FuncConfig& config) {
+  like_ = nullptr;
   circuit_.take(config);
-  like_ = config.has("like") ? circuit_.plannedOf(config.get<Circuit>("like")) : nullptr;
-  if (like_ && like_->circuit.qubits() != circuit_.planned().circuit.qubits()) {
-    fail("the circuit has {} qubits, but the key like has one of {}",
-         circuit_.planned().circuit.qubits(), like_->circuit.qubits());
+  if (const std::optional<Circuit> like = config.find<Circuit>("like")) {
+    if (const int qubits = circuit_.planned().circuit.qubits(); like->qubits() != qubits)
+      fail("the circuit has {} qubits, but the key like has one of {}", qubits, like->qubits());
+    like_ = circuit_.plannedOf(*like);
   }
   fromZeros_ = config.find<bool>("fromZeros").value_or(false);
 }

@@ -78,6 +78,8 @@ TEST_P(WholeCircuit, FollowsANewConfigurationButNotAChangedCopy) {
   EXPECT_REFUSED(function->init({}), "circuit and qasm");
   EXPECT_REFUSED(function->init(FuncConfig().set("circuit", circuit).set("like", Circuit(2))),
                  "has 1 qubits", "like has one of 2");
+  function->calc({}, argsOf({state}));
+  TensorCheckErr(Array::of<complex128>({2}, {-2, -1}), state);
   EXPECT_REFUSED(function->init(FuncConfig().set("qasm", "qreg q[1]; U(1,0,0) q; reset q;")),
                  "Simulator");
 }

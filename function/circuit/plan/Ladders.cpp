@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "paddle/function/circuit/GateAlgebra.h"
 #include "paddle/function/circuit/Match.h"
 #include "paddle/math/base/Bits.h"
 
@@ -39,14 +40,6 @@ uint64_t ownParity(const CircuitGate& gate) {
       [&](const PauliRotationGate& rotation) {
         return gate.controls == 0 ? scatterBits(rotation.signs, gate.targets) : 0;
       });
-}
-
-bool isCx(const CircuitGate& gate) {
-  const auto* matrix = std::get_if<MatrixGate>(&gate.action);
-  if (matrix == nullptr || matrix->entries.size() != 4 || countBits(gate.controls) != 1)
-    return false;
-  const std::vector<complex128>& m = matrix->entries;
-  return m[0] == 0.0 && m[1] == 1.0 && m[2] == 1.0 && m[3] == 0.0;
 }
 
 class Collapser {

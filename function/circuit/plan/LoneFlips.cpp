@@ -51,10 +51,10 @@ class Attacher {
     if (flips) out.push_back({step.targets, 0, FlipStep{}});
   }
 
-  // Carries each flip on to the next step that bars it, if there is one. With `onlyFirst`, a flip
-  // stays if such a step precedes it.
-  void sweep(std::vector<Step>& steps, bool onlyFirst) {
-    std::vector<uint64_t> barredFrom(steps.size() + 1);
+  // Carries each flip on to the next step that bars it. Backwards, a flip stays if there is none.
+  // Forwards, it stays if one precedes it, and may otherwise go on to the end.
+  void sweep(std::vector<Step>& steps, bool isForwards) {
+    std::vector<uint64_t> barredFrom(steps.size() + 1, isForwards ? ~uint64_t{0} : 0);
     for (size_t at = steps.size(); at-- > 0;)
       barredFrom[at] = barredFrom[at + 1] | (isLone(steps[at]) ? 0 : barredBy(steps[at]));
     std::vector<Step> out;
@@ -73,9 +73,10 @@ class Attacher {
           out.back().action = SingleStep{matrixOfX_};
       }
       moving &= ~barredBy(step);
-      if (onlyFirst) staying |= barredBy(step);
+      if (isForwards) staying |= barredBy(step);
       addInverted(step, moving & step.controls, out);
     }
+    for (const int wire : BitsOf(moving)) out.push_back({bit(wire), 0, FlipStep{}});
     steps = std::move(out);
   }
 

@@ -58,7 +58,7 @@ class DrawnCircuits {
   Circuit of(const Circuit& noisy, const Piece& piece) {
     return of(noisy, piece, [&] { return drawnCircuit(noisy, piece); });
   }
-  /// `make` gives a circuit that equals the drawn one up to a phase.
+  /// `make` gives a circuit that equals the drawn one as a matrix.
   Circuit of(const Circuit& noisy, const Piece& piece, const std::function<Circuit()>& make);
 
  private:

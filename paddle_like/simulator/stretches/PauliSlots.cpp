@@ -27,6 +27,7 @@ std::vector<PauliSlots::Pauli> PauliSlots::paulisOf(const Channel& channel) {
     Pauli& pauli = paulis.emplace_back();
     pauli.flips = std::max_element(matrix.data(), matrix.data() + side, isSmaller) - matrix.data();
     const auto entryOf = [&](size_t row) { return matrix[row * side + (row ^ pauli.flips)]; };
+    pauli.phase = std::arg(entryOf(0));
     for (int j = 0; j < channel.qubits(); ++j)
       pauli.signs |= (entryOf(bit(j)) * std::conj(entryOf(0))).real() < 0 ? bit(j) : 0;
     for (size_t at = 0; at < matrix.size(); ++at) {
@@ -60,6 +61,12 @@ void PauliSlots::addErrors(size_t gate, int outcome, Errors& errors) const {
   const std::vector<int>& qubits = noisy_.gates()[gate].targets;
   for (const int j : BitsOf(flips ^ signs)) errors.insert({gate, qubits[j], false});
   for (const int j : BitsOf(flips)) errors.insert({gate, qubits[j], true});
+}
+
+double PauliSlots::phaseOf(size_t gate, int outcome) const {
+  const Pauli& own = paulisAt(gate)[outcome];
+  const Pauli& first = paulisAt(gate)[0];
+  return own.phase - first.phase + (hasOddCount(own.signs & (own.flips ^ first.flips)) ? M_PI : 0);
 }
 
 PauliSlots::Errors PauliSlots::errorsOf(const Piece& piece, uint64_t stream,

@@ -40,6 +40,8 @@ class PauliSlots {
 
   /// For such a channel's operator.
   void addErrors(size_t gate, int outcome, Errors& errors) const;
+  /// The angle of the phase that those errors lack to make that operator.
+  double phaseOf(size_t gate, int outcome) const;
   /// Those in the piece, of a shot in which the circuit's first channel takes that draw. They do
   /// not depend on the state.
   Errors errorsOf(const Piece& piece, uint64_t stream, uint64_t firstDraw) const;
@@ -59,6 +61,8 @@ class PauliSlots {
   struct Pauli {
     uint64_t flips = 0;
     uint64_t signs = 0;
+    /// The operator is a positive multiple of e^(i phase) Z X.
+    double phase = 0;
   };
 
   static std::vector<Pauli> paulisOf(const Channel& channel);

@@ -1,6 +1,7 @@
 #include "paddle_like/simulator/stretches/SharedStretches.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace paddle {
 
@@ -15,36 +16,39 @@ BoundCircuit SharedStretches::of(const BoundCircuit& noisy, const Piece& piece,
   Stretch& stretch = stretches_.try_emplace(noisy.circuit.identity(), noisy.circuit).first->second;
   Piece rest{piece.begin, piece.end};
   PauliSlots::Errors errors;
+  double phase = 0;
   for (const Draw& draw : piece.draws) {
     if (stretch.places.isPauli(draw.gate)) {
       stretch.places.addErrors(draw.gate, draw.outcome, errors);
+      phase = std::remainder(phase + stretch.places.phaseOf(draw.gate, draw.outcome), 2 * M_PI);
     } else {
       rest.draws.push_back(draw);
     }
   }
+  const bool isPlain = rest.isPlain(noisy.circuit);
+  const auto [entry, isNew] = stretch.pieces.try_emplace(rest);
+  // Other kinds of error seldom come again in the same places, so their first history shares
+  // nothing.
+  const bool shares = isPlain || !isNew;
+  if (!shares) gates_ += 1 + rest.draws.size();
+  if (errors.empty()) return {drawn_.of(noisy.circuit, rest), std::move(values)};
   if (const auto slotted =
-          slottedFor(errors, stretch, rest, rest.isPlain(noisy.circuit), firstDraw)) {
+          shares ? slottedFor(errors, stretch.places, rest, isPlain, entry->second, firstDraw)
+                 : nullptr) {
     PauliSlots::addAngles(errors, slotted->slots, values);
     return {slotted->circuit, std::move(values)};
   }
-  Circuit without = drawn_.of(noisy.circuit, rest);
-  if (errors.empty()) return {std::move(without), std::move(values)};
-  const auto make = [&] { return stretch.places.circuitWithErrors(rest, errors); };
-  return {drawn_.of(noisy.circuit, piece, make), std::move(values), std::move(without)};
+  const auto make = [&] {
+    return stretch.places.circuitWithErrors(rest, errors).add({{}, 0, PhaseGate{phase}});
+  };
+  BoundCircuit bound{drawn_.of(noisy.circuit, piece, make), std::move(values)};
+  if (shares) bound.like = drawn_.of(noisy.circuit, rest);
+  return bound;
 }
 
 std::shared_ptr<const SharedStretches::Slotted> SharedStretches::slottedFor(
-    const PauliSlots::Errors& errors, Stretch& stretch, const Piece& rest, bool isPlain,
-    uint64_t firstDraw) {
-  const auto [entry, isNew] = stretch.pieces.try_emplace(rest);
-  // Other kinds of error seldom come again in the same places, so their first history has no slots.
-  if (isNew && !isPlain) {
-    gates_ += 1 + rest.draws.size();
-    return nullptr;
-  }
-  if (errors.empty()) return nullptr;
-
-  Sharing& sharing = entry->second;
+    const PauliSlots::Errors& errors, const PauliSlots& places, const Piece& rest, bool isPlain,
+    Sharing& sharing, uint64_t firstDraw) {
   const auto serves = [&](const std::shared_ptr<const Slotted>& slotted) {
     return slotted && std::includes(slotted->slots.begin(), slotted->slots.end(), errors.begin(),
                                     errors.end());
@@ -53,7 +57,7 @@ std::shared_ptr<const SharedStretches::Slotted> SharedStretches::slottedFor(
   const bool isNewTurn = found == sharing.ofTurn.end();
   auto slotted = !isNewTurn && serves(found->second) ? found->second : sharing.latest;
   if (!serves(slotted)) {
-    slotted = withComingErrors(errors, stretch.places, rest, firstDraw);
+    slotted = withComingErrors(errors, places, rest, firstDraw);
     if (!slotted) return nullptr;
     if (isNewTurn && (sharing.latest || !isPlain)) gates_ += keptGatesOf(slotted->circuit);
     sharing.ofTurn[firstDraw] = sharing.latest = slotted;

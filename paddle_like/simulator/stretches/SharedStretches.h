@@ -42,8 +42,9 @@ class SharedStretches {
   };
 
   /// `rest` is the piece without those errors. It is null unless slots are faster.
-  std::shared_ptr<const Slotted> slottedFor(const PauliSlots::Errors& errors, Stretch& stretch,
-                                            const Piece& rest, bool isPlain, uint64_t firstDraw);
+  std::shared_ptr<const Slotted> slottedFor(const PauliSlots::Errors& errors,
+                                            const PauliSlots& places, const Piece& rest,
+                                            bool isPlain, Sharing& sharing, uint64_t firstDraw);
   std::shared_ptr<const Slotted> withComingErrors(PauliSlots::Errors slots,
                                                   const PauliSlots& places, const Piece& piece,
                                                   uint64_t firstDraw) const;

@@ -126,6 +126,27 @@ TEST_P(Sharing, AnyNumberOfPauliErrorsTakeTwoPlansForAStretch) {
     EXPECT_NEAR(shared.result.expectations.at(at), alone.result.expectations.at(at), 1e-12);
 }
 
+TEST_P(Sharing, OneShotsStateHasThePhaseOfItsErrors) {
+  const Channel errors = Channel::pauli({{"YZ", 0.3}, {"XY", 0.25}, {"ZX", 0.2}, {"IY", 0.15}});
+  SimulatorOptions chosen = optionsWith(NoiseModel().add(errors, "cx").add(errors, "cp"));
+  chosen.method = SimulationMethod::kTrajectories;
+  chosen.shots = 1;
+  chosen.keepState = true;
+  const Program program = Simulator(chosen).parse(
+      "qubit[5] q; h q; for int i in [0:9] { cp(i) q[i % 5], q[(i + 2) % 5]; rz(0.7) q[i % 5];"
+      "cx q[i % 5], q[(i + 1) % 5]; }");
+  for (uint64_t round = 0; round < 8; ++round) {
+    chosen.seed = testSeed() + round;
+    const auto stateOf = [&](const Program& own) {
+      return Simulator(chosen).run(own).state.toVector<complex128>();
+    };
+    const std::vector<complex128> expected = stateOf(withoutSlots(program));
+    const std::vector<complex128> actual = stateOf(program);
+    ASSERT_EQ(actual.size(), 32U);
+    for (size_t at = 0; at < 32; ++at) EXPECT_LT(std::abs(actual[at] - expected.at(at)), 1e-11);
+  }
+}
+
 TEST_P(Sharing, ALargeStateHasOneOutlineForAllItsPauliErrors) {
   const int qubits = place().isGpu() ? 26 : 21;
   Circuit circuit(qubits);

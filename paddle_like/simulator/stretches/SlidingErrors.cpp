@@ -1,6 +1,6 @@
 #include "paddle_like/simulator/stretches/SlidingErrors.h"
 
-#include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "paddle/function/circuit/GateAlgebra.h"
@@ -30,15 +30,16 @@ bool splits(const CircuitGate& gate) {
 // Carries a Pauli string along gates, in either direction.
 class Slider {
  public:
+  // The error comes before the string.
   void take(const PauliError& error) {
+    if (hasOddCount(signs_ & error.flips)) out_.push_back({{}, 0, PhaseGate{M_PI}});
     flips_ ^= error.flips;
     signs_ ^= error.signs;
   }
 
   void pass(CircuitGate gate) {
     if (((flips_ | signs_) & qubitsOf(gate)) == 0) return out_.push_back(std::move(gate));
-    const complex128* m = entriesOnOneTarget(gate);
-    if (m != nullptr && countBits(gate.controls) == 1 && std::equal(m, m + 4, kFlip.begin())) {
+    if (isCx(gate)) {
       flips_ ^= (flips_ & gate.controls) != 0 ? bit(gate.targets[0]) : 0;
       signs_ ^= hasBit(signs_, gate.targets[0]) ? gate.controls : 0;
       return out_.push_back(std::move(gate));
@@ -59,6 +60,7 @@ class Slider {
     signs_ &= ~qubits;
   }
 
+  uint64_t flips() const { return flips_; }
   std::vector<CircuitGate> takeGates() { return std::exchange(out_, {}); }
 
  private:
@@ -83,8 +85,7 @@ class Slider {
   void addInverted(CircuitGate gate, uint64_t qubits) {
     if (qubits == 0) return out_.push_back(std::move(gate));
     const uint64_t qubit = bit(lowestBit(qubits));
-    if (!gate.targets.empty() || gate.controls != qubit)
-      addInverted({gate.targets, gate.controls & ~qubit, gate.action}, qubits & ~qubit);
+    addInverted({gate.targets, gate.controls & ~qubit, gate.action}, qubits & ~qubit);
     addInverted(adjointOf(std::move(gate)), qubits & ~qubit);
   }
 
@@ -104,8 +105,17 @@ Circuit withErrors(const Circuit& circuit, const std::vector<PauliError>& errors
     slider.pass(circuit.gates()[left - 1]);
   }
   std::vector<CircuitGate> reversed = slider.takeGates();
-  for (auto gate = reversed.rbegin(); gate != reversed.rend(); ++gate)
-    slider.pass(std::move(*gate));
+  // An X stops at the last CX that targets its qubit, which a split state may not have later.
+  std::vector<uint64_t> stops;
+  uint64_t targeted = 0;
+  for (const CircuitGate& gate : reversed) {
+    stops.push_back(isCx(gate) ? maskOf(gate.targets) & ~targeted : 0);
+    targeted |= stops.back();
+  }
+  for (size_t at = reversed.size(); at-- > 0;) {
+    slider.pass(std::move(reversed[at]));
+    slider.drop(stops[at] & slider.flips());
+  }
   slider.drop(lowBits(circuit.qubits()));
 
   Circuit result = withoutGates(circuit, circuit.qubits());

@@ -6,15 +6,15 @@
 
 namespace paddle {
 
-/// X on the qubits of `flips` and Z on those of `signs`, after so many of a circuit's gates.
+/// Z on the qubits of `signs` and then X on those of `flips`, after so many of a circuit's gates.
 struct PauliError {
   size_t after = 0;
   uint64_t flips = 0;
   uint64_t signs = 0;
 };
 
-/// The circuit with these errors, which are in ascending order, up to a phase. Each has moved back
-/// through CX, phases and controls to a gate that mixes its qubit, or else forwards to one.
+/// The circuit with these errors, which are in ascending order. Each has moved back through CX,
+/// phases and controls to a gate that mixes its qubit, or else forwards to one.
 Circuit withErrors(const Circuit& circuit, const std::vector<PauliError>& errors);
 
 }  // namespace paddle

@@ -30,15 +30,15 @@ Circuit withErrorsInPlace(const Circuit& circuit, const std::vector<PauliError>&
   auto next = errors.begin();
   for (size_t at = 0; at <= circuit.gates().size(); ++at) {
     for (; next != errors.end() && next->after == at; ++next) {
-      for (const int qubit : BitsOf(next->flips)) result.add("x", {qubit});
       for (const int qubit : BitsOf(next->signs)) result.add("z", {qubit});
+      for (const int qubit : BitsOf(next->flips)) result.add("x", {qubit});
     }
     if (at < circuit.gates().size()) result.add(circuit.gates()[at]);
   }
   return result;
 }
 
-TEST(SlidingErrors, LeaveTheStateAsItWasUpToAPhase) {
+TEST(SlidingErrors, LeaveTheStateAsItWas) {
   Random random(testSeed());
   for (int round = 0; round < 400; ++round) {
     SCOPED_TRACE(round);
@@ -51,16 +51,12 @@ TEST(SlidingErrors, LeaveTheStateAsItWasUpToAPhase) {
     const Array parameters = random.array(VALUE_TYPE_DOUBLE, {2});
     const Array start = random.array(VALUE_TYPE_COMPLEX128, {bit(qubits)});
     const auto stateOf = [&](const Circuit& own) {
-      const Array state = start.to(Place::cpu());
+      Array state = start.to(Place::cpu());
       call("ApplyCircuit-REF", {parameters}, {state}, FuncConfig().set("circuit", own));
-      return state.toVector<complex128>();
+      return state;
     };
-    const std::vector<complex128> expected = stateOf(withErrorsInPlace(circuit, errors));
-    std::vector<complex128> actual = stateOf(withErrors(circuit, errors));
-    complex128 overlap = 0;
-    for (size_t at = 0; at < actual.size(); ++at) overlap += expected[at] * std::conj(actual[at]);
-    for (complex128& amplitude : actual) amplitude *= overlap / std::abs(overlap);
-    TensorCheckErr(Array::of({expected.size()}, expected), Array::of({actual.size()}, actual));
+    TensorCheckErr(stateOf(withErrorsInPlace(circuit, errors)),
+                   stateOf(withErrors(circuit, errors)));
   }
 }
 
