@@ -10,9 +10,9 @@ namespace paddle {
 /// A circuit, and the values of its parameters.
 struct BoundCircuit {
   Circuit circuit;
-  std::vector<double> values = {};
+  std::vector<double> values;
   /// The same circuit without its Pauli errors, whose passes and exchanges it is to take over.
-  std::optional<Circuit> like = {};
+  std::optional<Circuit> like;
 };
 
 /// What a simulation asks of its state, on one device or split over ranks.
