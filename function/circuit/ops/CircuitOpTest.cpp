@@ -208,14 +208,19 @@ TEST(Plan, AnyGeometryGivesTheSameState) {
   }
 }
 
+Geometry smallGeometry(Random& random) {
+  const auto below = [&](int count) { return static_cast<int>(random.below(count)); };
+  const int low = below(3);
+  const int block = 2 + below(3);
+  return {block + low + below(2), block, low, below(2) == 0, {}, below(2) == 0};
+}
+
 TEST(Plan, EachAlternativeGivesTheSameState) {
   Random random(testSeed());
   for (int round = 0; round < 600; ++round) {
     SCOPED_TRACE(round);
     const auto below = [&](int count) { return static_cast<int>(random.below(count)); };
-    const int low = below(3);
-    const int block = 2 + below(3);
-    const Geometry geometry{block + low + below(2), block, low, below(2) == 0, {}, below(2) == 0};
+    const Geometry geometry = smallGeometry(random);
     const PlanOptions options{below(3) == 0, below(2) == 0, Effort{2, 2, true}, below(2) == 0};
     const int qubits = 7 + below(5);
     expectPlanAgrees(round % 4 == 0
@@ -230,9 +235,7 @@ TEST(Plan, AnyOutlineGivesTheSameState) {
   for (int round = 0; round < 600; ++round) {
     SCOPED_TRACE(round);
     const auto below = [&](int count) { return static_cast<int>(random.below(count)); };
-    const int low = below(3);
-    const int block = 2 + below(3);
-    Geometry geometry{block + low + below(2), block, low, below(2) == 0, {}, below(2) == 0};
+    Geometry geometry = smallGeometry(random);
     const int qubits = 7 + below(4);
     if (geometry.direct) geometry.permutationBits = 6;
     const auto draw = [&] {

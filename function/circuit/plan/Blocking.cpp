@@ -48,4 +48,12 @@ BlockedTile blockTile(Tile tile, const Geometry& geometry, const Effort& effort)
   return {std::move(tile), std::move(stages)};
 }
 
+std::vector<BlockedTile> blockTiles(std::vector<Tile> tiles, const Geometry& geometry,
+                                    const Effort& effort) {
+  std::vector<BlockedTile> blocked;
+  blocked.reserve(tiles.size());
+  for (Tile& tile : tiles) blocked.push_back(blockTile(std::move(tile), geometry, effort));
+  return blocked;
+}
+
 }  // namespace paddle

@@ -26,5 +26,7 @@ struct BlockedTile {
 };
 
 BlockedTile blockTile(Tile tile, const Geometry& geometry, const Effort& effort = {});
+std::vector<BlockedTile> blockTiles(std::vector<Tile> tiles, const Geometry& geometry,
+                                    const Effort& effort);
 
 }  // namespace paddle

@@ -1,7 +1,7 @@
 #include "paddle/function/circuit/plan/Outline.h"
 
 #include <algorithm>
-#include <numeric>
+#include <iterator>
 
 #include "paddle/function/circuit/plan/StepQueue.h"
 
@@ -55,23 +55,23 @@ bool takesOutline(const FusedCircuit::Segment& segment) {
 std::vector<BlockedTile> fillOutline(const std::vector<TileOutline>& outline,
                                      const std::vector<Step>& steps, const std::vector<int>& home,
                                      const Geometry& geometry, const Effort& effort) {
-  std::vector<const Step*> left = pointersTo(steps);
-  std::vector<int> position(home.size());
-  std::iota(position.begin(), position.end(), 0);
+  if (outline.empty())
+    return blockTiles(tileSteps(steps, home, geometry, effort), geometry, effort);
   // These steps may be a few more than those of the outline, and all must come into view.
-  StepQueue queue(left, 2 * kTileWindow);
+  StepQueue queue(pointersTo(steps), 2 * kTileWindow);
   std::vector<BlockedTile> tiles;
-  for (const TileOutline& next : outline) {
-    const bool isLast = &next == &outline.back();
-    if (isLast) left = queue.left();
-    position = next.tile.before;
-    BlockedTile blocked = fill(next, queue, geometry);
-    if (isLast && !(queue.empty() && next.tile.after == home)) break;
-    if (!isIdle(blocked)) tiles.push_back(std::move(blocked));
-    if (isLast) return tiles;
+  for (size_t at = 0; at + 1 < outline.size(); ++at)
+    tiles.push_back(fill(outline[at], queue, geometry));
+
+  const std::vector<const Step*> left = queue.left();
+  const TileOutline& last = outline.back();
+  std::vector<BlockedTile> ending = {fill(last, queue, geometry)};
+  if (!queue.empty() || last.tile.after != home) {
+    ending =
+        blockTiles(tileStepsFrom(last.tile.before, left, home, geometry, effort), geometry, effort);
   }
-  for (Tile& tile : tileStepsFrom(position, left, home, geometry, effort))
-    tiles.push_back(blockTile(std::move(tile), geometry, effort));
+  std::move(ending.begin(), ending.end(), std::back_inserter(tiles));
+  tiles.erase(std::remove_if(tiles.begin(), tiles.end(), isIdle), tiles.end());
   return tiles;
 }
 

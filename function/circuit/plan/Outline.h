@@ -22,7 +22,6 @@ struct TileOutline {
 };
 
 struct Outline {
-  int qubits = 0;
   Geometry geometry = {};
   bool fromZeros = false;
   /// How the gates became steps.

@@ -178,7 +178,7 @@ class Planner {
     const auto& [fused, hasFlips, respells] = *alternative.spelling;
     const Geometry& geometry = alternative.geometry;
     Plan plan{qubits_, {}, fused.numbers, fused.angles, options_.fromZeros};
-    Outline outline{qubits_, geometry, plan.fromZeros, hasFlips, respells, alternative.lateWires};
+    Outline outline{geometry, plan.fromZeros, hasFlips, respells, alternative.lateWires};
     std::vector<int> unmoved(qubits_);
     std::iota(unmoved.begin(), unmoved.end(), 0);
     uint64_t zeros = options_.fromZeros ? lowBits(qubits_) : 0;
@@ -191,9 +191,9 @@ class Planner {
       if (next != given.end() && takesOutline(segment)) {
         blocked = fillOutline(*next++, segment.steps, home, geometry, effort_);
       } else {
-        for (Tile& tile :
-             tileSteps(segment.steps, home, geometry, effort_, std::exchange(early, 0)))
-          blocked.push_back(blockTile(std::move(tile), geometry, effort_));
+        blocked =
+            blockTiles(tileSteps(segment.steps, home, geometry, effort_, std::exchange(early, 0)),
+                       geometry, effort_);
       }
       if (purpose_ == kOutline && takesOutline(segment))
         outline.segments.emplace_back(blocked.begin(), blocked.end());
